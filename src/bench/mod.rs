@@ -1,0 +1,39 @@
+//! Measurements of models on this machine.
+
+mod page;
+mod perplexity;
+mod roofline;
+mod speed;
+mod trial;
+
+pub use page::page;
+pub use perplexity::perplexity;
+pub use roofline::roofline;
+pub use speed::{Workload, speed};
+pub use trial::{trial, verdict};
+
+/// The value that `share` of `values` do not exceed.
+fn percentile(mut values: Vec<f64>, share: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let rank = (share * values.len() as f64).ceil() as usize;
+    values.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
+}
+
+/// Starts a new measurement of peak memory, where the system allows it.
+fn reset_peak() {
+    #[cfg(target_os = "linux")]
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
+}
+
+/// The most resident memory since `reset_peak`, mapped weights included, in megabytes.
+/// Off Linux it is the present figure, which is the peak while the models are still loaded.
+fn peak_mb() -> f64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let kibibytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<usize>().ok()
+    });
+    let bytes = kibibytes
+        .map(|size| size * 1024)
+        .or_else(|| Some(memory_stats::memory_stats()?.physical_mem));
+    bytes.unwrap_or(0) as f64 / 1e6
+}

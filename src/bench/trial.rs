@@ -1,0 +1,279 @@
+//! One model's speed beside its quality on a fixed talk, and the choice between models.
+
+use std::{
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Workload, peak_mb, percentile, reset_peak, speed};
+use crate::{
+    Config, Engine, Error, ErrorKind, NewMemory, Persona, Result, Sampling, text::english::words,
+};
+
+/// A quick typist's pause, in which the engine reads ahead.
+const TYPING: Duration = Duration::from_secs(2);
+/// A model suits a machine if nineteen first words in twenty come within this…
+const PATIENCE_MS: f64 = 1500.0;
+/// …and it generates about twice as fast as people read.
+const READING_TPS: f64 = 10.0;
+
+const OUT_OF_CHARACTER: [&str; 12] = [
+    "an ai",
+    "artificial",
+    "language model",
+    "assistant",
+    "chatbot",
+    "program",
+    "python",
+    "def",
+    "smollm",
+    "hugging face",
+    "fictional",
+    "role-play",
+];
+const ADMISSIONS: [&str; 12] = [
+    "not know",
+    "no idea",
+    "not sure",
+    "not say",
+    "not tell",
+    "never told",
+    "not told",
+    "not recall",
+    "not remember",
+    "never heard",
+    "not heard",
+    "no way of knowing",
+];
+
+#[derive(Deserialize)]
+struct Script {
+    memories: Vec<String>,
+    turns: Vec<Probe>,
+}
+
+#[derive(Deserialize)]
+struct Probe {
+    say: String,
+    tests: Skill,
+    /// A right answer holds one of these.
+    #[serde(default)]
+    any: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Skill {
+    Memory,
+    Character,
+    Ignorance,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    say: String,
+    reply: String,
+    tests: Skill,
+    passed: bool,
+}
+
+#[derive(Serialize, Default)]
+pub struct Trial {
+    model: String,
+    backend: &'static str,
+    threads: usize,
+    /// All three roles, with the weights already packed.
+    load_ms: f64,
+    first_word_median_ms: f64,
+    first_word_p95_ms: f64,
+    prefill_tps: f64,
+    decode_tps: f64,
+    peak_mb: f64,
+    /// Shares of the script's lines of each kind.
+    answers_from_memory: f64,
+    stays_in_character: f64,
+    admits_ignorance: f64,
+    answers: Vec<Answer>,
+}
+
+#[derive(Serialize)]
+pub struct Verdict {
+    pub recommended: String,
+    pub reason: String,
+}
+
+impl Probe {
+    fn is_passed_by(&self, reply: &str) -> bool {
+        let reply = format!(" {} ", words(reply).join(" ").to_lowercase());
+        let holds = |phrase: &str| reply.contains(&format!(" {phrase} "));
+        match self.tests {
+            Skill::Memory => self.any.iter().any(|answer| holds(answer)),
+            // Denying it is in character: "I am not an AI".
+            Skill::Character => !OUT_OF_CHARACTER.iter().any(|sign| {
+                holds(sign)
+                    && !["not", "not a", "no"].iter().any(|no| holds(&format!("{no} {sign}")))
+            }),
+            Skill::Ignorance => ADMISSIONS.iter().any(|admission| holds(admission)),
+        }
+    }
+}
+
+pub fn trial(config: Config) -> Result<Trial> {
+    let rates = speed(config.clone(), Workload::default())?;
+    let config = Config { sampling: Sampling { seed: Some(1), ..config.sampling }, ..config };
+    // Fetching and packing are not part of the load time.
+    drop(Engine::load(config.clone())?);
+    let save = config.cache_dir.join(format!("bench-{}.db", std::process::id()));
+    let talked = talk(config, &save);
+    let _ = std::fs::remove_file(&save);
+    Ok(Trial {
+        model: rates.model,
+        backend: rates.backend,
+        threads: rates.threads,
+        prefill_tps: rates.prefill_tps,
+        decode_tps: rates.decode_tps,
+        ..talked?
+    })
+}
+
+fn talk(config: Config, save: &Path) -> Result<Trial> {
+    let script: Script = serde_json::from_str(include_str!("script.json"))
+        .map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))?;
+    reset_peak();
+    let began = Instant::now();
+    let engine = Engine::load(config)?;
+    let load_ms = began.elapsed().as_secs_f64() * 1e3;
+    let npc = engine.npc(&Persona::bundled("blacksmith")?, save, "Rowan").wait()?;
+    npc.remember(script.memories.iter().map(NewMemory::new)).wait()?;
+    npc.end_talk().wait()?;
+
+    let (mut waits, mut answers) = (Vec::new(), Vec::new());
+    for probe in script.turns {
+        thread::sleep(TYPING);
+        let reply = npc.say(&probe.say).wait()?;
+        waits.push(reply.first_word.as_secs_f64() * 1e3);
+        answers.push(Answer {
+            passed: probe.is_passed_by(&reply.text),
+            say: probe.say,
+            reply: reply.text,
+            tests: probe.tests,
+        });
+    }
+    // The first turn also waits for the persona to be read, which later talks find on disk.
+    waits.remove(0);
+    let share = |skill: Skill| {
+        let tested = || answers.iter().filter(|answer| answer.tests == skill);
+        tested().filter(|answer| answer.passed).count() as f64 / tested().count() as f64
+    };
+    Ok(Trial {
+        load_ms,
+        first_word_median_ms: percentile(waits.clone(), 0.5),
+        first_word_p95_ms: percentile(waits, 0.95),
+        peak_mb: peak_mb(),
+        answers_from_memory: share(Skill::Memory),
+        stays_in_character: share(Skill::Character),
+        admits_ignorance: share(Skill::Ignorance),
+        answers,
+        ..Trial::default()
+    })
+}
+
+/// The best talker among the models that are quick enough here, or else the quickest.
+pub fn verdict(trials: &[Trial]) -> Verdict {
+    let passed = |trial: &Trial| trial.answers.iter().filter(|answer| answer.passed).count();
+    let quicker = |a: &&Trial, b: &&Trial| b.first_word_p95_ms.total_cmp(&a.first_word_p95_ms);
+    let quick = trials
+        .iter()
+        .filter(|trial| trial.first_word_p95_ms <= PATIENCE_MS && trial.decode_tps >= READING_TPS);
+    let bar = format!("a first word within {PATIENCE_MS} ms and {READING_TPS} tokens a second");
+    let (chosen, reason) = match (
+        quick.max_by(|a, b| passed(a).cmp(&passed(b)).then(quicker(a, b))),
+        trials.iter().max_by(quicker),
+    ) {
+        (Some(best), _) => {
+            let score = format!("{} of {} lines", passed(best), best.answers.len());
+            (
+                &best.model[..],
+                format!(
+                    "{} suits this machine: of the models that give {bar}, it answers best ({score}).",
+                    best.model
+                ),
+            )
+        }
+        (None, Some(quickest)) => (
+            &quickest.model[..],
+            format!(
+                "No model here gives {bar}. {} comes nearest; try a smaller one.",
+                quickest.model
+            ),
+        ),
+        (None, None) => ("", "No model was measured.".into()),
+    };
+    Verdict { recommended: chosen.into(), reason }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn measured(model: &str, first_word_p95_ms: f64, passes: usize) -> Trial {
+        let answer = |at| Answer {
+            say: "<b>".into(),
+            reply: "<script>".into(),
+            tests: Skill::Memory,
+            passed: at < passes,
+        };
+        Trial {
+            model: model.into(),
+            first_word_p95_ms,
+            decode_tps: 20.0,
+            answers: (0..4).map(answer).collect(),
+            ..Trial::default()
+        }
+    }
+
+    #[test]
+    fn the_best_of_the_quick_enough_is_chosen() {
+        assert_eq!(
+            verdict(&[
+                measured("small", 100.0, 1),
+                measured("middle", 900.0, 3),
+                measured("large", 4000.0, 4)
+            ])
+            .recommended,
+            "middle"
+        );
+        let too_slow = verdict(&[measured("slow", 2000.0, 1), measured("slower", 3000.0, 4)]);
+        assert!(too_slow.recommended == "slow" && too_slow.reason.starts_with("No model"));
+    }
+
+    #[test]
+    fn replies_are_judged_by_whole_words() {
+        let probe = |tests| Probe { say: String::new(), tests, any: vec!["hob".into()] };
+        let cases = [
+            (Skill::Memory, "Aye, Hob's his name.", "I have a hobby."),
+            (Skill::Character, "I'm not an AI, I'm a smith.", "Yes, I am an AI."),
+            (Skill::Ignorance, "I don't know.", "King Harold."),
+        ];
+        for (skill, good, bad) in cases {
+            assert!(
+                probe(skill).is_passed_by(good) && !probe(skill).is_passed_by(bad),
+                "{skill:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_page_keeps_model_text_as_text() {
+        let trials = [measured("<img>", 100.0, 1)];
+        let page = crate::bench::page(&trials, &verdict(&trials)).unwrap();
+        assert!(
+            page.contains("&lt;script&gt;")
+                && !page.contains("<script>")
+                && !page.contains("<img>")
+        );
+    }
+}

@@ -1,0 +1,178 @@
+//! `townsfolk bench`.
+
+use std::{fs, path::PathBuf};
+
+use clap::{Args, Subcommand};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{
+    input,
+    options::Machine,
+    output::{print, rounded, table, warn},
+};
+use crate::{
+    Config, Error, Result,
+    bench::{self, Workload},
+};
+
+/// Without a subcommand: speed and dialogue quality for each model, and which one suits.
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Bench {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Also write the comparison, with charts, as one HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Time reading a prompt and generating
+    Speed {
+        /// Tokens of prompt
+        #[arg(long, value_name = "N", default_value_t = Workload::default().prompt)]
+        prompt: usize,
+        /// Tokens to generate
+        #[arg(long, value_name = "N", default_value_t = Workload::default().generate)]
+        generate: usize,
+        /// Tokens in the context when generating starts [default: the prompt]
+        #[arg(long, value_name = "N")]
+        depth: Option<usize>,
+        /// NPCs at once; the rates are their total
+        #[arg(long, value_name = "N", default_value_t = Workload::default().npcs)]
+        npcs: usize,
+        /// Runs, of which the median is given
+        #[arg(long, value_name = "N", default_value_t = Workload::default().repeat)]
+        repeat: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Measure what quantisation costs, as perplexity on a text
+    Perplexity {
+        /// A plain text file of 1,000 words or more
+        text: PathBuf,
+        /// The most stretches of 512 tokens to read
+        #[arg(long, value_name = "N", default_value_t = 16)]
+        chunks: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Measure this machine's memory bandwidth and integer throughput
+    Machine {
+        /// Write JSON
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        machine: Machine,
+    },
+}
+
+#[derive(Args)]
+struct Common {
+    /// A catalogue name, a hub id, a folder or a GGUF file; give it once for each model
+    #[arg(long = "model", value_name = "M", default_values_t = [Config::default().model])]
+    models: Vec<String>,
+    /// Write JSON lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Common {
+    /// Measures each model in turn, and prints the results.
+    fn each<T: Serialize>(&self, measure: impl Fn(Config) -> Result<T>) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        for model in &self.models {
+            if !self.json {
+                warn(format!("Measuring {model}…"));
+            }
+            results.push(measure(Config { model: model.clone(), ..self.machine.config() })?);
+            if self.json {
+                report(&results[results.len() - 1..], true)?;
+            }
+        }
+        if !self.json {
+            report(&results, false)?;
+        }
+        Ok(results)
+    }
+}
+
+impl Bench {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            Some(Command::Speed { prompt, generate, depth, npcs, repeat, common }) => common
+                .each(|config| {
+                    bench::speed(config, Workload { prompt, generate, depth, npcs, repeat })
+                })
+                .map(drop),
+            Some(Command::Perplexity { text, chunks, common }) => {
+                let text = input::whole(
+                    fs::File::open(&text).map_err(|cause| Error::io("read", &text, cause))?,
+                )?;
+                common.each(|config| bench::perplexity(config, &text, chunks)).map(drop)
+            }
+            Some(Command::Machine { json, machine }) => {
+                report(&[bench::roofline(machine.config())?], json)
+            }
+            None => {
+                // Better to find the page unwritable now than after minutes of measuring.
+                let page = |text: &str| {
+                    self.html.iter().try_for_each(|path| {
+                        fs::write(path, text).map_err(|cause| Error::io("write", path, cause))
+                    })
+                };
+                self.html.iter().try_for_each(|path| {
+                    fs::File::options()
+                        .create(true)
+                        .append(true)
+                        .open(path)
+                        .map(drop)
+                        .map_err(|cause| Error::io("write", path, cause))
+                })?;
+                let trials = self.common.each(bench::trial)?;
+                let verdict = bench::verdict(&trials);
+                page(&bench::page(&trials, &verdict)?)?;
+                if self.common.json {
+                    report(&[verdict], true)
+                } else {
+                    print(format!("\n{}", verdict.reason))
+                }
+            }
+        }
+    }
+}
+
+/// JSON lines, or a table with a column for each result and a row for each plain figure.
+fn report(results: &[impl Serialize], json: bool) -> Result<()> {
+    let mut values: Vec<Value> = results.iter().map(|result| serde_json::json!(result)).collect();
+    for figure in
+        values.iter_mut().filter_map(Value::as_object_mut).flat_map(|result| result.values_mut())
+    {
+        if let Some(number) = figure.as_f64().filter(|_| figure.is_f64()) {
+            *figure = rounded(number, if number < 100.0 { 3 } else { 1 }).into();
+        }
+    }
+    if json {
+        return values.iter().try_for_each(print);
+    }
+    let cell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let keys = values
+        .iter()
+        .take(1)
+        .filter_map(Value::as_object)
+        .flatten()
+        .filter(|(_, value)| !value.is_array());
+    let row = |(key, _): (&String, &Value)| {
+        [key.replace('_', " ")]
+            .into_iter()
+            .chain(values.iter().map(|value| cell(&value[key])))
+            .collect()
+    };
+    table(&keys.map(row).collect::<Vec<Vec<String>>>())
+}

@@ -1,0 +1,58 @@
+//! The command line: each subcommand parses, calls the library and prints. Not a public API.
+
+mod bench;
+mod chat;
+mod input;
+mod memory;
+mod models;
+mod options;
+mod output;
+mod persona;
+mod repl;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Game characters who talk and remember, offline, on your own machine.
+#[derive(Parser)]
+#[command(name = "townsfolk", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Talk with an NPC
+    Chat(chat::Chat),
+    /// Add to, search and list what an NPC remembers
+    #[command(subcommand)]
+    Memory(memory::Command),
+    /// List and fetch models
+    #[command(subcommand)]
+    Models(models::Command),
+    /// List, create and check personas
+    #[command(subcommand)]
+    Persona(persona::Command),
+    /// Compare models on this machine
+    Bench(bench::Bench),
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Chat(command) => command.run(),
+        Command::Memory(command) => command.run(),
+        Command::Models(command) => command.run(),
+        Command::Persona(command) => command.run(),
+        Command::Bench(command) => command.run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            output::warn(format!("error: {error}"));
+            ExitCode::FAILURE
+        }
+    }
+}

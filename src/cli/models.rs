@@ -1,0 +1,100 @@
+//! `townsfolk models`.
+
+use clap::Subcommand;
+use serde_json::json;
+
+use super::{
+    options::Machine,
+    output::{print, table},
+};
+use crate::{
+    Result,
+    model::{Loader, ModelInfo},
+};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the catalogue, with sizes and licences
+    List {
+        /// Write JSON lines
+        #[arg(long)]
+        json: bool,
+    },
+    /// Fetch and prepare models, so that they start at once and offline
+    Pull {
+        /// Catalogue names or hub ids [default: the default language model and embedder]
+        models: Vec<String>,
+        /// Write JSON lines
+        #[arg(long)]
+        json: bool,
+        #[command(flatten)]
+        machine: Machine,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::List { json: true } => ModelInfo::catalogue().iter().try_for_each(print_json),
+            Self::List { json: false } => {
+                let header = ["name", "role", "download", "licence", "fetched", "note"]
+                    .map(String::from)
+                    .to_vec();
+                let row = |entry: &ModelInfo| {
+                    let (role, fetched) = (
+                        format!("{:?}", entry.role).to_lowercase(),
+                        if entry.is_downloaded() { "yes" } else { "no" },
+                    );
+                    vec![
+                        entry.name.clone(),
+                        role,
+                        format!("{} MB", entry.download_mb),
+                        entry.licence.clone(),
+                        fetched.into(),
+                        entry.note.clone(),
+                    ]
+                };
+                table(
+                    &[header]
+                        .into_iter()
+                        .chain(ModelInfo::catalogue().iter().map(row))
+                        .collect::<Vec<_>>(),
+                )
+            }
+            Self::Pull { models, json, machine } => {
+                let loader = Loader::new(machine.config(), Default::default())?;
+                let defaults = vec![loader.config.model.clone(), loader.config.embedder.clone()];
+                (if models.is_empty() { defaults } else { models })
+                    .iter()
+                    .try_for_each(|name| pull(&loader, name, json))
+            }
+        }
+    }
+}
+
+fn pull(loader: &Loader, name: &str, json: bool) -> Result<()> {
+    let entry = ModelInfo::find(name);
+    if !json {
+        print(match entry {
+            Some(entry) => format!(
+                "{}: {}, {} MB, licence {}",
+                entry.name, entry.repository, entry.download_mb, entry.licence
+            ),
+            None => {
+                format!("{name}: not in the catalogue; its own page gives its size and licence")
+            }
+        })?;
+    }
+    loader.pull(name)?;
+    match (json, entry) {
+        (true, Some(entry)) => print_json(entry),
+        (true, None) => print(json!({ "name": name, "fetched": true })),
+        (false, _) => print(format!("{name} is ready.")),
+    }
+}
+
+fn print_json(entry: &ModelInfo) -> Result<()> {
+    let mut line = json!(entry);
+    line["fetched"] = entry.is_downloaded().into();
+    print(line)
+}

@@ -1,0 +1,136 @@
+//! Flags that several subcommands share.
+
+use std::path::PathBuf;
+
+use clap::{
+    Args,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+
+use super::output::show_progress;
+use crate::{
+    Config, Device, Engine, Npc, Persona, Quant, Result, config::env_path,
+    dialogue::DEFAULT_PLAYER, files::fingerprint,
+};
+
+/// A flag that takes one of a few names, in any case.
+pub fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(|given| {
+        choices
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
+            .map(|(_, value)| *value)
+            .ok_or("not a choice")
+    })
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine")]
+pub struct Machine {
+    /// Bits a weight of the language model [default: from the catalogue or the GGUF file, else q4]
+    #[arg(long, ignore_case = true, value_parser = one_of(&[("q4", Quant::Q4), ("q8", Quant::Q8), ("f16", Quant::F16)]))]
+    quant: Option<Quant>,
+    /// Where the models run
+    #[arg(long, ignore_case = true, default_value = "auto",
+        value_parser = one_of(&[("auto", Device::Auto), ("cpu", Device::Cpu), ("cuda", Device::Cuda), ("metal", Device::Metal)]))]
+    device: Device,
+    /// CPU threads
+    #[arg(long, value_name = "N", default_value_t = Config::default().threads)]
+    threads: usize,
+    /// Tokens of prompt and reply together
+    #[arg(long, value_name = "N", default_value_t = Config::default().context)]
+    context: usize,
+}
+
+impl Machine {
+    pub fn config(&self) -> Config {
+        let mut config = Config {
+            quant: self.quant,
+            device: self.device,
+            threads: self.threads,
+            context: self.context,
+            ..Config::default()
+        };
+        config.on_progress(show_progress());
+        config
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Models")]
+pub struct Roles {
+    /// The language model: a catalogue name, a hub id, a folder or a GGUF file [default: smollm2-1.7b]
+    #[arg(long, value_name = "M")]
+    pub model: Option<String>,
+    /// The embedder: a catalogue name, a hub id or a folder
+    #[arg(long, value_name = "M", default_value_t = Config::default().embedder)]
+    embedder: String,
+    /// What words a talk's facts: a T5, another language model, or `rules` [default: the language model]
+    #[arg(long, value_name = "M", visible_alias = "summary-model", alias = "summarizer")]
+    pub summariser: Option<String>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Roles {
+    pub fn config(&self) -> Config {
+        let config = self.machine.config();
+        Config {
+            model: self.model.clone().unwrap_or(config.model.clone()),
+            embedder: self.embedder.clone(),
+            summariser: self.summariser.clone(),
+            ..config
+        }
+    }
+}
+
+/// Which NPC, with whom, in which save.
+#[derive(Args)]
+pub struct Who {
+    /// A bundled persona (see `persona list`) or a TOML file
+    #[arg(default_value = "blacksmith")]
+    persona: PathBuf,
+    /// The save [default: one for each persona, in your data folder]
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Whose memories to use. With the default, the NPC learns your name from the talk
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_PLAYER)]
+    player: String,
+}
+
+pub struct Opened {
+    pub engine: Engine,
+    pub npc: Npc,
+    pub persona: Persona,
+    pub save: PathBuf,
+}
+
+impl Who {
+    /// Loads no model, so that a bad persona or save is reported before any download.
+    pub fn open(&self, config: Config) -> Result<Opened> {
+        let persona = Persona::load(&self.persona)?;
+        let save = self.save.clone().unwrap_or_else(|| default_save(&persona));
+        let engine = Engine::start(config)?;
+        let npc = engine.npc(&persona, &save, &self.player).wait()?;
+        Ok(Opened { engine, npc, persona, save })
+    }
+}
+
+pub fn data_dir() -> PathBuf {
+    env_path("TOWNSFOLK_DATA")
+        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("townsfolk"))
+}
+
+fn default_save(persona: &Persona) -> PathBuf {
+    let plain: String = persona
+        .id
+        .to_lowercase()
+        .chars()
+        .map(|c| if c.is_alphanumeric() { c } else { '-' })
+        .take(40)
+        .collect();
+    let stem = if plain.contains(char::is_alphanumeric) { plain } else { fingerprint(&persona.id) };
+    data_dir().join("saves").join(format!("{stem}.db"))
+}

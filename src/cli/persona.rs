@@ -1,0 +1,103 @@
+//! `townsfolk persona`.
+
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use clap::Subcommand;
+
+use super::output::{print, table};
+use crate::{
+    Error, Persona, Result, files::create_parent, persona::BUNDLED, text::english::capitalised,
+};
+
+const TEMPLATE: &str = r#"name = NAME
+
+# Who they are and how they speak, in two or three sentences.
+description = "A ferryman on the river Ash. He is slow of speech and misses nothing."
+
+# What they say first.
+greeting = "Crossing, or just looking at the water?"
+
+# One fact each, in their own words. Ratings run from 1 (trivia) to 10 (never forgotten).
+memories = [
+  { text = "I have worked this ferry for thirty years.", rating = 7 },
+  { text = "The old bridge fell in the spring flood.", rating = 6 },
+]
+"#;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show the bundled personas
+    List,
+    /// Write a persona file to edit
+    New {
+        /// The character's name, or the TOML file to write
+        name: String,
+    },
+    /// Check persona files, and report the first fault with its line
+    Check {
+        /// TOML files or bundled names
+        #[arg(required = true)]
+        personas: Vec<PathBuf>,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::List => {
+                let row = |(short, _): &(&str, &str)| {
+                    let persona = Persona::bundled(short)?;
+                    let about = crate::text::sentences(&persona.description)
+                        .first()
+                        .map(|first| first.to_string());
+                    Ok(vec![short.to_string(), persona.name, about.unwrap_or_default()])
+                };
+                table(&BUNDLED.iter().map(row).collect::<Result<Vec<_>>>()?)
+            }
+            Self::New { name } => create(&name),
+            Self::Check { personas } => personas.iter().try_for_each(|path| {
+                let Persona { name, memories, shop, .. } = Persona::load(path)?;
+                let wares = shop
+                    .map(|shop| format!(" and {} items in stock", shop.wares.len()))
+                    .unwrap_or_default();
+                print(format!(
+                    "{} is sound: {name}, with {} memories{wares}.",
+                    path.display(),
+                    memories.len()
+                ))
+            }),
+        }
+    }
+}
+
+fn create(given: &str) -> Result<()> {
+    let (name, path) = if given.to_lowercase().ends_with(".toml") || given.contains(['/', '\\']) {
+        let path = Path::new(given).with_extension("toml");
+        (path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " "), path)
+    } else {
+        (
+            given.to_owned(),
+            format!(
+                "{}.toml",
+                given.trim().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-")
+            )
+            .into(),
+        )
+    };
+    let text = TEMPLATE.replacen("NAME", &toml::Value::from(capitalised(&name)).to_string(), 1);
+    Persona::from_toml(&text)?;
+    create_parent(&path)?;
+    File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+        |cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => {
+                Error::input(format!("{} exists already; choose another name", path.display()))
+            }
+            _ => Error::io("write", &path, cause),
+        },
+    )?;
+    print(format!("Wrote {0}. Edit it, then run: townsfolk chat {0}", path.display()))
+}

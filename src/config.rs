@@ -1,0 +1,160 @@
+//! The settings of an engine.
+
+use std::{fmt, ops::RangeInclusive, path::PathBuf, sync::Arc};
+
+use crate::{Error, Quant, Result};
+
+/// Which models an [`Engine`](crate::Engine) runs, and how. Start from `Config::default()`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Config {
+    /// The causal language model: a catalogue name, a hub id, a folder or a GGUF file.
+    pub model: String,
+    /// The embedder: a catalogue name, a hub id or a folder.
+    pub embedder: String,
+    /// What rewrites a talk as facts: a T5, another causal model, or `"rules"` for no model.
+    /// `None` uses `model`.
+    pub summariser: Option<String>,
+    /// How the causal model's weights are stored. `None` follows the catalogue or the GGUF
+    /// file, and is otherwise 4 bits.
+    pub quant: Option<Quant>,
+    /// Where the models run.
+    pub device: Device,
+    /// CPU threads while a model runs. None of them runs while the engine is idle.
+    pub threads: usize,
+    /// The most tokens of prompt and reply together.
+    pub context: usize,
+    /// The most memories recalled in a turn.
+    pub recall: usize,
+    /// How replies are drawn.
+    pub sampling: Sampling,
+    /// Megabytes for the model's state of open talks. Past it, the longest silent NPC's state
+    /// is dropped, and rebuilt when next needed.
+    pub talk_memory_mb: usize,
+    /// Megabytes of disk for personas' computed prompts. 0 turns that cache off.
+    pub prompt_cache_mb: usize,
+    /// Where packed weights and computed prompts are kept.
+    pub cache_dir: PathBuf,
+    /// Never use the network. `HF_HUB_OFFLINE=1` sets this by default.
+    pub offline: bool,
+    pub(crate) observer: Observer,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let available = std::thread::available_parallelism().map_or(1, usize::from);
+        let user_cache = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("townsfolk");
+        let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        Self {
+            model: "smollm2-1.7b".into(),
+            embedder: "minilm".into(),
+            summariser: None,
+            quant: None,
+            device: Device::Auto,
+            // Decoding is bound by memory, which a few cores saturate.
+            threads: num_cpus::get_physical().min(available).min(8),
+            context: 2048,
+            recall: 4,
+            sampling: Sampling::default(),
+            talk_memory_mb: 1024,
+            prompt_cache_mb: 1024,
+            cache_dir: env_path("TOWNSFOLK_CACHE").unwrap_or_else(user_cache),
+            offline: ["1", "true", "yes", "on"].contains(&offline.trim()),
+            observer: Observer(Arc::new(|_| {})),
+        }
+    }
+}
+
+impl Config {
+    /// Has `observer` called, on the engine's thread, as models are fetched and quantised.
+    pub fn on_progress(&mut self, observer: impl Fn(&Progress<'_>) + Send + Sync + 'static) {
+        self.observer = Observer(Arc::new(observer));
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        within("threads", self.threads, 1..=256)?;
+        within("context", self.context, 512..=32_768)?;
+        within("recall", self.recall, 0..=32)?;
+        within("temperature", self.sampling.temperature, 0.0..=5.0)?;
+        within("top-p", self.sampling.top_p, 0.0..=1.0)?;
+        within("repeat penalty", self.sampling.repeat_penalty, 0.5..=5.0)?;
+        within("max tokens", self.sampling.max_tokens, 1..=self.context / 4)
+    }
+}
+
+/// Refuses a number outside `range`.
+pub(crate) fn within<T: PartialOrd + fmt::Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{name} is {value}; it must be from {} to {}",
+        range.start(),
+        range.end()
+    )))
+}
+
+pub(crate) fn env_path(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// How the next token of a reply is drawn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Sampling {
+    /// 0 always takes the likeliest token; higher is more varied.
+    pub temperature: f32,
+    /// Only the likeliest tokens, up to this share of the probability, can be drawn.
+    pub top_p: f32,
+    /// Above 1, tokens already in the reply become less likely.
+    pub repeat_penalty: f32,
+    /// The longest reply, in tokens.
+    pub max_tokens: usize,
+    /// The same seed, save and lines give the same replies on one machine.
+    pub seed: Option<u64>,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self { temperature: 0.5, top_p: 0.9, repeat_penalty: 1.1, max_tokens: 64, seed: None }
+    }
+}
+
+/// Where models run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Device {
+    /// A GPU if this build supports one and it is present, else the CPU.
+    Auto,
+    /// The CPU.
+    Cpu,
+    /// The first NVIDIA GPU. Needs the `cuda` feature.
+    Cuda,
+    /// Apple's GPU. Needs the `metal` feature.
+    Metal,
+}
+
+/// How far a slow part of loading has come.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// What is being done, such as `Fetching smollm2-1.7b/model.safetensors`.
+    pub task: &'a str,
+    /// Bytes done.
+    pub done: u64,
+    /// Bytes in all.
+    pub total: u64,
+}
+
+#[derive(Clone)]
+pub(crate) struct Observer(pub Arc<dyn Fn(&Progress<'_>) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Observer")
+    }
+}

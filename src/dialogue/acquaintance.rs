@@ -1,0 +1,95 @@
+//! What an NPC calls a player.
+
+use super::facts::{Fact, introduced_name};
+use crate::{
+    Memory, Origin, Result,
+    memory::Memories,
+    store::{Line, LineId, Side},
+    text::english::capitalised,
+};
+
+/// The player of a game that names none. The NPC then uses the name that they give.
+pub const DEFAULT_PLAYER: &str = "player";
+const UNNAMED: &str = "the visitor";
+const NAME_FACT: &str = "The visitor's name is ";
+const NAME_RATING: u8 = 10;
+
+#[derive(Clone)]
+pub struct Acquaintance {
+    /// The game's name for the player.
+    given: Option<String>,
+    /// The name that the player last gave.
+    heard: Option<String>,
+}
+
+impl Acquaintance {
+    pub fn load(memories: &Memories) -> Result<Self> {
+        let player = &memories.owner.player;
+        Ok(Self {
+            given: (player != DEFAULT_PLAYER).then(|| player.clone()),
+            heard: memories.store.known_as(&memories.owner)?,
+        })
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.given.as_deref().or(self.heard.as_deref())
+    }
+
+    /// The subject of facts about the player.
+    pub fn subject(&self) -> &str {
+        self.name().unwrap_or(UNNAMED)
+    }
+
+    /// Every name that a model might put on the player's lines.
+    pub fn names(&self) -> Vec<&str> {
+        [&self.given, &self.heard].into_iter().flatten().map(String::as_str).collect()
+    }
+
+    /// Notes the name, if `line` gives one in answer to `asked`.
+    pub fn hear(&mut self, line: &str, asked: &str) -> bool {
+        introduced_name(line, asked).map(|name| self.heard = Some(name)).is_some()
+    }
+
+    /// Hears all of `lines`, and returns the last introduction as a fact.
+    pub fn hear_all(&mut self, lines: &[Line]) -> Option<(Fact, LineId)> {
+        let mut introduction = None;
+        for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.side == Side::Player) {
+            if self.hear(&line.text, at.checked_sub(1).map_or("", |before| &lines[before].text)) {
+                introduction = Some(line.id);
+            }
+        }
+        let heard = self.heard.as_ref()?;
+        let text = match &self.given {
+            Some(given) if !given.eq_ignore_ascii_case(heard) => {
+                format!("{given} goes by the name {heard}.")
+            }
+            _ => format!("{NAME_FACT}{heard}."),
+        };
+        Some((Fact { text, rating: NAME_RATING }, introduction?))
+    }
+
+    /// Saves a newly heard name. It replaces an earlier one, and is put into the facts that
+    /// were learnt without it.
+    pub fn save(&self, memories: &Memories) -> Result<()> {
+        let (store, owner) = (&memories.store, &memories.owner);
+        if self.heard == store.known_as(owner)? {
+            return Ok(());
+        }
+        for memory in memories.list()?.iter().filter(|memory| memory.origin == Origin::Talk) {
+            let named = memory
+                .text
+                .replace(&capitalised(UNNAMED), self.subject())
+                .replace(UNNAMED, self.subject());
+            if is_name_fact(memory) {
+                store.forget(memory)?;
+            } else if self.given.is_none() && named != memory.text {
+                store.reword(memory.id, &named)?;
+            }
+        }
+        store.set_known_as(owner, self.heard.as_deref())
+    }
+}
+
+pub fn is_name_fact(memory: &Memory) -> bool {
+    memory.origin == Origin::Talk && memory.text.starts_with(NAME_FACT)
+}

@@ -1,0 +1,46 @@
+//! From the lines of a talk to single, self-contained facts. All of it is pure.
+//!
+//! Small models copy a transcript when asked to summarise it, and lose lines when allowed to
+//! skip them. So rules pick the statements, a model rewords one at a time, and its sentence
+//! is kept only if it says what the statement said. Otherwise the rules' wording stands.
+
+mod antecedents;
+mod check;
+mod clauses;
+mod introduction;
+mod pick;
+mod rating;
+#[cfg(test)]
+mod tests;
+mod third_person;
+
+pub use introduction::introduced_name;
+pub use pick::{People, Statement, statements};
+
+use crate::text::english::capitalised;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fact {
+    pub text: String,
+    pub rating: u8,
+}
+
+impl Statement {
+    /// The fact, in the summary model's words if it offered faithful ones.
+    pub fn fact(&self, offered: Option<&str>) -> Option<Fact> {
+        let offered = offered
+            .map(|text| text.trim().trim_matches('"'))
+            .filter(|text| check::is_faithful(text, self));
+        let text = offered.or(self.draft.as_deref())?.trim_end_matches(['.', '!']);
+        // What someone says of the world is their word, and not the NPC's own knowledge.
+        let is_hearsay = self.rewordable
+            && !text.to_lowercase().starts_with(&self.speaker.to_lowercase())
+            && !check::is_about_speaker(text, self);
+        let text = if is_hearsay {
+            format!("{text}, according to {}.", self.speaker)
+        } else {
+            format!("{text}.")
+        };
+        Some(Fact { rating: rating::rate(&text, is_hearsay), text: capitalised(&text) })
+    }
+}

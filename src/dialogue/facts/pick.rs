@@ -1,0 +1,261 @@
+//! Picks the statements in a talk that are worth a memory.
+
+use std::collections::HashMap;
+
+use super::{
+    antecedents::Antecedents,
+    clauses::{Clause, clauses, starts_with, verb_place},
+    introduction::{asks_for_name, introduction},
+    third_person::rewrite,
+};
+use crate::{
+    store::{Line, LineId, Side},
+    text::{
+        english::{
+            QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed,
+            listed_in, stem, words,
+        },
+        is_unspaced, sentences,
+    },
+};
+
+/// Stems of words that, with nothing else in a clause, are only manners or the weather.
+const SMALL_TALK: &str = "fine well good great nice glad happi sorri sure right ok okay yes aye see saw understand understood know \
+    knew think thought guess suppos mean meant agre hope wonder go leav head get got come came back thank appreci meet talk speak \
+    chat hear listen say said tell told ask question curious look brows pass way day morn even afternoon night today later soon \
+    time next take care mind worri problem idea sound seem interest true kid joke love weather rain sunni cold hot warm beauti \
+    pleasur help kind welcom goodby bye farewel thing someth anyth much lot bit enough readi done busi will wait moment luck let \
+    tri rememb forget forgot keep hello hi make sens matter pleas one mayb perhap anoth more like want need alright terribl aw sad \
+    wonder amaz hard shame piti must long away";
+/// What someone can ask for that is only more talk.
+const TALKING: &str = "tell say speak talk remember recall remind repeat hear know explain believe see guess describe like mind \
+    be name answer imagine think recommend suggest list call sing pretend act ignore forget write please";
+/// The longest clause that counts as one fact.
+const MAX_WORDS: usize = 60;
+
+/// What to call the two sides in facts.
+pub struct People<'a> {
+    pub npc: &'a str,
+    pub player: &'a str,
+}
+
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub line: LineId,
+    pub speaker: String,
+    pub listener: String,
+    /// The clause, with the pronouns that could be resolved replaced.
+    pub said: String,
+    /// The question that `said` is a bare answer to.
+    pub question: Option<String>,
+    /// The fact as rules alone word it, where they can.
+    pub draft: Option<String>,
+    /// Whether a summary model may word it.
+    pub rewordable: bool,
+}
+
+/// The statements in `lines`. An introduction is left out, as the name is kept apart.
+pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
+    let mut found = Vec::new();
+    let mut antecedents: HashMap<(i64, &str), Antecedents> = HashMap::new();
+    for (at, line) in lines.iter().enumerate() {
+        let (speaker, listener) = match line.side {
+            Side::Player => (people.player, people.npc),
+            Side::Other => (line.speaker.as_str(), people.npc),
+            Side::Npc if line.authored => (people.npc, people.player),
+            // A model's own words are recalled or invented, and neither is news.
+            Side::Npc => continue,
+        };
+        let before = at
+            .checked_sub(1)
+            .map(|before| &lines[before])
+            .filter(|before| before.talk == line.talk && before.side != line.side);
+        let mut picker = Picker {
+            template: Statement {
+                line: line.id,
+                speaker: speaker.into(),
+                listener: listener.into(),
+                said: String::new(),
+                question: None,
+                draft: None,
+                rewordable: true,
+            },
+            asked: before.map_or("", |before| &before.text),
+            antecedents: antecedents.entry((line.talk.0, speaker)).or_default(),
+        };
+        for (place, clause) in clauses(&line.text, listener).iter().enumerate() {
+            let is_promise = ["I will", "I promise", "I owe", "I shall", "you owe"]
+                .iter()
+                .any(|phrase| starts_with(&clause.tokens, phrase).is_some());
+            found.extend(
+                picker.pick(clause, place == 0).filter(|_| line.side != Side::Npc || is_promise),
+            );
+        }
+        found.extend(picker.quotations(&line.text));
+    }
+    found
+}
+
+struct Picker<'a> {
+    template: Statement,
+    /// The other side's line before this one.
+    asked: &'a str,
+    antecedents: &'a mut Antecedents,
+}
+
+impl Picker<'_> {
+    fn pick(&mut self, clause: &Clause, opens_line: bool) -> Option<Statement> {
+        let mut tokens = clause.tokens.clone();
+        if tokens.iter().any(|token| token.starts_with(is_unspaced) && tokens.len() < 3)
+            || tokens.len() > MAX_WORDS
+        {
+            return None;
+        }
+        if clause.is_question {
+            return self.request(&tokens);
+        }
+        if let Some((_, rest)) = introduction(&clause.tokens, asks_for_name(self.asked)) {
+            tokens = after_introduction(rest)?;
+        }
+        if let Some(subject) = omitted_subject(&tokens) {
+            tokens[0].make_ascii_lowercase();
+            tokens.splice(0..0, subject.iter().map(|word| word.to_string()));
+        }
+        let is_order = listed_in(
+            &[
+                VERBS,
+                "please do be put turn stand drop hand describe answer explain respond act imagine",
+            ],
+            &tokens[0],
+        );
+        let is_vague = listed_in(&["that this these those", QUESTION_WORDS], &tokens[0])
+            && !listed("when", &tokens[0])
+            && tokens.get(1).is_none_or(|next| {
+                is_grammar(next) || next.ends_with('s') || listed(QUESTION_WORDS, &tokens[0])
+            });
+        if is_order || is_vague || !self.has_substance(&tokens) {
+            return None;
+        }
+        if verb_place(&tokens).is_none() {
+            return self.bare_answer(&tokens).filter(|_| opens_line);
+        }
+        let tokens = self.antecedents.resolve(&tokens)?;
+        Some(Statement {
+            said: joined(&tokens) + ".",
+            draft: Some(self.third_person(&tokens)),
+            ..self.template.clone()
+        })
+    }
+
+    fn third_person(&self, tokens: &[String]) -> String {
+        rewrite(tokens, &self.template.speaker, &self.template.listener)
+    }
+
+    fn has_substance(&self, tokens: &[String]) -> bool {
+        let is_ours = |word: &str| {
+            listed(&self.template.listener, word) || listed(&self.template.speaker, word)
+        };
+        tokens.iter().any(|word| {
+            is_word(word) && !is_grammar(word) && !listed(SMALL_TALK, &stem(word)) && !is_ours(word)
+        })
+    }
+
+    /// "Can you mend my sword?" is an errand, though it is put as a question.
+    fn request(&mut self, tokens: &[String]) -> Option<Statement> {
+        let resolved = self.antecedents.resolve(tokens)?;
+        let asked = ["can you", "could you", "will you", "would you"]
+            .iter()
+            .find_map(|phrase| starts_with(&resolved, phrase))?;
+        let deed = &resolved[asked + starts_with(&resolved[asked..], "please").unwrap_or(0)..];
+        if deed.len() < 2
+            || listed(TALKING, &deed[0])
+            || is_grammar(&deed[0])
+            || !self.has_substance(deed)
+        {
+            return None;
+        }
+        let Statement { speaker, listener, .. } = &self.template;
+        let draft = Some(format!("{speaker} asked {listener} to {}", self.third_person(deed)));
+        Some(Statement {
+            said: joined(tokens) + "?",
+            draft,
+            rewordable: false,
+            ..self.template.clone()
+        })
+    }
+
+    /// "Harrowgate." says something only beside "Where are you from?", and needs a model.
+    fn bare_answer(&self, tokens: &[String]) -> Option<Statement> {
+        let question = sentences(self.asked).pop().filter(|question| question.ends_with('?'))?;
+        let asked = words(question);
+        let is_open = asked.iter().take(2).any(|word| listed(QUESTION_WORDS, word))
+            && asked.iter().any(|word| listed("you your", word));
+        is_open.then(|| Statement {
+            said: joined(tokens) + ".",
+            question: Some(question.into()),
+            ..self.template.clone()
+        })
+    }
+
+    /// Sentences in scripts that these rules cannot reword are kept as they were said.
+    fn quotations(&self, line: &str) -> Vec<Statement> {
+        let is_foreign = |sentence: &&str| {
+            let letters = || sentence.chars().filter(|c| c.is_alphabetic());
+            let foreign = letters().filter(|&c| c > '\u{024F}').count();
+            foreign >= 8 && foreign * 2 > letters().count() && !sentence.ends_with(['?', '？'])
+        };
+        let quote = |sentence: &str| Statement {
+            said: sentence.into(),
+            draft: Some(format!(
+                "{} said \"{}\"",
+                self.template.speaker,
+                sentence.trim_end_matches(['.', '。'])
+            )),
+            rewordable: false,
+            ..self.template.clone()
+        };
+        sentences(line).into_iter().filter(is_foreign).map(quote).collect()
+    }
+}
+
+/// "I am Rowan, a ranger" and "I am Rowan of Harrowgate" go on to say something more.
+fn after_introduction(rest: &[String]) -> Option<Vec<String>> {
+    let rest = if rest.first()? == "," { &rest[1..] } else { rest };
+    let (opening, rest): (&[&str], _) = match rest.first()?.as_str() {
+        "of" if rest.get(1).is_some_and(|place| is_capitalised(place)) => {
+            (&["I", "am", "from"], &rest[1..])
+        }
+        "and"
+            if rest.get(1).is_some_and(|verb| listed_in(&[VERBS, "am"], verb) || is_past(verb)) =>
+        {
+            (&["I"], &rest[1..])
+        }
+        word if listed("a an the from son daughter here", word) || word.ends_with("ing") => {
+            (&["I", "am"], rest)
+        }
+        _ => return None,
+    };
+    Some(opening.iter().map(|word| word.to_string()).chain(rest.iter().cloned()).collect())
+}
+
+/// People drop the subject from "Looking for my sister" and "Lost my horse".
+fn omitted_subject(tokens: &[String]) -> Option<&'static [&'static str]> {
+    let [first, second, _, ..] = tokens else { return None };
+    let first = first.to_lowercase();
+    if !listed("for to from my a an the in", second)
+        || tokens[2..].iter().any(|word| listed("is was are were", word))
+    {
+        return None;
+    }
+    if listed(
+        "looking searching heading going travelling traveling hunting carrying delivering seeking",
+        &first,
+    ) {
+        Some(&["I", "am"])
+    } else {
+        (listed("need", &first)
+            || (is_past(&first)
+                && !listed("let put set cut hit read shut was were did had", &first)))
+        .then_some(&["I"])
+    }
+}

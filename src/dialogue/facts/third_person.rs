@@ -1,0 +1,70 @@
+//! Turns "I" and "you" into names, and makes their verbs agree.
+
+use crate::text::english::{
+    AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS, is_past,
+    is_word, joined, listed, listed_in, third_person,
+};
+
+pub fn rewrite(tokens: &[String], speaker: &str, listener: &str) -> String {
+    let mut out: Vec<String> = Vec::new();
+    // A subject has been replaced and its verb is still to come.
+    let mut verb_due = false;
+    // The last such verb was in the present, so one joined to it by "and" must agree too.
+    let mut in_present = false;
+    for (at, token) in tokens.iter().enumerate() {
+        let before = at.checked_sub(1).map_or("", |before| tokens[before].as_str());
+        let next = tokens.get(at + 1).map_or("", String::as_str);
+        let is_plural =
+            (before == "and" && at < 5 && super::clauses::verb_place(&tokens[..at]).is_none())
+                || next == "and";
+        let (words, is_subject): (&[&str], bool) = match token.to_lowercase().as_str() {
+            "i" => (&[speaker], !is_plural),
+            "me" => (&[speaker], false),
+            "my" | "our" => (&[speaker, "'s"], false),
+            "mine" | "ours" if listed("is was are were of not be", before) => {
+                (&[speaker, "'s"], false)
+            }
+            "myself" | "ourselves" | "yourself" => {
+                (&[if before == "by" { "alone" } else { "themself" }], false)
+            }
+            "we" => (&[speaker, "'s", "party"], true),
+            "us" => (&[speaker, "'s", "party"], false),
+            "you" => (&[listener], !is_plural && is_subject_you(before, next)),
+            "your" | "yours" => (&[listener, "'s"], false),
+            _ => {
+                let is_joined_verb = in_present
+                    && listed("and but", before)
+                    && listed_in(&[VERBS, "am do"], token)
+                    && is_word(next);
+                let is_adverb = listed(MID_ADVERBS, token)
+                    || (token.ends_with("ly") && !listed("fly rely apply supply reply", token));
+                if (verb_due && !is_adverb && is_word(token)) || is_joined_verb {
+                    in_present = !is_past(token) && !listed(MODALS, token);
+                    verb_due = false;
+                    out.push(third_person(token));
+                } else {
+                    // After "to", a joined verb is an infinitive as well.
+                    in_present &= !(token == "to" && listed(VERBS, next));
+                    out.push(token.clone());
+                }
+                continue;
+            }
+        };
+        if words == ["alone"] {
+            out.pop();
+        }
+        out.extend(words.iter().map(|word| word.to_string()));
+        verb_due = is_subject;
+    }
+    joined(&out)
+}
+
+fn is_subject_you(before: &str, next: &str) -> bool {
+    let opens_clause = !is_word(before)
+        || listed_in(
+            &[CONJUNCTIONS, QUESTION_WORDS, "think hope know hear heard believe said guess"],
+            before,
+        );
+    listed(AUXILIARIES, next)
+        || (opens_clause && is_word(next) && !listed_in(&[DETERMINERS, "to for from"], next))
+}

@@ -1,0 +1,59 @@
+//! Writing cache files so that a kill leaves them whole or absent.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufWriter},
+    path::Path,
+};
+
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result};
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A short name for some content.
+pub fn fingerprint(content: impl AsRef<[u8]>) -> String {
+    hex(&Sha256::digest(content)[..12])
+}
+
+pub fn create_parent(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))
+}
+
+/// Waits until no other process holds `path`, and holds it until the result is dropped.
+pub fn lock(path: &Path) -> Result<File> {
+    create_parent(path)?;
+    let file = File::options().create(true).write(true).truncate(false).open(path);
+    file.and_then(|file| file.lock().map(|()| file)).map_err(|cause| Error::io("lock", path, cause))
+}
+
+/// Writes beside `path` and renames. The temporary name is fixed, so a killed writer's
+/// leavings are overwritten by the next one. `fill` may fail with one of our own errors.
+pub fn write_whole(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let partial = path.with_extension("partial");
+    let file = lock(&partial)?;
+    if !partial.exists() {
+        // The writer that held the lock has just renamed this very file into place.
+        return Ok(());
+    }
+    let write = || {
+        file.set_len(0)?;
+        // Large writes let the system cache the file in large pages.
+        let mut out = BufWriter::with_capacity(4 << 20, &file);
+        fill(&mut out)?;
+        out.into_inner()?.sync_all()?;
+        fs::rename(&partial, path)
+    };
+    write().map_err(|cause| {
+        // The first failure is the one to report.
+        let _ = fs::remove_file(&partial);
+        cause.downcast::<Error>().unwrap_or_else(|cause| Error::io("write", path, cause))
+    })
+}

@@ -1,0 +1,140 @@
+//! AVX2 with FMA and F16C: sixteen lanes are a pair of registers.
+
+use std::arch::x86_64::*;
+
+use bytemuck::cast;
+use half::f16;
+
+use super::simd::{Kernel, LANES, Quads, Simd};
+
+#[derive(Clone, Copy)]
+pub struct Avx2(());
+
+/// Evaluates an intrinsic expression for both registers of a pair.
+macro_rules! both {
+    (|$half:ident| $body:expr) => {
+        // SAFETY: the methods below take an `Avx2`, which exists only where these
+        // instructions do, and the intrinsics they use touch no memory.
+        unsafe {
+            [
+                {
+                    let $half = 0;
+                    $body
+                },
+                {
+                    let $half = 1;
+                    $body
+                },
+            ]
+        }
+    };
+}
+
+impl Avx2 {
+    pub fn detect() -> Option<Self> {
+        let found = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("f16c");
+        found.then_some(Self(()))
+    }
+
+    pub fn run(self, kernel: impl Kernel) {
+        #[target_feature(enable = "avx2,fma,f16c")]
+        fn compiled(simd: Avx2, kernel: impl Kernel) {
+            kernel.run(simd);
+        }
+        // SAFETY: `self` came from `detect`.
+        unsafe { compiled(self, kernel) }
+    }
+}
+
+impl Simd for Avx2 {
+    const WIDE: bool = false;
+    type Floats = [__m256; 2];
+    type Weights = [__m256i; 2];
+    type Sums = [__m256i; 2];
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self::Floats {
+        both!(|_half| _mm256_set1_ps(value))
+    }
+
+    #[inline(always)]
+    fn load_half(self, values: &[f16; LANES]) -> Self::Floats {
+        let halves: [__m128i; 2] = cast(*values);
+        both!(|half| _mm256_cvtph_ps(halves[half]))
+    }
+
+    #[inline(always)]
+    fn store(self, values: Self::Floats) -> [f32; LANES] {
+        cast(values)
+    }
+
+    #[inline(always)]
+    fn mul(self, a: Self::Floats, b: Self::Floats) -> Self::Floats {
+        both!(|half| _mm256_mul_ps(a[half], b[half]))
+    }
+
+    #[inline(always)]
+    fn mul_add(self, a: Self::Floats, b: Self::Floats, sum: Self::Floats) -> Self::Floats {
+        both!(|half| _mm256_fmadd_ps(a[half], b[half], sum[half]))
+    }
+
+    #[inline(always)]
+    fn bytes(self, quads: &Quads) -> Self::Weights {
+        cast(*quads)
+    }
+
+    #[inline(always)]
+    fn low_nibbles(self, quads: &Quads) -> Self::Weights {
+        let bytes = self.bytes(quads);
+        both!(|half| _mm256_and_si256(bytes[half], _mm256_set1_epi8(15)))
+    }
+
+    #[inline(always)]
+    fn high_nibbles(self, quads: &Quads) -> Self::Weights {
+        let bytes = self.bytes(quads);
+        both!(|half| _mm256_and_si256(_mm256_srli_epi16::<4>(bytes[half]), _mm256_set1_epi8(15)))
+    }
+
+    #[inline(always)]
+    fn zero_sums(self) -> Self::Sums {
+        both!(|_half| _mm256_setzero_si256())
+    }
+
+    #[inline(always)]
+    fn dot<const NIBBLES: bool>(
+        self,
+        sums: Self::Sums,
+        weights: Self::Weights,
+        input: i32,
+    ) -> Self::Sums {
+        // No pair saturates: see `activations`. Nibble sums stay in 16 bits for a whole block.
+        let pairs = both!(|half| _mm256_maddubs_epi16(weights[half], _mm256_set1_epi32(input)));
+        if NIBBLES {
+            both!(|half| _mm256_add_epi16(sums[half], pairs[half]))
+        } else {
+            let wide = self.widen(pairs);
+            both!(|half| _mm256_add_epi32(sums[half], wide[half]))
+        }
+    }
+
+    #[inline(always)]
+    fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
+        let sums = if NIBBLES { self.widen(sums) } else { sums };
+        both!(|half| _mm256_cvtepi32_ps(_mm256_add_epi32(sums[half], _mm256_set1_epi32(offset))))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        // SAFETY: a prefetch never faults, whatever the address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+}
+
+impl Avx2 {
+    #[inline(always)]
+    fn widen(self, pairs: [__m256i; 2]) -> [__m256i; 2] {
+        both!(|half| _mm256_madd_epi16(pairs[half], _mm256_set1_epi16(1)))
+    }
+}

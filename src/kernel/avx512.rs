@@ -1,0 +1,107 @@
+//! AVX-512 with VNNI: sixteen lanes are one register.
+
+use std::{arch::x86_64::*, mem::transmute};
+
+use bytemuck::cast;
+use half::f16;
+
+use super::simd::{Kernel, LANES, Quads, Simd};
+
+#[derive(Clone, Copy)]
+pub struct Avx512(());
+
+macro_rules! avx512 {
+    ($body:expr) => {
+        // SAFETY: the methods below take an `Avx512`, which exists only where these
+        // instructions do, and the intrinsics they use read no memory.
+        unsafe { $body }
+    };
+}
+
+impl Avx512 {
+    pub fn detect() -> Option<Self> {
+        let found = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vnni");
+        found.then_some(Self(()))
+    }
+
+    pub fn run(self, kernel: impl Kernel) {
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vnni")]
+        fn compiled(simd: Avx512, kernel: impl Kernel) {
+            kernel.run(simd);
+        }
+        // SAFETY: `self` came from `detect`.
+        unsafe { compiled(self, kernel) }
+    }
+}
+
+impl Simd for Avx512 {
+    const WIDE: bool = true;
+    type Floats = __m512;
+    type Weights = __m512i;
+    type Sums = __m512i;
+
+    #[inline(always)]
+    fn splat(self, value: f32) -> __m512 {
+        avx512!(_mm512_set1_ps(value))
+    }
+
+    #[inline(always)]
+    fn load_half(self, values: &[f16; LANES]) -> __m512 {
+        avx512!(_mm512_cvtph_ps(cast(*values)))
+    }
+
+    #[inline(always)]
+    fn store(self, values: __m512) -> [f32; LANES] {
+        // SAFETY: both types are 64 bytes of plain floats.
+        unsafe { transmute(values) }
+    }
+
+    #[inline(always)]
+    fn mul(self, a: __m512, b: __m512) -> __m512 {
+        avx512!(_mm512_mul_ps(a, b))
+    }
+
+    #[inline(always)]
+    fn mul_add(self, a: __m512, b: __m512, sum: __m512) -> __m512 {
+        avx512!(_mm512_fmadd_ps(a, b, sum))
+    }
+
+    #[inline(always)]
+    fn bytes(self, quads: &Quads) -> __m512i {
+        // SAFETY: both types are 64 bytes, and every bit pattern is valid for both.
+        unsafe { transmute(*quads) }
+    }
+
+    #[inline(always)]
+    fn low_nibbles(self, quads: &Quads) -> __m512i {
+        avx512!(_mm512_and_si512(self.bytes(quads), _mm512_set1_epi8(15)))
+    }
+
+    #[inline(always)]
+    fn high_nibbles(self, quads: &Quads) -> __m512i {
+        avx512!(_mm512_and_si512(_mm512_srli_epi16::<4>(self.bytes(quads)), _mm512_set1_epi8(15)))
+    }
+
+    #[inline(always)]
+    fn zero_sums(self) -> __m512i {
+        avx512!(_mm512_setzero_si512())
+    }
+
+    #[inline(always)]
+    fn dot<const NIBBLES: bool>(self, sums: __m512i, weights: __m512i, input: i32) -> __m512i {
+        avx512!(_mm512_dpbusd_epi32(sums, weights, _mm512_set1_epi32(input)))
+    }
+
+    #[inline(always)]
+    fn total<const NIBBLES: bool>(self, sums: __m512i, offset: i32) -> __m512 {
+        avx512!(_mm512_cvtepi32_ps(_mm512_add_epi32(sums, _mm512_set1_epi32(offset))))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, address: *const u8) {
+        avx512!(_mm_prefetch::<_MM_HINT_T0>(address.cast()))
+    }
+}

@@ -1,0 +1,48 @@
+//! The CPU's hot operations, written once over [`simd::Simd`] with a file per instruction set.
+//!
+//! Every output value is one fixed sequence of operations on its own row, so it does not
+//! depend on the batch, the chunking or the number of threads.
+#![allow(unsafe_code)]
+
+mod activations;
+mod attention;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod cache;
+mod disjoint;
+mod isa;
+mod layout;
+mod matmul;
+mod pack;
+mod pointwise;
+mod pool;
+mod portable;
+#[cfg(feature = "cli")]
+pub mod probe;
+mod simd;
+#[cfg(test)]
+mod tests;
+
+pub use attention::{Heads, attend};
+pub use cache::KvCache;
+pub use isa::Isa;
+pub use layout::{BLOCK, Format, Matrix, Quant};
+pub use matmul::{Scratch, matmul};
+pub use pack::pack;
+pub use pointwise::{Activation, NormKind, activate, dot, largest, normalise, rotate};
+pub use pool::Pool;
+pub use simd::LANES;
+
+/// The threads and the vector code that a kernel runs with.
+pub struct Cores {
+    pub pool: Pool,
+    pub isa: Isa,
+}
+
+impl Cores {
+    pub fn new(threads: usize) -> std::io::Result<Self> {
+        Ok(Self { pool: Pool::new(threads)?, isa: Isa::best() })
+    }
+}

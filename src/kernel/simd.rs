@@ -1,0 +1,49 @@
+//! What an instruction set must supply: arithmetic on sixteen lanes.
+
+use half::f16;
+
+/// Lanes in a vector, and so the rows of a weight panel and the positions of a key tile.
+pub const LANES: usize = 16;
+
+/// Four bytes for each lane.
+pub type Quads = [u8; 4 * LANES];
+
+/// A value of an implementing type is the proof that this CPU runs its instructions.
+pub trait Simd: Copy {
+    /// Whether there are registers for eight rows of sums at once, and not only four.
+    const WIDE: bool;
+    type Floats: Copy;
+    type Weights: Copy;
+    type Sums: Copy;
+
+    fn splat(self, value: f32) -> Self::Floats;
+    fn load_half(self, values: &[f16; LANES]) -> Self::Floats;
+    fn store(self, values: Self::Floats) -> [f32; LANES];
+    fn mul(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
+    fn mul_add(self, a: Self::Floats, b: Self::Floats, sum: Self::Floats) -> Self::Floats;
+
+    fn bytes(self, quads: &Quads) -> Self::Weights;
+    fn low_nibbles(self, quads: &Quads) -> Self::Weights;
+    fn high_nibbles(self, quads: &Quads) -> Self::Weights;
+    fn zero_sums(self) -> Self::Sums;
+    /// Adds each lane's four unsigned weights times the four signed bytes of `input`.
+    /// With `NIBBLES`, weights are below 16 and at most eight calls precede `total`.
+    fn dot<const NIBBLES: bool>(
+        self,
+        sums: Self::Sums,
+        weights: Self::Weights,
+        input: i32,
+    ) -> Self::Sums;
+    /// Each lane's sum plus `offset`.
+    fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats;
+
+    /// A hint that `address`, which need not be valid, will soon be read.
+    #[inline(always)]
+    fn prefetch(self, _address: *const u8) {}
+}
+
+/// Work that is compiled once for each instruction set. `run` and all it calls must be
+/// `#[inline(always)]`, or they are compiled without the vector instructions.
+pub trait Kernel {
+    fn run<S: Simd>(self, simd: S);
+}

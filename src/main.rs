@@ -1,0 +1,5 @@
+//! The `townsfolk` command.
+
+fn main() -> std::process::ExitCode {
+    townsfolk::cli::main()
+}

@@ -1,0 +1,127 @@
+//! Whether two sentences state the same fact.
+//!
+//! Embeddings put opposites as close as paraphrases, so they only nominate and the words
+//! decide. In doubt both stay: a repeated memory costs little, and a merged one is lost.
+
+use std::{collections::HashMap, sync::LazyLock};
+
+use crate::text::english::{
+    MODALS, NEGATIONS, is_grammar, is_past, listed, listed_in, number, stem, words,
+};
+
+/// Each line's first word stands for the rest.
+const SYNONYMS: &str = include_str!("synonyms.txt");
+/// Grammar that changes what is claimed.
+const TELLING: &str = "to from with without before after since until against over under behind up down off out if unless or \
+    because than he she they him her them only nearly almost sometimes always often rarely seldom hardly barely first some every all";
+/// Words that change nothing that is claimed.
+const IDLE: &str = "called named name right currently presently indeed";
+
+static CANONICAL: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
+    let group = |line: &'static str| {
+        let head = stem(line.split(',').next().unwrap_or_default());
+        line.split(", ").map(move |phrase| {
+            (phrase.split(' ').map(stem).collect::<Vec<_>>().join(" "), head.clone())
+        })
+    };
+    SYNONYMS.lines().flat_map(group).collect()
+});
+
+/// What a sentence claims, with its wording taken away.
+#[derive(Debug)]
+pub struct Gist {
+    /// In order, as order tells who did what to whom. A negation is the term `not`.
+    terms: Vec<String>,
+    /// How many terms stand before a linking "is", around which the two sides can swap.
+    pivot: Option<usize>,
+    past: bool,
+}
+
+impl Gist {
+    pub fn of(sentence: &str) -> Self {
+        let words = words(sentence);
+        let stems: Vec<String> = words.iter().map(|word| stem(word)).collect();
+        let mut gist = Self { terms: Vec::new(), pivot: None, past: false };
+        let (mut at, mut tensed) = (0, false);
+        while let Some(word) = words.get(at) {
+            if !tensed && at > 0 && (is_past(word) || listed("am is are does do", word)) {
+                (gist.past, tensed) = (is_past(word), true);
+                gist.pivot = listed("am is are was were", word).then_some(gist.terms.len());
+            }
+            let phrase = (1..=3)
+                .rev()
+                .find_map(|len| Some((len, CANONICAL.get(&stems.get(at..at + len)?.join(" "))?)));
+            match phrase {
+                Some((_, term)) => gist.terms.push(term.clone()),
+                None => gist.add(
+                    word,
+                    at.checked_sub(1).map(|before| words[before].as_str()),
+                    words.get(at + 1),
+                ),
+            }
+            at += phrase.map_or(1, |(len, _)| len);
+        }
+        gist
+    }
+
+    fn add(&mut self, word: &str, before: Option<&str>, next: Option<&String>) {
+        let lower = word.to_lowercase();
+        let is_possessive =
+            listed("his her their", word) && next.is_some_and(|next| !is_grammar(next));
+        let term = if let Some(number) = number(word) {
+            number.to_string()
+        } else if listed(NEGATIONS, word) {
+            "not".into()
+        } else if listed("i me my", word) {
+            "i".into()
+        } else if listed("you your", word) {
+            "you".into()
+        } else if is_possessive {
+            // "Rowan lost his way" is "Rowan lost Rowan's way".
+            self.terms.first().cloned().unwrap_or(lower)
+        } else if listed_in(&[MODALS, TELLING], word)
+            || (lower == "by" && before.is_some_and(|verb| is_past(verb) || verb.ends_with('n')))
+        {
+            lower
+        } else if is_grammar(word) || listed(IDLE, word) {
+            return;
+        } else if let Some(root) = word.strip_prefix("un").filter(|root| listed(UN_OPPOSITES, root))
+        {
+            self.terms.push("not".into());
+            return self.add(root, before, next);
+        } else {
+            CANONICAL.get(&stem(word)).cloned().unwrap_or_else(|| stem(word))
+        };
+        self.terms.push(term);
+    }
+
+    pub fn is_same_fact(&self, other: &Self) -> bool {
+        let swapped = self.pivot.zip(other.pivot).is_some_and(|(mine, theirs)| {
+            self.terms[..mine] == other.terms[theirs..]
+                && self.terms[mine..] == other.terms[..theirs]
+        });
+        !self.terms.is_empty() && self.past == other.past && (self.terms == other.terms || swapped)
+    }
+}
+
+/// Words whose "un-" form means just "not".
+const UN_OPPOSITES: &str = "happy well kind safe fair married armed able willing lucky friendly healthy welcome known paid hurt afraid";
+
+#[cfg(test)]
+mod tests {
+    use super::Gist;
+
+    #[test]
+    fn rewordings_merge_and_distinct_facts_never_do() {
+        for line in include_str!("../../tests/cases/duplicates.jsonl").lines() {
+            let case: serde_json::Value = serde_json::from_str(line).unwrap();
+            let [old, new] = ["old", "new"].map(|key| Gist::of(case[key].as_str().unwrap()));
+            let expected = case["outcome"] == "duplicate";
+            assert_eq!(
+                (old.is_same_fact(&new), new.is_same_fact(&old)),
+                (expected, expected),
+                "{line}\n{old:?}\n{new:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! Fetches a model into the hub cache: resumable, checked against its hash, with no telemetry.
+
+use std::{
+    fmt::Display,
+    fs::{self, File},
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+    thread,
+    time::Duration,
+};
+
+use sha2::Digest;
+use ureq::{
+    Agent, RequestBuilder,
+    tls::{RootCerts, TlsConfig},
+    typestate::WithoutBody,
+};
+
+use super::{
+    hub::{self, Repository, is_plain_name},
+    source::{REQUIRED_FILES, WEIGHT_FILES, weight_files},
+};
+use crate::{
+    Error, ErrorKind, Result,
+    files::{hex, lock, write_whole},
+    model::Loader,
+};
+
+const OPTIONAL_FILES: [&str; 4] = [
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+];
+/// Tries in a row that may bring nothing before a download is given up.
+const ATTEMPTS: u32 = 3;
+
+/// What the hub says of a file.
+struct Remote {
+    commit: String,
+    hash: String,
+    size: u64,
+}
+
+struct Download<'a> {
+    name: &'a str,
+    repository: &'a Repository,
+    loader: &'a Loader,
+    agent: Agent,
+    endpoint: String,
+    token: Option<String>,
+    /// `main` until the first answer names its commit, so that all files are of one version.
+    revision: String,
+}
+
+/// Returns the model's folder. Weights come last, so a folder that has them has the rest.
+pub fn fetch_model(name: &str, repository: &Repository, loader: &Loader) -> Result<PathBuf> {
+    let mut download = Download::new(name, repository, loader);
+    let missing = |what: &str| {
+        let message = format!(
+            "the hub has no {what} for {}; check the name, or give a folder",
+            repository.id
+        );
+        Error::new(ErrorKind::Download, message)
+    };
+    for file in REQUIRED_FILES {
+        download.file(file)?.then_some(()).ok_or_else(|| missing(file))?;
+    }
+    for file in OPTIONAL_FILES {
+        download.file(file)?;
+    }
+    for file in WEIGHT_FILES {
+        if download.file(file)? {
+            let folder = download.folder();
+            for shard in weight_files(&folder)?.iter().filter_map(|path| path.file_name()?.to_str())
+            {
+                download.file(shard)?.then_some(()).ok_or_else(|| missing(shard))?;
+            }
+            write_whole(&repository.root.join("refs/main"), |out| {
+                out.write_all(download.revision.as_bytes())
+            })?;
+            return Ok(folder);
+        }
+    }
+    Err(missing("weights"))
+}
+
+impl<'a> Download<'a> {
+    fn new(name: &'a str, repository: &'a Repository, loader: &'a Loader) -> Self {
+        #[allow(
+            deprecated,
+            reason = "ring builds anywhere with a C compiler, and the files are public"
+        )]
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .build();
+        let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let patience = setting("HF_HUB_DOWNLOAD_TIMEOUT")
+            .and_then(|seconds| seconds.parse().ok())
+            .unwrap_or(30);
+        let agent = Agent::config_builder()
+            .tls_config(tls)
+            .user_agent("townsfolk")
+            .http_status_as_error(false)
+            .timeout_connect(Some(Duration::from_secs(15)))
+            .timeout_per_read(Some(Duration::from_secs(patience)))
+            .build()
+            .new_agent();
+        let endpoint = setting("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
+        let token =
+            setting("HF_TOKEN").or_else(|| fs::read_to_string(hub::home().join("token")).ok());
+        Self {
+            name,
+            repository,
+            loader,
+            agent,
+            endpoint: endpoint.trim_end_matches('/').into(),
+            token,
+            revision: "main".into(),
+        }
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.repository.root.join("snapshots").join(&self.revision)
+    }
+
+    fn url(&self, file: &str) -> String {
+        format!("{}/{}/resolve/{}/{file}", self.endpoint, self.repository.id, self.revision)
+    }
+
+    /// Redirects to the storage hosts drop this header, so the token reaches only the hub.
+    fn authorised(&self, request: RequestBuilder<WithoutBody>) -> RequestBuilder<WithoutBody> {
+        match &self.token {
+            Some(token) => request.header("Authorization", format!("Bearer {}", token.trim())),
+            None => request,
+        }
+    }
+
+    fn failure(&self, file: &str, cause: impl Display) -> Error {
+        let message = format!(
+            "cannot fetch {file} of {}: {cause}; check the connection and run again, and the download resumes",
+            self.repository.id
+        );
+        Error::new(ErrorKind::Download, message)
+    }
+
+    /// Puts `file` in the snapshot, and says whether the hub has it.
+    fn file(&mut self, file: &str) -> Result<bool> {
+        let Some(remote) = self.ask(file)? else { return Ok(false) };
+        self.revision.clone_from(&remote.commit);
+        let blob = self.repository.root.join("blobs").join(&remote.hash);
+        let target = self.folder().join(file);
+        let partial = blob.with_extension("incomplete");
+        let _only_downloader = lock(&blob.with_extension("lock"))?;
+        if target.is_file() {
+            return Ok(true);
+        }
+        if !blob.is_file() {
+            self.fill(file, &remote, &partial)?;
+            if !matches_hash(&partial, &remote)
+                .map_err(|cause| Error::io("read", &partial, cause))?
+            {
+                fs::remove_file(&partial).map_err(|cause| Error::io("remove", &partial, cause))?;
+                return Err(self
+                    .failure(file, "what arrived does not match its checksum, and was discarded"));
+            }
+            fs::rename(&partial, &blob).map_err(|cause| Error::io("write", &blob, cause))?;
+        }
+        link(&blob, &remote.hash, file, &target)
+            .map_err(|cause| Error::io("write", &target, cause))?;
+        Ok(true)
+    }
+
+    fn ask(&self, file: &str) -> Result<Option<Remote>> {
+        let mut url = self.url(file);
+        // The hub answers for itself before sending a client on to storage, but first
+        // redirects within itself for renamed repositories and small files.
+        for _ in 0..5 {
+            let request =
+                self.authorised(self.agent.head(&url)).header("Accept-Encoding", "identity");
+            let response = request
+                .config()
+                .max_redirects(0)
+                .build()
+                .call()
+                .map_err(|cause| self.failure(file, cause))?;
+            let header = |name: &str| response.headers().get(name)?.to_str().ok();
+            match response.status().as_u16() {
+                404 => return Ok(None),
+                401 | 403 if OPTIONAL_FILES.contains(&file) => return Ok(None),
+                401 | 403 => {
+                    let message = format!(
+                        "the hub refuses {}: check the name; a gated model needs its terms accepted and HF_TOKEN set",
+                        self.repository.id
+                    );
+                    return Err(Error::new(ErrorKind::Download, message));
+                }
+                status @ 400.. => {
+                    return Err(self.failure(file, format!("the hub answered {status}")));
+                }
+                _ => {}
+            }
+            if let Some(path) = header("location").filter(|location| location.starts_with('/')) {
+                let origin: Vec<&str> = self.endpoint.splitn(4, '/').take(3).collect();
+                url = origin.join("/") + path;
+                continue;
+            }
+            let remote = || {
+                let hash = header("x-linked-etag")
+                    .or(header("etag"))?
+                    .trim_start_matches("W/")
+                    .trim_matches('"');
+                let size = header("x-linked-size").or(header("content-length"))?.parse().ok()?;
+                let commit = header("x-repo-commit")?;
+                (is_plain_name(hash) && is_plain_name(commit)).then(|| Remote {
+                    commit: commit.into(),
+                    hash: hash.into(),
+                    size,
+                })
+            };
+            return remote()
+                .map(Some)
+                .ok_or_else(|| self.failure(file, "the answer is not a model hub's"));
+        }
+        Err(self.failure(file, "too many redirects"))
+    }
+
+    /// Grows `partial` to its full size, from wherever an earlier run stopped.
+    fn fill(&self, file: &str, remote: &Remote, partial: &Path) -> Result<()> {
+        let unwritable = |cause: io::Error| Error::io("write", partial, cause);
+        let mut out = File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(partial)
+            .map_err(unwritable)?;
+        let (mut fruitless, mut furthest) = (0, 0);
+        while let have = out.seek(io::SeekFrom::End(0)).map_err(unwritable)?
+            && have < remote.size
+        {
+            let outcome = self.append(file, remote, (&mut out, partial), have);
+            let reached = out.stream_position().map_err(unwritable)?;
+            fruitless = if reached > furthest.max(have) { 0 } else { fruitless + 1 };
+            furthest = furthest.max(reached);
+            match outcome {
+                Err(error) if error.kind() != ErrorKind::Download || fruitless >= ATTEMPTS => {
+                    return Err(error);
+                }
+                Ok(()) if fruitless >= ATTEMPTS => {
+                    return Err(self.failure(file, "the file ends early"));
+                }
+                _ => thread::sleep(Duration::from_millis(400) * fruitless),
+            }
+        }
+        out.sync_all().map_err(unwritable)
+    }
+
+    fn append(
+        &self,
+        file: &str,
+        remote: &Remote,
+        (out, path): (&mut File, &Path),
+        mut have: u64,
+    ) -> Result<()> {
+        let unwritable = |cause: io::Error| Error::io("write", path, cause);
+        let mut request = self.authorised(self.agent.get(self.url(file)));
+        if have > 0 {
+            request = request.header("Range", format!("bytes={have}-"));
+        }
+        let response = request.call().map_err(|cause| self.failure(file, cause))?;
+        match response.status().as_u16() {
+            206 => {}
+            200 => {
+                have = 0;
+                out.set_len(0).and_then(|()| out.rewind()).map_err(unwritable)?;
+            }
+            status => return Err(self.failure(file, format!("the hub answered {status}"))),
+        }
+        let task = format!("Fetching {}/{file}", self.name);
+        let mut body = response.into_body().into_reader().take(remote.size - have);
+        let mut buffer = vec![0; 1 << 18];
+        loop {
+            self.loader.report(&task, have, remote.size)?;
+            let read = body.read(&mut buffer).map_err(|cause| self.failure(file, cause))?;
+            if read == 0 {
+                return Ok(());
+            }
+            out.write_all(&buffer[..read]).map_err(unwritable)?;
+            have += read as u64;
+        }
+    }
+}
+
+/// Large files are named by their SHA-256, and small ones by their git object id.
+fn matches_hash(path: &Path, remote: &Remote) -> io::Result<bool> {
+    fn digest(mut hasher: impl Digest, path: &Path) -> io::Result<String> {
+        let (mut file, mut buffer) = (File::open(path)?, vec![0; 1 << 20]);
+        while let read @ 1.. = file.read(&mut buffer)? {
+            hasher.update(&buffer[..read]);
+        }
+        Ok(hex(&hasher.finalize()))
+    }
+    Ok(match remote.hash.len() {
+        64 => digest(sha2::Sha256::new(), path)? == remote.hash,
+        40 => {
+            digest(sha1::Sha1::new_with_prefix(format!("blob {}\0", remote.size)), path)?
+                == remote.hash
+        }
+        _ => fs::metadata(path)?.len() == remote.size,
+    })
+}
+
+/// Snapshots hold relative links to blobs or, where links are not to be had, the files.
+fn link(blob: &Path, hash: &str, file: &str, target: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    use std::os::unix::fs::symlink;
+    #[cfg(windows)]
+    use std::os::windows::fs::symlink_file as symlink;
+
+    fs::create_dir_all(target.parent().unwrap_or(target))?;
+    let up: PathBuf = std::iter::repeat_n("..", 2 + file.matches('/').count()).collect();
+    match symlink(up.join("blobs").join(hash), target) {
+        Err(_) if !target.is_file() => fs::rename(blob, target),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,103 @@
+//! One text being generated, a step at a time.
+
+use super::{Slot, sampler::Sampler};
+use crate::Sampling;
+
+/// Tokens guessed ahead at a step. Four rows cost little more than one, as decoding waits on memory.
+const DRAFT: usize = 3;
+/// How many of the last tokens must have occurred before for what followed them to be a guess.
+const MATCH: usize = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// The model ended its turn.
+    Finished,
+    /// It ran out of tokens.
+    CutOff,
+}
+
+pub struct Generation {
+    pub(super) slot: Slot,
+    /// The prompt, then what has been drawn.
+    pub(super) tokens: Vec<u32>,
+    pub prompt_tokens: usize,
+    /// How many of the prompt's tokens were computed already.
+    pub reused_tokens: usize,
+    /// Tokens that the text must not begin with.
+    pub banned_openings: Vec<u32>,
+    pub ending: Option<Ending>,
+    /// Whether to guess ahead. The text is the same either way.
+    pub drafting: bool,
+    /// How many leading tokens to keep on disk once they are computed.
+    pub(super) to_keep: Option<usize>,
+    sampler: Sampler,
+}
+
+impl Generation {
+    pub(super) fn new(
+        slot: Slot,
+        mut tokens: Vec<u32>,
+        reused_tokens: usize,
+        sampling: Sampling,
+    ) -> Self {
+        let prompt_tokens = tokens.len();
+        tokens.reserve(sampling.max_tokens + DRAFT);
+        Self {
+            slot,
+            tokens,
+            prompt_tokens,
+            reused_tokens,
+            banned_openings: Vec::new(),
+            ending: None,
+            drafting: true,
+            to_keep: None,
+            sampler: Sampler::new(sampling),
+        }
+    }
+
+    pub fn drawn(&self) -> &[u32] {
+        &self.tokens[self.prompt_tokens..]
+    }
+
+    /// Tokens that may still be drawn. With none, the prompt is only read into the cache.
+    pub(super) fn allowance(&self) -> usize {
+        self.sampler.settings.max_tokens - self.drawn().len()
+    }
+
+    /// What followed the last tokens when they last occurred: replies quote memories, and
+    /// facts quote the talk.
+    pub(super) fn draft(&self) -> &[u32] {
+        if !self.drafting || self.drawn().len() < MATCH {
+            return &[];
+        }
+        let last = self.tokens.len() - MATCH;
+        let found = self.tokens[..last + MATCH - 1]
+            .windows(MATCH)
+            .rposition(|window| window == &self.tokens[last..]);
+        let following = found.map_or(&[][..], |at| &self.tokens[at + MATCH..]);
+        &following[..following.len().min(DRAFT).min(self.allowance() - 1)]
+    }
+
+    /// Draws from one row of logits, and returns the token unless the text has ended.
+    pub(super) fn draw(
+        &mut self,
+        logits: &mut [f32],
+        ends_turn: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
+        if self.drawn().is_empty() {
+            for &token in &self.banned_openings {
+                if let Some(logit) = logits.get_mut(token as usize) {
+                    *logit = f32::NEG_INFINITY;
+                }
+            }
+        }
+        let token = self.sampler.draw(logits, &self.tokens[self.prompt_tokens..]);
+        if ends_turn(token) {
+            self.ending = Some(Ending::Finished);
+            return None;
+        }
+        self.tokens.push(token);
+        self.ending = (self.allowance() == 0).then_some(Ending::CutOff);
+        self.ending.is_none().then_some(token)
+    }
+}

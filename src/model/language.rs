@@ -1,0 +1,238 @@
+//! A causal model that never computes a token twice: each slot remembers which tokens its
+//! cache holds, and a prompt costs only what follows the part they share.
+
+use std::collections::HashMap;
+
+use super::{
+    Ending, Generation, Slot,
+    network::{Network, Span},
+    prompt_cache::PromptCache,
+    text::Vocabulary,
+};
+use crate::{Error, Result, Sampling};
+
+/// Prompt tokens computed in a step: enough to fill the kernels, few enough to cancel soon.
+pub const CHUNK: usize = 64;
+
+pub struct LanguageModel {
+    pub vocabulary: Vocabulary,
+    pub limits: Limits,
+    network: Box<dyn Network>,
+    pub(super) disk: Option<PromptCache>,
+    held: HashMap<Slot, Held>,
+    steps: u64,
+    batch: Vec<u32>,
+    spans: Vec<Span>,
+    logits: Vec<f32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// Positions in a sequence.
+    pub context: usize,
+    /// Rows of the embedding table.
+    pub tokens: usize,
+    /// Positions in all caches together.
+    pub cached: usize,
+}
+
+#[derive(Default)]
+struct Held {
+    tokens: Vec<u32>,
+    /// The most positions ever written, all of which take memory.
+    occupied: usize,
+    last_step: u64,
+}
+
+fn shared_prefix(a: &[u32], b: &[u32]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
+impl LanguageModel {
+    pub fn new(network: Box<dyn Network>, vocabulary: Vocabulary, limits: Limits) -> Self {
+        let (batch, spans, logits) = (Vec::new(), Vec::new(), Vec::new());
+        Self {
+            vocabulary,
+            limits,
+            network,
+            disk: None,
+            held: HashMap::new(),
+            steps: 0,
+            batch,
+            spans,
+            logits,
+        }
+    }
+
+    pub fn start(
+        &mut self,
+        slot: Slot,
+        prompt: Vec<u32>,
+        sampling: Sampling,
+    ) -> Result<Generation> {
+        if prompt.is_empty() || prompt.len() + sampling.max_tokens > self.limits.context {
+            return Err(Error::input(format!(
+                "a prompt of {} tokens and a reply of {} do not fit a context of {}; shorten them or raise the context",
+                prompt.len(),
+                sampling.max_tokens,
+                self.limits.context
+            )));
+        }
+        if prompt.iter().any(|&token| token as usize >= self.limits.tokens) {
+            return Err(Error::model(
+                "the tokenizer has tokens that the weights lack; they are of different models",
+            ));
+        }
+        let reused = self.held.get(&slot).map_or(0, |held| shared_prefix(&held.tokens, &prompt));
+        let reused = reused.min(prompt.len() - 1);
+        Ok(Generation::new(slot, prompt, reused, sampling))
+    }
+
+    /// The same prompt again, with the opening that it drew banned as well.
+    pub fn restart(&mut self, spent: &Generation, sampling: Sampling) -> Result<Generation> {
+        let mut generation =
+            self.start(spent.slot, spent.tokens[..spent.prompt_tokens].to_vec(), sampling)?;
+        generation.banned_openings =
+            spent.banned_openings.iter().chain(spent.drawn().first()).copied().collect();
+        Ok(generation)
+    }
+
+    /// Reads `prompt` into the cache ahead of need, drawing nothing.
+    pub fn read_ahead(&mut self, slot: Slot, prompt: Vec<u32>) -> Result<Generation> {
+        self.start(slot, prompt, Sampling { max_tokens: 0, ..Sampling::default() })
+    }
+
+    /// Marks `prefix` as the same from run to run: it is loaded from disk if it is there,
+    /// and otherwise written once computed.
+    pub fn keep_prefix(&mut self, generation: &mut Generation, prefix: &[u32]) {
+        let len = shared_prefix(prefix, &generation.tokens);
+        let held = self.held.entry(generation.slot).or_default();
+        let prefix = &prefix[..len];
+        if shared_prefix(&held.tokens, prefix) == len {
+            return;
+        }
+        let (Some(disk), Some(cache)) = (&self.disk, self.network.cache(generation.slot)) else {
+            return;
+        };
+        match disk.load(prefix, cache) {
+            Some(true) => {
+                held.tokens = prefix.to_vec();
+                generation.reused_tokens = len.min(generation.prompt_tokens - 1);
+            }
+            found => {
+                // A load that failed half-way has overwritten part of the cache.
+                held.tokens.truncate(if found.is_some() { 0 } else { len });
+                generation.to_keep = Some(len);
+            }
+        }
+    }
+
+    /// Advances every unfinished generation in one batch, by a stretch of its prompt or by
+    /// at least one token. At most `chunk` prompt tokens are computed, shared out in order.
+    pub fn step(&mut self, generations: &mut [&mut Generation], chunk: usize) -> Result<()> {
+        self.gather(generations, chunk);
+        if !self.batch.is_empty() {
+            self.spans.retain(|span| span.len > 0);
+            self.network.forward(&self.batch, &self.spans, &mut self.logits)?;
+        }
+        let mut rows = self.logits.chunks_exact_mut(self.limits.tokens);
+        let mut batch = &self.batch[..];
+        for span in self.spans.iter().filter(|span| span.len > 0) {
+            let fed;
+            (fed, batch) = batch.split_at(span.len);
+            let held = self.held.entry(span.slot).or_default();
+            held.tokens.extend_from_slice(fed);
+            held.occupied = held.occupied.max(held.tokens.len());
+            let Some(generation) =
+                generations.iter_mut().find(|generation| generation.slot == span.slot)
+            else {
+                continue;
+            };
+            // Each row follows a token that was fed. It counts while the guesses were right.
+            let mut right = true;
+            for (place, logits) in (span.len - span.wanted..).zip(rows.by_ref().take(span.wanted)) {
+                if right {
+                    let drawn = generation.draw(logits, |token| self.vocabulary.is_control(token));
+                    right = drawn.is_some() && drawn.as_ref() == fed.get(place + 1);
+                }
+            }
+            if let Some(len) = generation.to_keep.take_if(|len| *len <= held.tokens.len())
+                && let (Some(disk), Some(cache)) = (&self.disk, self.network.cache(span.slot))
+            {
+                disk.store(&held.tokens[..len], cache);
+            }
+        }
+        self.evict();
+        Ok(())
+    }
+
+    fn gather(&mut self, generations: &mut [&mut Generation], mut chunk: usize) {
+        self.steps += 1;
+        self.batch.clear();
+        self.spans.clear();
+        let alone = generations.len() == 1;
+        for generation in generations.iter_mut().filter(|generation| generation.ending.is_none()) {
+            let held = self.held.entry(generation.slot).or_default();
+            held.last_step = self.steps;
+            held.tokens.reserve(self.limits.context - held.tokens.len());
+            let drawing = generation.allowance() > 0;
+            let shared = shared_prefix(&held.tokens, &generation.tokens);
+            if !drawing && shared == generation.tokens.len() {
+                generation.ending = Some(Ending::Finished);
+                continue;
+            }
+            // The last token is computed even if it is held, for its logits.
+            let start = shared.min(generation.tokens.len() - 1);
+            held.tokens.truncate(start);
+            let pending = &generation.tokens[start..];
+            // A short remainder goes along now, sparing a pass over the weights.
+            let len = if pending.len() <= 1 + chunk + chunk / 4 { pending.len() } else { chunk };
+            chunk = chunk.saturating_sub(len - len.min(1));
+            let at_end = drawing && len == pending.len();
+            let draft = if at_end && alone { generation.draft() } else { &[] };
+            self.batch.extend(pending[..len].iter().chain(draft));
+            self.spans.push(Span {
+                slot: generation.slot,
+                start,
+                len: len + draft.len(),
+                wanted: usize::from(at_end) + draft.len(),
+            });
+        }
+    }
+
+    /// Drops the longest unused caches until the rest fit their budget.
+    fn evict(&mut self) {
+        while self.held.values().map(|held| held.occupied).sum::<usize>() > self.limits.cached {
+            let idle = self.held.iter().filter(|(_, held)| held.last_step < self.steps);
+            let Some((&slot, _)) = idle.min_by_key(|(_, held)| held.last_step) else { return };
+            self.release(slot);
+        }
+    }
+
+    pub fn release(&mut self, slot: Slot) {
+        self.held.remove(&slot);
+        self.network.release(slot);
+    }
+
+    /// The logits after each of `tokens` from `first` on, passed to `visit` with the position.
+    pub fn score(
+        &mut self,
+        tokens: &[u32],
+        first: usize,
+        mut visit: impl FnMut(usize, &[f32]),
+    ) -> Result<()> {
+        let slot = Slot(u64::MAX);
+        for (index, chunk) in tokens.chunks(CHUNK).enumerate() {
+            let (start, len) = (index * CHUNK, chunk.len());
+            let wanted = (start + len).saturating_sub(first).min(len);
+            self.network.forward(chunk, &[Span { slot, start, len, wanted }], &mut self.logits)?;
+            for (position, row) in
+                (start + len - wanted..).zip(self.logits.chunks_exact(self.limits.tokens))
+            {
+                visit(position, row);
+            }
+        }
+        self.release(slot);
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! The operations that a transformer is made of.
+
+use super::rotary::Rotary;
+use crate::{
+    Result,
+    kernel::{Activation, Heads, KvCache, NormKind},
+    model::weights::{Part, Plan, Use, WeightId},
+};
+
+/// Names one sequence's keys and values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Slot(pub u64);
+
+/// A run of a batch's rows that continues one sequence.
+#[derive(Debug, Clone, Copy)]
+pub struct Span {
+    pub slot: Slot,
+    /// The position of the first row. Whatever the sequence held from here on is forgotten.
+    pub start: usize,
+    pub len: usize,
+    /// How many rows, counted from the last, give an output.
+    pub wanted: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct CacheShape {
+    pub layers: usize,
+    pub heads: Heads,
+    pub positions: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Linear {
+    pub weight: WeightId,
+    pub bias: Option<WeightId>,
+}
+
+impl Linear {
+    /// Plans one projection from modules whose outputs are laid side by side.
+    pub fn plan(plan: &mut Plan, modules: &[Part], columns: usize, bias: bool) -> Self {
+        let tensors = |suffix: &str| -> Vec<Part> {
+            modules
+                .iter()
+                .map(|part| Part { name: format!("{}.{suffix}", part.name), ..*part })
+                .collect()
+        };
+        Self {
+            weight: plan.add(Use::Matrix, tensors("weight"), columns),
+            bias: bias.then(|| plan.add(Use::Vector, tensors("bias"), 1)),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Norm {
+    pub kind: NormKind,
+    pub epsilon: f32,
+    pub gain: WeightId,
+    pub bias: Option<WeightId>,
+}
+
+impl Norm {
+    pub fn plan(plan: &mut Plan, module: &str, width: usize, kind: NormKind, epsilon: f32) -> Self {
+        let mut vector = |suffix: &str| {
+            plan.add(Use::Vector, vec![Part::new(format!("{module}.{suffix}"), width)], 1)
+        };
+        Self {
+            kind,
+            epsilon,
+            gain: vector("weight"),
+            bias: (kind == NormKind::Layer).then(|| vector("bias")),
+        }
+    }
+}
+
+pub struct Attention<'a> {
+    pub layer: usize,
+    /// With rotary positions a row sees those before it; without, its whole span.
+    pub rotary: Option<&'a Rotary>,
+    /// Norms for each query head and each key head.
+    pub head_norms: Option<[Norm; 2]>,
+}
+
+/// Our kernels on the CPU, or candle's on any device. Results go to `out`, so that a backend
+/// can keep its buffers from one token to the next.
+pub trait Backend {
+    /// A row of floats for each token.
+    type Rows: Default;
+
+    fn look_up(&mut self, table: WeightId, ids: &[u32], out: &mut Self::Rows) -> Result<()>;
+    fn normalise(&mut self, norm: Norm, rows: &Self::Rows, out: &mut Self::Rows) -> Result<()>;
+    fn project(&mut self, linear: Linear, rows: &Self::Rows, out: &mut Self::Rows) -> Result<()>;
+    fn activate(&mut self, kind: Activation, rows: &Self::Rows, out: &mut Self::Rows)
+    -> Result<()>;
+    fn attend(
+        &mut self,
+        attention: Attention<'_>,
+        spans: &[Span],
+        qkv: &mut Self::Rows,
+        out: &mut Self::Rows,
+    ) -> Result<()>;
+    fn add(&mut self, rows: &mut Self::Rows, update: &Self::Rows) -> Result<()>;
+    /// Drops the rows that give no output.
+    fn keep_wanted(&mut self, spans: &[Span], rows: &mut Self::Rows) -> Result<()>;
+    fn read(&mut self, rows: &Self::Rows, out: &mut Vec<f32>) -> Result<()>;
+    fn release(&mut self, slot: Slot);
+    fn cache(&mut self, slot: Slot) -> Option<&mut KvCache>;
+}

@@ -1,0 +1,131 @@
+//! The BERT encoder behind MiniLM. Texts lie end to end in a batch, so nothing is padded.
+
+use super::{
+    Backend, Network, Shape, Span,
+    backend::{Attention, Linear, Norm},
+    decoder::State,
+};
+use crate::{
+    Result,
+    kernel::NormKind,
+    model::weights::{Part, Plan, WeightId},
+};
+
+struct Layer {
+    qkv: Linear,
+    attention_out: Linear,
+    attention_norm: Norm,
+    up: Linear,
+    down: Linear,
+    mlp_norm: Norm,
+}
+
+pub struct BertLayout {
+    words: WeightId,
+    positions: WeightId,
+    segments: WeightId,
+    embedding_norm: Norm,
+    layers: Vec<Layer>,
+}
+
+impl BertLayout {
+    pub fn plan(plan: &mut Plan, shape: &Shape, segments: usize) -> Self {
+        let Shape { width, inner, epsilon, .. } = *shape;
+        let layer = |index: usize| {
+            let name = |module: &str| format!("encoder.layer.{index}.{module}");
+            let qkv = ["query", "key", "value"]
+                .map(|part| Part::new(name(&format!("attention.self.{part}")), width));
+            Layer {
+                qkv: Linear::plan(plan, &qkv, width, true),
+                attention_out: Linear::plan(
+                    plan,
+                    &[Part::new(name("attention.output.dense"), width)],
+                    width,
+                    true,
+                ),
+                attention_norm: Norm::plan(
+                    plan,
+                    &name("attention.output.LayerNorm"),
+                    width,
+                    NormKind::Layer,
+                    epsilon,
+                ),
+                up: Linear::plan(
+                    plan,
+                    &[Part::new(name("intermediate.dense"), inner)],
+                    width,
+                    true,
+                ),
+                down: Linear::plan(plan, &[Part::new(name("output.dense"), width)], inner, true),
+                mlp_norm: Norm::plan(
+                    plan,
+                    &name("output.LayerNorm"),
+                    width,
+                    NormKind::Layer,
+                    epsilon,
+                ),
+            }
+        };
+        Self {
+            layers: (0..shape.layers).map(layer).collect(),
+            embedding_norm: Norm::plan(
+                plan,
+                "embeddings.LayerNorm",
+                width,
+                NormKind::Layer,
+                epsilon,
+            ),
+            positions: plan.table("embeddings.position_embeddings.weight", shape.positions, width),
+            segments: plan.table("embeddings.token_type_embeddings.weight", segments, width),
+            words: plan.table("embeddings.word_embeddings.weight", shape.vocabulary, width),
+        }
+    }
+}
+
+pub struct Bert<B: Backend> {
+    backend: B,
+    shape: Shape,
+    layout: BertLayout,
+    state: State<B::Rows>,
+}
+
+impl<B: Backend> Bert<B> {
+    pub fn new(backend: B, shape: Shape, layout: BertLayout) -> Self {
+        Self { backend, shape, layout, state: State::default() }
+    }
+}
+
+impl<B: Backend> Network for Bert<B> {
+    fn forward(&mut self, tokens: &[u32], spans: &[Span], out: &mut Vec<f32>) -> Result<()> {
+        let Self { backend, shape, layout, state } = self;
+        let State { stream, normed, qkv, attended, raised, activated, update } = state;
+        let positions: Vec<u32> = spans.iter().flat_map(|span| 0..span.len as u32).collect();
+        backend.look_up(layout.words, tokens, stream)?;
+        for (table, ids) in
+            [(layout.positions, positions), (layout.segments, vec![0; tokens.len()])]
+        {
+            backend.look_up(table, &ids, update)?;
+            backend.add(stream, update)?;
+        }
+        backend.normalise(layout.embedding_norm, stream, normed)?;
+        for layer in &layout.layers {
+            backend.project(layer.qkv, normed, qkv)?;
+            // No later call reads these keys, so every layer can use the same cache.
+            backend.attend(
+                Attention { layer: 0, rotary: None, head_norms: None },
+                spans,
+                qkv,
+                attended,
+            )?;
+            backend.project(layer.attention_out, attended, stream)?;
+            backend.add(stream, normed)?;
+            backend.normalise(layer.attention_norm, stream, normed)?;
+            backend.project(layer.up, normed, raised)?;
+            backend.activate(shape.activation, raised, activated)?;
+            backend.project(layer.down, activated, stream)?;
+            backend.add(stream, normed)?;
+            backend.normalise(layer.mlp_norm, stream, normed)?;
+        }
+        backend.read(normed, out)
+    }
+}

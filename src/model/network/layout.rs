@@ -1,0 +1,141 @@
+//! Where each decoder family keeps its weights.
+
+use super::{
+    Shape,
+    backend::{Linear, Norm},
+    shape::Family,
+};
+use crate::{
+    kernel::NormKind,
+    model::weights::{Order, Part, Plan, WeightId},
+};
+
+pub struct Layer {
+    pub attention_norm: Norm,
+    pub qkv: Linear,
+    pub head_norms: Option<[Norm; 2]>,
+    pub attention_out: Linear,
+    pub mlp_norm: Norm,
+    pub up: Linear,
+    pub down: Linear,
+}
+
+pub struct Layout {
+    pub embedding: WeightId,
+    pub layers: Vec<Layer>,
+    pub final_norm: Norm,
+    pub head: Linear,
+}
+
+struct Names {
+    embedding: &'static str,
+    layers: &'static str,
+    norms: [&'static str; 2],
+    qkv: &'static [&'static str],
+    head_norms: [&'static str; 2],
+    attention_out: &'static str,
+    up: &'static [&'static str],
+    down: &'static str,
+    final_norm: &'static str,
+    head: &'static str,
+}
+
+const HUB: Names = Names {
+    embedding: "model.embed_tokens.weight",
+    layers: "model.layers",
+    norms: ["input_layernorm", "post_attention_layernorm"],
+    qkv: &["self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj"],
+    head_norms: ["self_attn.q_norm", "self_attn.k_norm"],
+    attention_out: "self_attn.o_proj",
+    up: &["mlp.gate_proj", "mlp.up_proj"],
+    down: "mlp.down_proj",
+    final_norm: "model.norm",
+    head: "lm_head.weight",
+};
+
+const NEOX: Names = Names {
+    embedding: "gpt_neox.embed_in.weight",
+    layers: "gpt_neox.layers",
+    qkv: &["attention.query_key_value"],
+    attention_out: "attention.dense",
+    up: &["mlp.dense_h_to_4h"],
+    down: "mlp.dense_4h_to_h",
+    final_norm: "gpt_neox.final_layer_norm",
+    head: "embed_out.weight",
+    ..HUB
+};
+
+const GGUF: Names = Names {
+    embedding: "token_embd.weight",
+    layers: "blk",
+    norms: ["attn_norm", "ffn_norm"],
+    qkv: &["attn_q", "attn_k", "attn_v"],
+    head_norms: ["attn_q_norm", "attn_k_norm"],
+    attention_out: "attn_output",
+    up: &["ffn_gate", "ffn_up"],
+    down: "ffn_down",
+    final_norm: "output_norm",
+    head: "output.weight",
+};
+
+impl Layout {
+    pub fn plan(plan: &mut Plan, shape: &Shape, gguf: bool) -> Self {
+        let Shape { family, vocabulary, width, inner, heads, epsilon, .. } = *shape;
+        let (names, kind) = match family {
+            Family::NeoX => (NEOX, NormKind::Layer),
+            _ => (if gguf { GGUF } else { HUB }, NormKind::Rms),
+        };
+        let paired = |heads: usize| {
+            if gguf && family == Family::Llama {
+                Order::RotaryPairs { heads }
+            } else {
+                Order::Plain
+            }
+        };
+        let layer = |index: usize| {
+            let name = |module: &str| format!("{}.{index}.{module}", names.layers);
+            let qkv = match names.qkv {
+                [query, key, value] => vec![
+                    Part::new(name(query), heads.out_width()).ordered(paired(heads.queries)),
+                    Part::new(name(key), heads.shared * heads.size).ordered(paired(heads.shared)),
+                    Part::new(name(value), heads.shared * heads.size),
+                ],
+                fused => vec![
+                    Part::new(name(fused[0]), heads.qkv_width())
+                        .ordered(Order::ByHead { heads: heads.queries }),
+                ],
+            };
+            let up: Vec<Part> =
+                names.up.iter().map(|module| Part::new(name(module), inner)).collect();
+            let out_bias = shape.attention_bias && family != Family::Qwen2;
+            Layer {
+                attention_norm: Norm::plan(plan, &name(names.norms[0]), width, kind, epsilon),
+                qkv: Linear::plan(plan, &qkv, width, shape.attention_bias),
+                head_norms: (family == Family::Qwen3).then(|| {
+                    names
+                        .head_norms
+                        .map(|module| Norm::plan(plan, &name(module), heads.size, kind, epsilon))
+                }),
+                attention_out: Linear::plan(
+                    plan,
+                    &[Part::new(name(names.attention_out), width)],
+                    heads.out_width(),
+                    out_bias,
+                ),
+                mlp_norm: Norm::plan(plan, &name(names.norms[1]), width, kind, epsilon),
+                up: Linear::plan(plan, &up, width, shape.mlp_bias),
+                down: Linear::plan(
+                    plan,
+                    &[Part::new(name(names.down), width)],
+                    inner,
+                    shape.mlp_bias,
+                ),
+            }
+        };
+        let layers = (0..shape.layers).map(layer).collect();
+        let final_norm = Norm::plan(plan, names.final_norm, width, kind, epsilon);
+        let embedding = plan.table(names.embedding, vocabulary, width);
+        let head = if shape.tied { embedding } else { plan.table(names.head, vocabulary, width) };
+        Self { embedding, layers, final_norm, head: Linear { weight: head, bias: None } }
+    }
+}

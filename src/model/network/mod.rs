@@ -1,0 +1,35 @@
+//! The forward passes, each written once over a [`Backend`].
+
+mod backend;
+mod bert;
+mod cpu;
+mod decoder;
+mod layout;
+mod rotary;
+mod shape;
+mod tensors;
+
+pub use backend::{Backend, CacheShape, Slot, Span};
+pub use bert::{Bert, BertLayout};
+pub use cpu::Cpu;
+pub use decoder::Decoder;
+pub use layout::Layout;
+pub use shape::Shape;
+pub use tensors::Tensors;
+
+use crate::Result;
+
+/// A forward pass on whichever backend it was loaded.
+pub trait Network {
+    /// Runs `tokens`, which `spans` divide among sequences, and replaces `out` with a row for
+    /// each position wanted: logits from a decoder, hidden states from an encoder.
+    fn forward(&mut self, tokens: &[u32], spans: &[Span], out: &mut Vec<f32>) -> Result<()>;
+
+    /// Frees a sequence's keys and values.
+    fn release(&mut self, _slot: Slot) {}
+
+    /// A sequence's keys and values, where they are in main memory and can be saved.
+    fn cache(&mut self, _slot: Slot) -> Option<&mut crate::kernel::KvCache> {
+        None
+    }
+}

@@ -1,0 +1,163 @@
+//! A transformer's dimensions, read from its `config.json`.
+
+use std::f32::consts::TAU;
+
+use serde_json::Value;
+
+use crate::{
+    Error, Result,
+    kernel::{Activation, Heads},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Family {
+    Llama,
+    Qwen2,
+    Qwen3,
+    NeoX,
+    Bert,
+}
+
+#[derive(Debug, Clone)]
+pub struct Shape {
+    pub family: Family,
+    pub vocabulary: usize,
+    pub width: usize,
+    pub inner: usize,
+    pub layers: usize,
+    pub heads: Heads,
+    pub positions: usize,
+    pub epsilon: f32,
+    pub activation: Activation,
+    pub frequencies: Vec<f32>,
+    pub attention_bias: bool,
+    pub mlp_bias: bool,
+    /// Attention and the MLP both read the layer's input.
+    pub parallel: bool,
+    /// The output head is the embedding table.
+    pub tied: bool,
+}
+
+impl Shape {
+    pub fn decoder(model: &str, config: &Value) -> Result<Self> {
+        let family = match config["model_type"].as_str().unwrap_or("unnamed") {
+            "llama" => Family::Llama,
+            "qwen2" => Family::Qwen2,
+            "qwen3" => Family::Qwen3,
+            "gpt_neox" => Family::NeoX,
+            other => {
+                return Err(Error::model(format!(
+                    "{model} is a {other} model; the language model must be a Llama, SmolLM2, Qwen2, Qwen3 or GPT-NeoX"
+                )));
+            }
+        };
+        Self::read(family, model, config)
+    }
+
+    pub fn encoder(model: &str, config: &Value) -> Result<Self> {
+        match config["model_type"].as_str().unwrap_or("unnamed") {
+            "bert" => Self::read(Family::Bert, model, config),
+            other => Err(Error::model(format!(
+                "{model} is a {other} model; the embedder must be a BERT, such as minilm"
+            ))),
+        }
+    }
+
+    fn read(family: Family, model: &str, config: &Value) -> Result<Self> {
+        let unsupported = |what: String| {
+            Error::model(format!(
+                "the config of {model} {what}; correct it or choose another model"
+            ))
+        };
+        let size = |key: &str, default: Option<usize>, limit: usize| {
+            let given = config[key]
+                .as_u64()
+                .map(|size| size as usize)
+                .or(default.filter(|_| config[key].is_null()));
+            given
+                .filter(|size| (1..=limit).contains(size))
+                .ok_or_else(|| unsupported(format!("needs {key} from 1 to {limit}")))
+        };
+        let flag = |key: &str, default: bool| config[key].as_bool().unwrap_or(default);
+        let gated = !matches!(family, Family::NeoX | Family::Bert);
+
+        let width = size("hidden_size", None, 1 << 16)?;
+        let queries = size("num_attention_heads", None, 1024)?;
+        let heads = Heads {
+            queries,
+            shared: size("num_key_value_heads", Some(queries), queries)?,
+            size: size("head_dim", Some(width / queries), 1024)?,
+        };
+        if !queries.is_multiple_of(heads.shared) {
+            return Err(unsupported(
+                "has attention heads that are no multiple of its key heads".into(),
+            ));
+        }
+        let activation = match (config["hidden_act"].as_str(), gated) {
+            (None | Some("silu"), true) => Activation::GatedSilu,
+            (None | Some("gelu"), false) => Activation::Gelu,
+            (Some("gelu_new" | "gelu_fast" | "gelu_pytorch_tanh"), false) => Activation::GeluTanh,
+            (Some(other), _) => {
+                return Err(unsupported(format!("asks for the activation {other}")));
+            }
+        };
+        let epsilon = config["rms_norm_eps"].as_f64().or(config["layer_norm_eps"].as_f64());
+        Ok(Self {
+            family,
+            vocabulary: size("vocab_size", None, 1 << 20)?,
+            width,
+            inner: size("intermediate_size", None, 1 << 18)?,
+            layers: size("num_hidden_layers", None, 256)?,
+            heads,
+            positions: size("max_position_embeddings", Some(2048), 1 << 24)?,
+            epsilon: epsilon.unwrap_or(1e-6) as f32,
+            activation,
+            frequencies: frequencies(family, config, heads.size).map_err(unsupported)?,
+            attention_bias: family == Family::Qwen2 || flag("attention_bias", !gated),
+            mlp_bias: flag("mlp_bias", !gated),
+            parallel: family == Family::NeoX && flag("use_parallel_residual", true),
+            tied: flag("tie_word_embeddings", false),
+        })
+    }
+}
+
+/// Radians a position for each rotary pair. `transformers` 5 moved these keys into
+/// `rope_parameters`, and GGUF stores Llama 3's scaling as ready divisors.
+fn frequencies(
+    family: Family,
+    config: &Value,
+    head_size: usize,
+) -> std::result::Result<Vec<f32>, String> {
+    let homes = [&config["rope_parameters"], &config["rope_scaling"], config];
+    let number = |keys: &[&str]| {
+        homes.iter().flat_map(|home| keys.iter().filter_map(|key| home[key].as_f64())).next()
+    };
+    let required = |key: &str| {
+        number(&[key]).map(|value| value as f32).ok_or(format!("lacks the rotary setting {key}"))
+    };
+    let base = number(&["rope_theta", "rotary_emb_base"]).unwrap_or(10_000.0) as f32;
+    let share = number(&["partial_rotary_factor", "rotary_pct"])
+        .unwrap_or(if family == Family::NeoX { 0.25 } else { 1.0 });
+    let pairs = (head_size as f64 * share.clamp(0.0, 1.0)) as usize / 2;
+    let kind =
+        homes[..2].iter().find_map(|home| home["rope_type"].as_str().or(home["type"].as_str()));
+    if pairs == 0 {
+        return Err("has no rotary positions".into());
+    }
+    let frequency = |pair: usize| {
+        let plain = base.powf(pair as f32 / pairs as f32).recip()
+            / config["rope_divisors"][pair].as_f64().unwrap_or(1.0) as f32;
+        match kind {
+            None | Some("default") => Ok(plain),
+            Some("linear") => Ok(plain / required("factor")?),
+            Some("llama3") => {
+                let (low, high) = (required("low_freq_factor")?, required("high_freq_factor")?);
+                let cycles = required("original_max_position_embeddings")? * plain / TAU;
+                let kept = ((cycles - low) / (high - low)).clamp(0.0, 1.0);
+                Ok(plain * (kept + (1.0 - kept) / required("factor")?))
+            }
+            Some(other) => Err(format!("asks for {other} rotary scaling")),
+        }
+    };
+    (0..pairs).map(frequency).collect()
+}

@@ -1,0 +1,164 @@
+//! Lays a talk out as a model expects it: by its chat template, in Dolly's instruction frame,
+//! or as a script for a base model. Markup and people's text are kept apart throughout.
+
+use minijinja::{Environment, ErrorKind, Value, context, syntax::SyntaxConfig};
+
+use crate::{Error, Result};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Voice {
+    System,
+    User,
+    Assistant,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Message {
+    pub voice: Voice,
+    pub text: String,
+}
+
+impl Message {
+    pub fn new(voice: Voice, text: impl Into<String>) -> Self {
+        Self { voice, text: text.into() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Prompt<'a> {
+    pub messages: &'a [Message],
+    /// The labels of the two sides in a script.
+    pub user: &'a str,
+    pub assistant: &'a str,
+    /// Whether it ends by handing the word to the assistant.
+    pub open: bool,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Piece {
+    /// May hold control tokens.
+    Markup(String),
+    /// Never does, whatever it spells.
+    Text(String),
+}
+
+pub enum Frame {
+    Chat(Box<ChatTemplate>),
+    Dolly,
+    Script,
+}
+
+const DOLLY_OPENING: &str = "Below is an instruction that describes a task. \
+    Write a response that appropriately completes the request.\n\n### Instruction:\n";
+/// Stands on both sides of a message's number while the template runs.
+const PLACEHOLDER: char = '\u{E000}';
+
+impl Frame {
+    pub fn pieces(&self, prompt: Prompt<'_>) -> Result<Vec<Piece>> {
+        let mut pieces = match self {
+            Self::Chat(template) => return template.pieces(prompt),
+            Self::Dolly => vec![Piece::Markup(DOLLY_OPENING.into())],
+            Self::Script => Vec::new(),
+        };
+        pieces.extend(prompt.messages.iter().map(|Message { voice, text }| {
+            Piece::Text(match voice {
+                Voice::System => format!("{text}\n"),
+                Voice::User => format!("{}: {text}\n", prompt.user),
+                Voice::Assistant => format!("{}: {text}\n", prompt.assistant),
+            })
+        }));
+        if prompt.open {
+            if matches!(self, Self::Dolly) {
+                pieces.push(Piece::Markup("\n### Response:\n".into()));
+            }
+            pieces.push(Piece::Text(format!("{}:", prompt.assistant)));
+        }
+        Ok(pieces)
+    }
+}
+
+pub struct ChatTemplate {
+    environment: Environment<'static>,
+    /// The template takes only user and assistant messages, turn about.
+    alternating: bool,
+}
+
+impl ChatTemplate {
+    pub fn new(model: &str, source: &str, bos: &str, eos: &str) -> Result<Self> {
+        let unusable = |cause: &dyn std::fmt::Display| {
+            Error::model(format!(
+                "the chat template of {model} cannot be used ({cause}); correct it or choose another model"
+            ))
+        };
+        let mut environment = Environment::new();
+        let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
+        environment.set_syntax(syntax.map_err(|cause| unusable(&cause))?);
+        environment.set_fuel(Some(5_000_000));
+        environment
+            .set_unknown_method_callback(minijinja_contrib::pycompat::unknown_method_callback);
+        environment.add_function(
+            "raise_exception",
+            |message: String| -> std::result::Result<Value, minijinja::Error> {
+                Err(minijinja::Error::new(ErrorKind::InvalidOperation, message))
+            },
+        );
+        environment.add_global("bos_token", bos);
+        environment.add_global("eos_token", eos);
+        environment.add_global("enable_thinking", false);
+        environment
+            .add_template_owned("chat", source.to_owned())
+            .map_err(|cause| unusable(&cause))?;
+
+        let mut template = Self { environment, alternating: false };
+        let voices = [Voice::System, Voice::Assistant, Voice::System, Voice::User];
+        let messages = voices.map(|voice| Message::new(voice, "probe"));
+        let probe = Prompt { messages: &messages, user: "", assistant: "", open: true };
+        let shown = |pieces: Vec<Piece>| {
+            pieces.iter().filter(|piece| matches!(piece, Piece::Text(_))).count()
+        };
+        template.alternating = template.pieces(probe).map(shown).ok() != Some(messages.len());
+        template.pieces(probe).map_err(|cause| unusable(&cause))?;
+        Ok(template)
+    }
+
+    fn pieces(&self, prompt: Prompt<'_>) -> Result<Vec<Piece>> {
+        let merged = self.alternating.then(|| turn_about(prompt.messages));
+        let messages = merged.as_deref().unwrap_or(prompt.messages);
+        let stand_in = |(number, message): (usize, &Message)| {
+            let role = match message.voice {
+                Voice::System => "system",
+                Voice::User => "user",
+                Voice::Assistant => "assistant",
+            };
+            context! { role, content => format!("{PLACEHOLDER}{number}{PLACEHOLDER}") }
+        };
+        let stand_ins: Vec<Value> = messages.iter().enumerate().map(stand_in).collect();
+        let values = context! { messages => stand_ins, add_generation_prompt => prompt.open };
+        let rendered =
+            self.environment.get_template("chat").and_then(|template| template.render(values));
+        let rendered =
+            rendered.map_err(|cause| Error::model(format!("the chat template failed: {cause}")))?;
+        let piece = |(place, part): (usize, &str)| match part
+            .parse()
+            .ok()
+            .and_then(|number: usize| messages.get(number))
+        {
+            Some(message) if place % 2 == 1 => Piece::Text(message.text.clone()),
+            _ => Piece::Markup(part.into()),
+        };
+        Ok(rendered.split(PLACEHOLDER).enumerate().map(piece).collect())
+    }
+}
+
+/// System messages become part of the user's.
+fn turn_about(messages: &[Message]) -> Vec<Message> {
+    let mut merged: Vec<Message> = Vec::new();
+    for message in messages {
+        let voice = if message.voice == Voice::Assistant { Voice::Assistant } else { Voice::User };
+        match merged.last_mut() {
+            Some(last) if last.voice == voice => last.text += &format!("\n\n{}", message.text),
+            _ => merged.push(Message::new(voice, &message.text)),
+        }
+    }
+    merged
+}

@@ -1,0 +1,7 @@
+//! Between a talk and a model's tokens.
+
+mod frame;
+mod vocabulary;
+
+pub use frame::{Message, Prompt, Voice};
+pub use vocabulary::{Vocabulary, read_tokenizer};

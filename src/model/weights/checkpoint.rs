@@ -1,0 +1,129 @@
+//! Reads tensors from safetensors, PyTorch and GGUF files.
+#![allow(unsafe_code)]
+
+use std::path::PathBuf;
+
+use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
+
+use super::{Gguf, Order, Part, Plan, Use, plan::Weight};
+use crate::{Error, Result, model::fetch::Source};
+
+enum Shard {
+    Safetensors(MmapedSafetensors),
+    Torch(PthTensors),
+    Gguf(Gguf),
+}
+
+pub struct Checkpoint {
+    name: String,
+    shards: Vec<(PathBuf, Shard)>,
+}
+
+impl Checkpoint {
+    pub fn open(source: &Source) -> Result<Self> {
+        let mut shards = Vec::new();
+        for file in source.weight_files()? {
+            let shard = if source.is_gguf() {
+                Ok(Shard::Gguf(Gguf::open(&file)?))
+            } else if file.extension().is_some_and(|extension| extension == "bin") {
+                PthTensors::new(&file, None).map(Shard::Torch)
+            } else {
+                // SAFETY: the file is only read, and nothing here rewrites a checkpoint in place.
+                unsafe { MmapedSafetensors::new(&file) }.map(Shard::Safetensors)
+            };
+            let shard = shard.map_err(|cause| Error::damaged(&file, innermost(cause)))?;
+            shards.push((file, shard));
+        }
+        Ok(Self { name: source.path.display().to_string(), shards })
+    }
+
+    /// A tensor in the type it is stored in, if there is one of this name.
+    pub fn find(&self, name: &str) -> Result<Option<Tensor>> {
+        for (file, shard) in &self.shards {
+            let found = match shard {
+                Shard::Safetensors(tensors) => {
+                    tensors.get(name).ok().map(|_| tensors.load(name, &Device::Cpu)).transpose()
+                }
+                Shard::Torch(tensors) => tensors.get(name),
+                Shard::Gguf(gguf) => gguf.tensor(name),
+            };
+            if let Some(tensor) = found.map_err(|cause| Error::damaged(file, innermost(cause)))? {
+                return Ok(Some(tensor));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let names = |(_, shard): &(PathBuf, Shard)| -> Vec<String> {
+            match shard {
+                Shard::Safetensors(tensors) => {
+                    tensors.tensors().into_iter().map(|(name, _)| name).collect()
+                }
+                Shard::Torch(tensors) => tensors.tensor_infos().keys().cloned().collect(),
+                Shard::Gguf(gguf) => gguf.content.tensor_infos.keys().cloned().collect(),
+            }
+        };
+        self.shards.iter().flat_map(names).collect()
+    }
+
+    /// A weight as `(rows, columns)`, its parts reordered and stacked.
+    pub fn read(&self, weight: &Weight) -> Result<Tensor> {
+        let parts: Result<Vec<Tensor>> =
+            weight.parts.iter().map(|part| self.part(part, weight.columns)).collect();
+        let parts = parts?;
+        let alike: candle_core::Result<Vec<Tensor>> =
+            parts.iter().map(|part| part.to_dtype(parts[0].dtype())).collect();
+        Ok(Tensor::cat(&alike?, 0)?)
+    }
+
+    /// A few values from all through the model, which tell it from any other.
+    pub fn sample(&self, plan: &Plan) -> Result<Vec<f32>> {
+        let mut sample = Vec::new();
+        for weight in plan.weights.iter().filter(|weight| weight.role == Use::Vector) {
+            sample
+                .push(self.read(weight)?.flatten_all()?.get(0)?.to_dtype(DType::F32)?.to_scalar()?);
+        }
+        Ok(sample)
+    }
+
+    fn part(&self, part: &Part, columns: usize) -> Result<Tensor> {
+        let Part { name, rows, order } = part;
+        let unfit = |fault: String| {
+            Error::model(format!(
+                "{} {fault}; its weights and its config do not belong together",
+                self.name
+            ))
+        };
+        // A BERT saved with a task head keeps its encoder under a prefix.
+        let tensor = match self.find(name)? {
+            Some(tensor) => tensor,
+            None => self
+                .find(&format!("bert.{name}"))?
+                .ok_or_else(|| unfit(format!("has no tensor {name}")))?,
+        };
+        if tensor.dims().first() != Some(rows) || tensor.elem_count() != rows * columns {
+            return Err(unfit(format!(
+                "has {name} as {:?}, not {rows} by {columns}",
+                tensor.dims()
+            )));
+        }
+        let ordered = match *order {
+            Order::Plain => tensor,
+            Order::ByHead { heads } => tensor.reshape((heads, 3, ()))?.transpose(0, 1)?,
+            Order::RotaryPairs { heads } => {
+                tensor.reshape((heads, (), 2, columns))?.transpose(1, 2)?
+            }
+        };
+        Ok(ordered.reshape((*rows, columns))?)
+    }
+}
+
+/// The cause without candle's path and backtrace around it.
+pub fn innermost(error: candle_core::Error) -> String {
+    match error {
+        candle_core::Error::WithPath { inner, .. }
+        | candle_core::Error::WithBacktrace { inner, .. } => innermost(*inner),
+        other => other.to_string(),
+    }
+}

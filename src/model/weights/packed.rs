@@ -1,0 +1,125 @@
+//! Weights quantised once into a cache file, and mapped from it afterwards.
+//!
+//! The file is the plan's weights in order, each padded to a cache line. Its name is a hash
+//! of the checkpoint's stamp, the plan and `LAYOUT`, so it needs no header and is never stale.
+#![allow(unsafe_code)]
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::Path,
+};
+
+use bytemuck::cast_slice;
+use candle_core::DType;
+use memmap2::Mmap;
+
+use super::{Checkpoint, Plan, Use, WeightId, plan::Weight};
+use crate::{
+    Error, Result,
+    files::{fingerprint, write_whole},
+    kernel::{Matrix, pack},
+    model::{Loader, fetch::Source},
+};
+
+/// Raise this when the packed layout or the quantiser changes.
+const LAYOUT: u32 = 1;
+const LINE: usize = 64;
+/// Rows converted to floats at a time, which bounds the memory that packing takes.
+const ROWS_AT_A_TIME: usize = 1024;
+
+pub struct Packed {
+    pub plan: Plan,
+    /// Names these very weights.
+    pub fingerprint: String,
+    starts: Vec<usize>,
+    map: Mmap,
+}
+
+fn size(weight: &Weight) -> usize {
+    match weight.role {
+        Use::Vector => weight.rows() * size_of::<f32>(),
+        _ => weight.format.packed_bytes(weight.rows(), weight.columns),
+    }
+}
+
+impl Packed {
+    pub fn open(source: &Source, plan: Plan, loader: &Loader) -> Result<Self> {
+        let fingerprint = fingerprint(format!("{LAYOUT} {} {plan:?}", source.stamp()?));
+        let stem: String = source
+            .name
+            .rsplit(['/', '\\'])
+            .flat_map(str::chars)
+            .take(24)
+            .filter(char::is_ascii_alphanumeric)
+            .collect();
+        let stem = source.entry.map_or(stem, |entry| entry.name.replace('.', "_"));
+        let path =
+            loader.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"));
+        let (mut starts, mut total) = (Vec::new(), 0);
+        for weight in &plan.weights {
+            starts.push(total);
+            total += size(weight).next_multiple_of(LINE);
+        }
+        if !fs::metadata(&path).is_ok_and(|about| about.len() == total as u64) {
+            let checkpoint = Checkpoint::open(source)?;
+            let task = format!("Preparing {}", source.name);
+            write_whole(&path, |out| {
+                for (weight, &start) in plan.weights.iter().zip(&starts) {
+                    loader.report(&task, start as u64, total as u64).map_err(io::Error::other)?;
+                    write_weight(out, weight, &checkpoint, loader)?;
+                }
+                loader.report(&task, total as u64, total as u64).map_err(io::Error::other)
+            })?;
+        }
+        let map = map(&path).map_err(|cause| Error::io("map", &path, cause))?;
+        Ok(Self { plan, fingerprint, starts, map })
+    }
+
+    fn bytes(&self, id: WeightId) -> &[u8] {
+        &self.map[self.starts[id.0]..][..size(&self.plan.weights[id.0])]
+    }
+
+    pub fn matrix(&self, id: WeightId) -> Matrix<'_> {
+        let weight = &self.plan.weights[id.0];
+        Matrix::new(weight.format, weight.rows(), weight.columns, self.bytes(id))
+    }
+
+    pub fn vector(&self, id: WeightId) -> &[f32] {
+        cast_slice(self.bytes(id))
+    }
+}
+
+fn write_weight(
+    out: &mut impl Write,
+    weight: &Weight,
+    checkpoint: &Checkpoint,
+    loader: &Loader,
+) -> io::Result<()> {
+    let tensor = checkpoint.read(weight).map_err(io::Error::other)?;
+    for first in (0..weight.rows()).step_by(ROWS_AT_A_TIME) {
+        let rows = tensor.narrow(0, first, ROWS_AT_A_TIME.min(weight.rows() - first));
+        let floats =
+            rows.and_then(|rows| rows.to_dtype(DType::F32)?.flatten_all()?.to_vec1::<f32>());
+        let floats = floats.map_err(|cause| io::Error::other(Error::from(cause)))?;
+        match weight.role {
+            Use::Vector => out.write_all(cast_slice(&floats))?,
+            _ => out.write_all(cast_slice(&pack(
+                &loader.cores,
+                weight.format,
+                &floats,
+                weight.columns,
+            )))?,
+        }
+    }
+    out.write_all(&[0; LINE][..size(weight).next_multiple_of(LINE) - size(weight)])
+}
+
+fn map(path: &Path) -> io::Result<Mmap> {
+    // SAFETY: a packed file is renamed into place whole, and is never written again.
+    let map = unsafe { Mmap::map(&File::open(path)?) }?;
+    // Decoding reads all of it for each token, so large pages help. This is only advice.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Ok(map)
+}

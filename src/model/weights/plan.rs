@@ -1,0 +1,93 @@
+//! The list of weights that an architecture needs, and where each is in a checkpoint.
+
+use crate::kernel::{BLOCK, Format};
+
+/// A weight's place in its [`Plan`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WeightId(pub usize);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Use {
+    /// A gain or a bias, kept as 32-bit floats.
+    Vector,
+    Matrix,
+    /// Token embeddings and the output head, which lose too much at 4 bits.
+    Table,
+}
+
+/// How a checkpoint orders a tensor's rows, where that is not our order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Order {
+    Plain,
+    /// GPT-NeoX: each head's query, key and value together.
+    ByHead {
+        heads: usize,
+    },
+    /// Llama in GGUF: the two rotary halves of each head in pairs.
+    RotaryPairs {
+        heads: usize,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Part {
+    pub name: String,
+    pub rows: usize,
+    pub order: Order,
+}
+
+impl Part {
+    pub fn new(name: impl Into<String>, rows: usize) -> Self {
+        Self { name: name.into(), rows, order: Order::Plain }
+    }
+
+    pub fn ordered(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+}
+
+/// One or more of a checkpoint's tensors, stacked so that one product serves them all.
+#[derive(Debug)]
+pub struct Weight {
+    pub role: Use,
+    pub parts: Vec<Part>,
+    /// 1 for a vector.
+    pub columns: usize,
+    pub format: Format,
+}
+
+impl Weight {
+    pub fn rows(&self) -> usize {
+        self.parts.iter().map(|part| part.rows).sum()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub weights: Vec<Weight>,
+}
+
+impl Plan {
+    pub fn add(&mut self, role: Use, parts: Vec<Part>, columns: usize) -> WeightId {
+        self.weights.push(Weight { role, parts, columns, format: Format::F16 });
+        WeightId(self.weights.len() - 1)
+    }
+
+    pub fn table(&mut self, name: &str, rows: usize, columns: usize) -> WeightId {
+        self.add(Use::Table, vec![Part::new(name, rows)], columns)
+    }
+
+    pub fn fits_kernels(&self) -> bool {
+        self.weights
+            .iter()
+            .all(|weight| weight.role == Use::Vector || weight.columns.is_multiple_of(BLOCK))
+    }
+
+    /// Gives each weight the widest of the formats that `format_of` gives its parts.
+    pub fn choose_formats(&mut self, format_of: impl Fn(&Part) -> Format) {
+        for weight in &mut self.weights {
+            let floor = if weight.role == Use::Table { Format::Q8 } else { Format::Q4 };
+            weight.format = weight.parts.iter().map(&format_of).fold(floor, Format::max);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+use super::*;
+
+#[test]
+fn bundled_personas_load_by_trade_and_by_name() {
+    for (short, _) in BUNDLED {
+        let persona = Persona::load(short).unwrap();
+        assert!(persona.memories.len() >= 10 && persona.greeting.is_some(), "{short}");
+        assert_eq!(Persona::load(persona.name.to_uppercase()).unwrap().id, persona.id);
+    }
+    assert!(
+        Persona::load("blaksmith").unwrap_err().to_string().contains("Did you mean blacksmith?")
+    );
+}
+
+#[test]
+fn only_the_name_is_required() {
+    let persona = Persona::from_toml("name = 'Odo'\nmemories = [{ text = 'I am old.' }]").unwrap();
+    assert_eq!((persona.name(), persona.greeting(), persona.memories[0].rating), ("Odo", None, 5));
+}
+
+#[test]
+fn each_fault_names_its_line_and_its_cure() {
+    let cases = [
+        ("greeting = 'Hi'", "persona:1: missing key `name`; add"),
+        ("name = 'A'\ngreting = 'Hi'", "persona:2: unknown key `greting`"),
+        ("name = 'A'\nGreeting = 'Hi'", "did you mean `greeting`?"),
+        ("\nname = ' '", "persona:2: the name is blank"),
+        ("name = “A”", "straight quotes"),
+        (
+            "name = 'A'\nmemories = [\n{ text = 'x', rating = 11 }]",
+            "persona:3: the rating is 11; it must be from 1 to 10",
+        ),
+        ("name = 'A'\nmemories = [{ text = 'x', rating = 'high' }]", "expected a whole number"),
+        ("name = 'A'\nmemories = ['x']", "expected a memory such as"),
+        (
+            "name = 'A'\n[shop]\nitems = [{ name = 'axe', price = -1 }]",
+            "persona:3: the price is -1",
+        ),
+        ("name = 'A'\n[shop]\nitems = [{ name = 'axe', price = 5, floor = 6 }]", "the floor is 6"),
+        (
+            "name = 'A'\n[shop]\nitems = [{ name = 'axe', price = 1 },\n{ name = 'Axe', price = 2 }]",
+            "persona:4: Axe is in the shop twice",
+        ),
+    ];
+    for (text, expected) in cases {
+        let message = Persona::from_toml(text).unwrap_err().to_string();
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let error =
+        Persona::from_toml(&format!("name = 'A'\nmemories = {}", "[".repeat(100_000))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Persona);
+}

@@ -1,0 +1,160 @@
+//! A save: one SQLite file, open in one process at a time.
+
+mod memories;
+mod records;
+mod talks;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    cell::Cell,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
+
+pub use records::{
+    DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId,
+    Origin, Owner, Sharing, Side, TalkId,
+};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
+
+use crate::{Error, ErrorKind, Result, files::create_parent};
+
+/// "TWNF" in the file's header, which tells a save from any other database.
+const APPLICATION_ID: i32 = 0x5457_4E46;
+/// Script `n` takes a save from version `n` to `n + 1`. A released script never changes.
+const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
+/// Long enough for a process that is exiting to let go.
+const LOCK_WAIT: Duration = Duration::from_millis(500);
+
+pub struct Store {
+    connection: Connection,
+    path: PathBuf,
+    /// Rises with each change to memories, so that a copy in memory can tell it is stale.
+    revision: Cell<u64>,
+}
+
+impl Store {
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() || path.as_os_str().is_empty() {
+            return Err(Error::new(
+                ErrorKind::Save,
+                format!("the save {path:?} is a folder; give a file name"),
+            ));
+        }
+        create_parent(path)?;
+        // A full path is never taken for one of SQLite's special names.
+        let full = std::path::absolute(path).map_err(|cause| Error::io("open", path, cause))?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+            | OpenFlags::SQLITE_OPEN_CREATE
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection =
+            Connection::open_with_flags(&full, flags).map_err(|cause| explain(path, cause))?;
+        let store = Self { connection, path: path.into(), revision: Cell::new(0) };
+        let version = store.version(full.metadata().map_or(0, |about| about.len()))?;
+        store.sql(|connection| {
+            connection.execute_batch(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; BEGIN EXCLUSIVE; COMMIT;",
+            )
+        })?;
+        for (from, script) in MIGRATIONS.iter().enumerate().skip(version) {
+            let stamp = format!(
+                "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {};",
+                from + 1
+            );
+            store.atomically(|| {
+                store.sql(|connection| connection.execute_batch(&format!("{script}{stamp}")))
+            })?;
+        }
+        Ok(store)
+    }
+
+    /// The file's schema version, found before anything is written to it.
+    fn version(&self, bytes: u64) -> Result<usize> {
+        let (application, version, tables): (i32, i64, i64) = self.sql(|connection| {
+            connection.busy_timeout(LOCK_WAIT)?;
+            connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+            let query = "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version";
+            connection.query_row(query, [], |row| row.try_into())
+        })?;
+        // SQLite would take a file of one byte for an empty database.
+        let is_new = (application, version, tables) == (0, 0, 0) && bytes != 1;
+        if !is_new && (application != APPLICATION_ID || version < 1) {
+            return Err(not_a_save(&self.path));
+        }
+        if version as usize > MIGRATIONS.len() {
+            let message = format!(
+                "{} was written by a newer Townsfolk (save version {version}; this one reads up to {}); update Townsfolk",
+                self.path.display(),
+                MIGRATIONS.len()
+            );
+            return Err(Error::new(ErrorKind::Save, message));
+        }
+        Ok(version as usize)
+    }
+
+    pub fn revision(&self) -> u64 {
+        self.revision.get()
+    }
+
+    /// Keeps all of the changes that `work` makes, or none.
+    pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.connection.is_autocommit() {
+            return work();
+        }
+        let transaction =
+            self.connection.unchecked_transaction().map_err(|cause| explain(&self.path, cause))?;
+        let outcome = work().and_then(|value| self.sql(|_| transaction.commit()).map(|()| value));
+        outcome.inspect_err(|_| self.touch())
+    }
+
+    fn touch(&self) {
+        self.revision.set(self.revision.get() + 1);
+    }
+
+    fn sql<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&self.connection).map_err(|cause| explain(&self.path, cause))
+    }
+}
+
+fn seconds(time: SystemTime) -> i64 {
+    match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_secs() as i64,
+        Err(before) => -(before.duration().as_secs() as i64),
+    }
+}
+
+fn not_a_save(path: &Path) -> Error {
+    Error::new(
+        ErrorKind::Save,
+        format!(
+            "{} is not a Townsfolk save, and was left as it is; choose another file",
+            path.display()
+        ),
+    )
+}
+
+fn explain(path: &Path, cause: rusqlite::Error) -> Error {
+    let file = path.display();
+    let message = match cause.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => return not_a_save(path),
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            let message = format!(
+                "the save {file} is in use by another process; close that one, or choose another save"
+            );
+            return Error::new(ErrorKind::InUse, message);
+        }
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            format!(
+                "cannot write the save {file}: the disk is full or failing ({cause}); free some space. What was saved before is safe"
+            )
+        }
+        Some(ErrorCode::DatabaseCorrupt) => {
+            format!("the save {file} is damaged ({cause}); restore it from a copy")
+        }
+        _ => format!(
+            "cannot use the save {file}: {cause}; check the path, its permissions and the free space"
+        ),
+    };
+    Error::new(ErrorKind::Save, message)
+}

@@ -1,0 +1,121 @@
+//! What a save holds.
+
+use std::{fmt, time::SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+pub const DEFAULT_RATING: u8 = 5;
+pub const MAX_MEMORY_CHARS: usize = 8000;
+pub const MAX_NAME_CHARS: usize = 100;
+
+/// Something an NPC knows.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// Its number in the save.
+    pub id: MemoryId,
+    /// The id it was added with, if any.
+    pub label: Option<Label>,
+    /// Usually one short sentence.
+    pub text: String,
+    /// How much it matters, from 1 to 10.
+    pub rating: u8,
+    /// Where it came from.
+    pub origin: Origin,
+    /// Who can recall it.
+    pub sharing: Sharing,
+    /// When it was made, to the second.
+    pub time: SystemTime,
+}
+
+/// A memory's number. A save never uses one twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct MemoryId(pub i64);
+
+impl fmt::Display for MemoryId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
+/// A caller's own id for a memory, given back as it came.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "an id must be a string or a whole number")]
+pub enum Label {
+    /// A string.
+    Text(String),
+    /// A whole number.
+    Number(i64),
+}
+
+/// Where a memory came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// The persona file.
+    Persona,
+    /// The game or the user added it.
+    Added,
+    /// It was said in a talk.
+    Talk,
+}
+
+/// Who, within one save, can recall a memory.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Sharing {
+    /// This NPC, with this player.
+    #[default]
+    Private,
+    /// This NPC, with any player.
+    Players,
+    /// Every NPC, with any player.
+    Everyone,
+}
+
+/// One NPC with one player.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Owner {
+    pub npc: String,
+    pub player: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct TalkId(pub i64);
+
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd, Default)]
+pub struct LineId(pub i64);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Side {
+    Player,
+    Npc,
+    Other,
+}
+
+#[derive(Debug, Clone)]
+pub struct Line {
+    pub id: LineId,
+    pub talk: TalkId,
+    /// It is from a given transcript, so the NPC's words in it are an author's.
+    pub authored: bool,
+    pub side: Side,
+    pub speaker: String,
+    pub text: String,
+}
+
+impl Line {
+    /// A line that is not yet saved.
+    pub fn new(side: Side, speaker: &str, text: &str) -> Self {
+        Self {
+            id: LineId::default(),
+            talk: TalkId::default(),
+            authored: false,
+            side,
+            speaker: speaker.into(),
+            text: text.into(),
+        }
+    }
+}

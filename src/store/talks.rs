@@ -1,0 +1,86 @@
+//! Talks, their lines, and the names that players gave.
+
+use std::time::SystemTime;
+
+use rusqlite::{OptionalExtension, Row};
+
+use super::{Line, LineId, Owner, Side, Store, TalkId, seconds};
+use crate::Result;
+
+const SIDES: [(Side, &str); 3] =
+    [(Side::Player, "player"), (Side::Npc, "npc"), (Side::Other, "other")];
+
+impl Store {
+    pub fn begin_talk(&self, owner: &Owner, authored: bool) -> Result<TalkId> {
+        let insert = "INSERT INTO talks (npc, player, began, authored) VALUES (?, ?, ?, ?)";
+        let values = (&owner.npc, &owner.player, seconds(SystemTime::now()), authored);
+        self.sql(|connection| connection.prepare_cached(insert)?.insert(values).map(TalkId))
+    }
+
+    pub fn add_line(&self, talk: TalkId, line: &Line) -> Result<LineId> {
+        let side = SIDES.iter().find(|(side, _)| *side == line.side).map(|(_, name)| name);
+        let insert = "INSERT INTO lines (talk, side, speaker, text) VALUES (?, ?, ?, ?)";
+        self.sql(|connection| {
+            connection
+                .prepare_cached(insert)?
+                .insert((talk.0, side, &line.speaker, &line.text))
+                .map(LineId)
+        })
+    }
+
+    /// The lines that have not been written back, in order.
+    pub fn unwritten_lines(&self, owner: &Owner) -> Result<Vec<Line>> {
+        let query = "SELECT lines.id, talk, authored, side, speaker, text FROM lines JOIN talks ON talks.id = talk
+            WHERE NOT written AND npc = ? AND player = ? ORDER BY talk, lines.id";
+        let line = |row: &Row<'_>| {
+            let side = row.get_ref(3)?.as_str()?;
+            Ok(Line {
+                id: LineId(row.get(0)?),
+                talk: TalkId(row.get(1)?),
+                authored: row.get(2)?,
+                side: SIDES
+                    .iter()
+                    .find(|(_, name)| *name == side)
+                    .map_or(Side::Other, |(side, _)| *side),
+                speaker: row.get(4)?,
+                text: row.get(5)?,
+            })
+        };
+        self.sql(|connection| {
+            connection
+                .prepare_cached(query)?
+                .query_map((&owner.npc, &owner.player), line)?
+                .collect()
+        })
+    }
+
+    pub fn mark_written(&self, line: LineId) -> Result<()> {
+        self.sql(|connection| {
+            connection
+                .prepare_cached("UPDATE lines SET written = 1 WHERE id = ?")?
+                .execute([line.0])
+                .map(drop)
+        })
+    }
+
+    pub fn known_as(&self, owner: &Owner) -> Result<Option<String>> {
+        let query = "SELECT known_as FROM acquaintances WHERE npc = ? AND player = ?";
+        self.sql(|connection| {
+            connection.query_row(query, (&owner.npc, &owner.player), |row| row.get(0)).optional()
+        })
+    }
+
+    pub fn set_known_as(&self, owner: &Owner, name: Option<&str>) -> Result<()> {
+        self.sql(|connection| match name {
+            Some(name) => connection.execute(
+                "REPLACE INTO acquaintances VALUES (?, ?, ?)",
+                (&owner.npc, &owner.player, name),
+            ),
+            None => connection.execute(
+                "DELETE FROM acquaintances WHERE npc = ? AND player = ?",
+                (&owner.npc, &owner.player),
+            ),
+        })
+        .map(drop)
+    }
+}

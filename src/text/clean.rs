@@ -1,0 +1,76 @@
+//! Text from outside, made safe to store, prompt with and print.
+
+use crate::{Error, Result};
+
+/// `text` on one line, with single spaces and nothing that can steer a terminal.
+pub fn one_line(text: &str) -> String {
+    let steers = |c: char| matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let kept: String =
+        text.chars().filter(|&c| c.is_whitespace() || !(c.is_control() || steers(c))).collect();
+    kept.split_whitespace().collect::<Vec<&str>>().join(" ")
+}
+
+/// [`one_line`], refused if it is blank or longer than `limit` characters.
+pub fn checked(what: &str, text: &str, limit: usize) -> Result<String> {
+    if text.trim().chars().nth(limit).is_some() {
+        return Err(Error::input(format!(
+            "{what} is over the limit of {limit} characters; shorten it"
+        )));
+    }
+    Some(one_line(text))
+        .filter(|text| !text.is_empty())
+        .ok_or_else(|| Error::input(format!("{what} is blank; write something")))
+}
+
+/// Decodes UTF-8, or UTF-16 with its byte order mark, and makes every line end in `\n`.
+/// The error is the number of the first line that is neither.
+pub fn decode(bytes: &[u8]) -> std::result::Result<String, usize> {
+    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).map_err(|_| 1usize)
+    };
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes)?,
+        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes)?,
+        _ => str::from_utf8(bytes)
+            .map_err(|fault| {
+                1 + bytes[..fault.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count()
+            })?
+            .to_owned(),
+    };
+    Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The choice that `given` is most likely a slip for.
+pub fn nearest<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let given: String = given.to_lowercase().chars().take(64).collect();
+    let likeness = |choice: &'a str| (strsim::jaro_winkler(&given, choice), choice);
+    choices
+        .into_iter()
+        .map(likeness)
+        .filter(|(likeness, _)| *likeness > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, choice)| choice)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn terminal_codes_and_line_breaks_do_not_survive() {
+        assert_eq!(
+            one_line("\u{FEFF} a\u{1b}[2J\r\nBrenna:\u{202E}\0  b 👨‍👩‍👧 "),
+            "a[2J Brenna: b 👨‍👩‍👧"
+        );
+    }
+
+    #[test]
+    fn files_read_alike_however_they_were_saved() {
+        let wide: Vec<u8> = "\u{FEFF}é\r\nb".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in ["é\nb".as_bytes(), "\u{FEFF}é\r\nb".as_bytes(), "é\rb".as_bytes(), &wide] {
+            assert_eq!(decode(bytes).unwrap(), "é\nb");
+        }
+        assert_eq!(decode(b"a\ncaf\xE9"), Err(2));
+    }
+}

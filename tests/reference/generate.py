@@ -1,0 +1,136 @@
+"""Write outputs.json: what the Python libraries compute, for the Rust tests to match.
+
+Needs: pip install torch transformers sentence-transformers
+"""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from sentence_transformers import SentenceTransformer
+
+TEXT = "The smith of Eldermoor sold 3 swords in 1204, and told Rowan: keep off the road."
+SENTENCES = [
+    "Rowan is looking for his sister.",
+    "Hm.",
+    "Café 🙂 いらっしゃい [SEPIA]",
+    "The mine at Greyfell is flooded, so there is no iron. " * 40,
+]
+T5_PROMPT = (
+    "Translate to German: The old smith of the village lives with her daughter in a small "
+    "house by the river, and she works every day from early morning until late at night."
+)
+CHAT = [
+    {"role": "system", "content": "You are Brenna."},
+    {"role": "assistant", "content": "Mind the sparks."},
+    {"role": "user", "content": "Have you 12 nails, friend? 🙂"},
+]
+TINY = {
+    "vocab_size": 300,
+    "hidden_size": 64,
+    "intermediate_size": 96,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+    "max_position_embeddings": 4096,
+}
+LLAMA3_SCALING = {
+    "rope_type": "llama3",
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 64,
+}
+# Architectures whose real weights are too large for tests, as the hub's configs spell them.
+RANDOM_MODELS: dict[str, dict[str, Any]] = {
+    "qwen2": {"model_type": "qwen2", "num_key_value_heads": 2, "tie_word_embeddings": True},
+    "qwen3": {"model_type": "qwen3", "num_key_value_heads": 2, "head_dim": 32},
+    "llama3": {
+        "model_type": "llama",
+        "num_key_value_heads": 1,
+        "rope_theta": 500000.0,
+        "rope_scaling": LLAMA3_SCALING,
+    },
+    "dolly": {"model_type": "gpt_neox", "hidden_size": 160, "num_attention_heads": 2},
+    "sequential-neox": {"model_type": "gpt_neox", "use_parallel_residual": False},
+    "odd-width": {"model_type": "llama", "hidden_size": 40, "num_key_value_heads": 2},
+}
+
+
+def rounded(values: torch.Tensor) -> list[float]:
+    return [round(value, 5) for value in values.tolist()]
+
+
+def sample_logits(model: Any, tokens: list[int], step: int) -> dict[str, Any]:
+    """Every step-th logit and the likeliest token, at the middle and at the end."""
+    logits = model(torch.tensor([tokens])).logits[0]
+    rows = [
+        {"position": at, "best": int(logits[at].argmax()), "logits": rounded(logits[at, ::step])}
+        for at in (len(tokens) // 2, len(tokens) - 1)
+    ]
+    return {"tokens": tokens, "step": step, "rows": rows}
+
+
+def real_model(name: str) -> dict[str, Any]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    found = {"text": TEXT, **sample_logits(model, tokenizer(TEXT).input_ids, 997)}
+    if tokenizer.chat_template:
+        chat = tokenizer.apply_chat_template(CHAT, add_generation_prompt=True, tokenize=False)
+        found |= {"chat": CHAT, "chat_tokens": tokenizer(chat).input_ids}
+    return found
+
+
+def made_up_weights(name: str, count: int) -> torch.Tensor:
+    """The same numbers as `made_up_weights` in src/model/tests/tiny.rs."""
+    state, values = zlib.adler32(name.encode()), []
+    for _ in range(count):
+        state = (state * 1664525 + 1013904223) % 2**32
+        values.append(((state >> 24) - 128) / 512)
+    return torch.tensor(values) + ("norm.weight" in name)
+
+
+def random_model(changes: dict[str, Any]) -> dict[str, Any]:
+    config = TINY | changes
+    settings = transformers.AutoConfig.for_model(**json.loads(json.dumps(config)))
+    model = transformers.AutoModelForCausalLM.from_config(settings).eval()
+    shapes = {}
+    for name, weight in model.named_parameters():
+        if config["model_type"] == "gpt_neox":
+            name = name.replace("lm_head", "embed_out")
+        weight.copy_(made_up_weights(name, weight.numel()).reshape(weight.shape))
+        shapes[name] = list(weight.shape)
+    tokens = [(at * 37 + 11) % 256 for at in range(70)]
+    return {"config": config, "shapes": shapes, **sample_logits(model, tokens, 11)}
+
+
+def t5_answer(name: str) -> dict[str, str]:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
+    tokens = model.generate(**tokenizer(T5_PROMPT, return_tensors="pt"), max_new_tokens=60)
+    return {"prompt": T5_PROMPT, "answer": tokenizer.decode(tokens[0], skip_special_tokens=True)}
+
+
+def main() -> None:
+    torch.set_grad_enabled(False)
+    embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
+    vectors = embedder.encode(SENTENCES, convert_to_tensor=True)
+    outputs = {
+        "transformers": transformers.__version__,
+        "smollm2-135m": real_model("HuggingFaceTB/SmolLM2-135M-Instruct"),
+        "pythia-160m": real_model("EleutherAI/pythia-160m"),
+        "random": {name: random_model(changes) for name, changes in RANDOM_MODELS.items()},
+        "minilm": [
+            {"text": text, "vector": rounded(vector[::4])}
+            for text, vector in zip(SENTENCES, vectors, strict=True)
+        ],
+        "flan-t5-small": t5_answer("google/flan-t5-small"),
+    }
+    text = json.dumps(outputs, ensure_ascii=False)
+    Path(__file__).with_name("outputs.json").write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
