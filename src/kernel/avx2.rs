@@ -1,6 +1,6 @@
 //! AVX2 with FMA and F16C: sixteen lanes are a pair of registers.
 
-use std::arch::x86_64::*;
+use std::arch::{asm, x86_64::*};
 
 use bytemuck::cast;
 use half::f16;
@@ -112,10 +112,10 @@ impl Simd for Avx2 {
         // No pair saturates: see `activations`. Nibble sums stay in 16 bits for a whole block.
         let pairs = both!(|half| _mm256_maddubs_epi16(weights[half], _mm256_set1_epi32(input)));
         if NIBBLES {
-            both!(|half| _mm256_add_epi16(sums[half], pairs[half]))
+            both!(|half| pinned(_mm256_add_epi16(sums[half], pairs[half])))
         } else {
             let wide = self.widen(pairs);
-            both!(|half| _mm256_add_epi32(sums[half], wide[half]))
+            both!(|half| pinned(_mm256_add_epi32(sums[half], wide[half])))
         }
     }
 
@@ -137,4 +137,13 @@ impl Avx2 {
     fn widen(self, pairs: [__m256i; 2]) -> [__m256i; 2] {
         both!(|half| _mm256_madd_epi16(pairs[half], _mm256_set1_epi16(1)))
     }
+}
+
+/// Stops the compiler from reordering a tile's sums, which it does until they spill.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn pinned(mut sums: __m256i) -> __m256i {
+    // SAFETY: the assembly is only a comment.
+    unsafe { asm!("/* {0} */", inout(ymm_reg) sums, options(nomem, nostack, preserves_flags)) };
+    sums
 }

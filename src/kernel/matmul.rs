@@ -153,24 +153,29 @@ fn integer_tile<
     panel: &[Block<BITS, CENTRES>],
     inputs: [&[InputBlock]; ROWS],
 ) -> [S::Floats; ROWS] {
-    let inputs = inputs.map(|input| &input[..panel.len()]);
+    assert!(inputs.iter().all(|input| input.len() == panel.len()));
     let mut totals = [simd.splat(0.0); ROWS];
     for (at, block) in panel.iter().enumerate() {
         let ahead = std::ptr::from_ref(block).cast::<u8>().wrapping_add(PREFETCH_BYTES);
-        for line in 0..=BITS {
+        for line in 0..size_of_val(block).div_ceil(64) {
             simd.prefetch(ahead.wrapping_add(64 * line));
         }
         let mut sums = [simd.zero_sums(); ROWS];
-        for group in 0..BLOCK / 4 {
-            let weights = match (NIBBLES, group % 2) {
-                (true, 0) => simd.low_nibbles(&block.quads[group / 2]),
-                (true, _) => simd.high_nibbles(&block.quads[group / 2]),
-                (false, _) => simd.bytes(&block.quads[group]),
-            };
-            for row in 0..ROWS {
-                sums[row] = simd.dot::<NIBBLES>(sums[row], weights, inputs[row][at].quads[group]);
-            }
+        // Spelt out, since the compiler leaves a loop rolled and tests `group` at run time.
+        macro_rules! each_group {
+            ($($group:literal)*) => {$(
+                let quads = &block.quads[$group * BITS / 8];
+                let weights = match (NIBBLES, $group % 2) {
+                    (true, 0) => simd.low_nibbles(quads),
+                    (true, _) => simd.high_nibbles(quads),
+                    (false, _) => simd.bytes(quads),
+                };
+                for row in 0..ROWS {
+                    sums[row] = simd.dot::<NIBBLES>(sums[row], weights, inputs[row][at].quads[$group]);
+                }
+            )*};
         }
+        each_group!(0 1 2 3 4 5 6 7);
         let scales = simd.load_half(&block.scales);
         for row in 0..ROWS {
             let input = &inputs[row][at];
@@ -195,7 +200,7 @@ pub(super) fn float_tile<S: Simd, const ROWS: usize>(
     panel: &[[f16; LANES]],
     inputs: [&[f32]; ROWS],
 ) -> [S::Floats; ROWS] {
-    let inputs = inputs.map(|input| &input[..panel.len()]);
+    assert!(inputs.iter().all(|input| input.len() == panel.len()));
     let mut totals = [simd.splat(0.0); ROWS];
     for (at, column) in panel.iter().enumerate() {
         simd.prefetch(column.as_ptr().cast::<u8>().wrapping_add(PREFETCH_BYTES));
