@@ -120,7 +120,7 @@ pub struct Sampling {
 
 impl Default for Sampling {
     fn default() -> Self {
-        Self { temperature: 0.5, top_p: 0.9, repeat_penalty: 1.1, max_tokens: 64, seed: None }
+        Self { temperature: 0.4, top_p: 0.9, repeat_penalty: 1.1, max_tokens: 64, seed: None }
     }
 }
 

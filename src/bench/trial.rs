@@ -13,8 +13,6 @@ use crate::{
     Config, Engine, Error, ErrorKind, NewMemory, Persona, Result, Sampling, text::english::words,
 };
 
-/// A quick typist's pause, in which the engine reads ahead.
-const TYPING: Duration = Duration::from_secs(2);
 /// A model suits a machine if nineteen first words in twenty come within this…
 const PATIENCE_MS: f64 = 1500.0;
 /// …and it generates about twice as fast as people read.
@@ -121,13 +119,14 @@ impl Probe {
     }
 }
 
-pub fn trial(config: Config) -> Result<Trial> {
+/// `typing` is the pause before each line, in which the engine reads ahead.
+pub fn trial(config: Config, typing: Duration) -> Result<Trial> {
     let rates = speed(config.clone(), Workload::default())?;
     let config = Config { sampling: Sampling { seed: Some(1), ..config.sampling }, ..config };
     // Fetching and packing are not part of the load time.
     drop(Engine::load(config.clone())?);
     let save = config.cache_dir.join(format!("bench-{}.db", std::process::id()));
-    let talked = talk(config, &save);
+    let talked = talk(config, &save, typing);
     let _ = std::fs::remove_file(&save);
     Ok(Trial {
         model: rates.model,
@@ -139,7 +138,7 @@ pub fn trial(config: Config) -> Result<Trial> {
     })
 }
 
-fn talk(config: Config, save: &Path) -> Result<Trial> {
+fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
     let script: Script = serde_json::from_str(include_str!("script.json"))
         .map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))?;
     reset_peak();
@@ -152,7 +151,7 @@ fn talk(config: Config, save: &Path) -> Result<Trial> {
 
     let (mut waits, mut answers) = (Vec::new(), Vec::new());
     for probe in script.turns {
-        thread::sleep(TYPING);
+        thread::sleep(typing);
         let reply = npc.say(&probe.say).wait()?;
         waits.push(reply.first_word.as_secs_f64() * 1e3);
         answers.push(Answer {

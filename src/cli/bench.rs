@@ -1,6 +1,6 @@
 //! `townsfolk bench`.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, time::Duration};
 
 use clap::{Args, Subcommand};
 use serde::Serialize;
@@ -25,6 +25,9 @@ pub struct Bench {
     /// Also write the comparison, with charts, as one HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// The pause before each line of the script, as if a player were typing
+    #[arg(long, value_name = "MS", default_value_t = 2000)]
+    typing_ms: u16,
     #[command(flatten)]
     common: Common,
 }
@@ -135,7 +138,9 @@ impl Bench {
                         .map(drop)
                         .map_err(|cause| Error::io("write", path, cause))
                 })?;
-                let trials = self.common.each(bench::trial)?;
+                let trials = self.common.each(|config| {
+                    bench::trial(config, Duration::from_millis(self.typing_ms.into()))
+                })?;
                 let verdict = bench::verdict(&trials);
                 page(&bench::page(&trials, &verdict)?)?;
                 if self.common.json {

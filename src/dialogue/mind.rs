@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::{
     Models, WriteBack, Writing,
     acquaintance::{Acquaintance, is_name_fact},
+    notes,
     talk::{Exchange, Talk},
     transcript,
 };
@@ -75,28 +76,21 @@ impl Mind {
     ) -> Result<(Exchange, Vec<u32>)> {
         let room = self.room(models)?;
         let attempt =
-            |mind: &Self, noted: usize, models: &mut Models| -> Result<(Exchange, Vec<u32>)> {
-                let notes = recalled
-                    .iter()
-                    .take(noted)
-                    .map(|found| &found.memory)
-                    .filter(|memory| !mind.talk.shows(memory.id));
-                let exchange = Exchange {
-                    notes: notes.cloned().collect(),
-                    line: line.into(),
-                    reply: String::new(),
-                };
-                let tokens = mind.tokens(&mind.talk, Some(&exchange), models)?;
+            |mind: &Self, noted: bool, models: &mut Models| -> Result<(Exchange, Vec<u32>)> {
+                let notes =
+                    if noted { notes::choose(line, recalled, &mind.talk) } else { Vec::new() };
+                let exchange = Exchange { notes, line: line.into(), reply: String::new() };
+                let tokens = mind.talk.tokens(Some(&exchange), models.language()?)?;
                 Ok((exchange, tokens))
             };
         self.ensure_head(models)?;
-        let (exchange, tokens) = attempt(self, recalled.len(), models)?;
+        let (exchange, tokens) = attempt(self, true, models)?;
         if tokens.len() <= room {
             return Ok((exchange, tokens));
         }
         // A line that could never fit is refused before any of the talk is given up for it.
         let bare = Exchange { notes: Vec::new(), ..exchange };
-        let least = self.tokens(&self.talk.head_only(), Some(&bare), models)?.len();
+        let least = self.talk.head_only().tokens(Some(&bare), models.language()?)?.len();
         if least > room {
             return Err(Error::input(format!(
                 "the line and the persona take {least} tokens, over the limit of {room}; shorten them or raise the context"
@@ -104,20 +98,20 @@ impl Mind {
         }
         for kept in [KEPT_EXCHANGES, 0] {
             self.summarise(kept, models)?;
-            let (exchange, tokens) = attempt(self, recalled.len(), models)?;
+            let (exchange, tokens) = attempt(self, true, models)?;
             if tokens.len() <= room {
                 return Ok((exchange, tokens));
             }
         }
-        attempt(self, 0, models)
+        attempt(self, false, models)
     }
 
     /// The work that can be done before the player's next line: the talk so far, computed.
     pub fn read_ahead(&mut self, models: &mut Models) -> Result<Generation> {
         self.ensure_head(models)?;
         self.memories.refresh(models.embedder()?)?;
-        let tokens = self.tokens(&self.talk, None, models)?;
         let model = models.language()?;
+        let tokens = self.talk.tokens(None, model)?;
         let mut generation = model.read_ahead(self.slot, tokens)?;
         model.keep_prefix(&mut generation, &self.talk.character_tokens(model)?);
         Ok(generation)
@@ -154,15 +148,6 @@ impl Mind {
             self.memories.list()?,
             models.language()?,
         )
-    }
-
-    fn tokens(
-        &self,
-        talk: &Talk,
-        next: Option<&Exchange>,
-        models: &mut Models,
-    ) -> Result<Vec<u32>> {
-        talk.tokens(next, ["Player", &self.persona.name], models.language()?)
     }
 
     pub(super) fn save_line(&mut self, side: Side, text: &str) -> Result<()> {

@@ -4,6 +4,7 @@ mod acquaintance;
 mod facts;
 mod mind;
 mod models;
+mod notes;
 mod prompts;
 mod speech;
 mod talk;

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::{acquaintance::is_name_fact, prompts};
+use super::{acquaintance::is_name_fact, facts::retold, prompts};
 use crate::{
     Memory, MemoryId, Origin, Persona, Result,
-    model::{LanguageModel, Message, Prompt, Voice},
+    model::{LanguageModel, Message, Prompt},
 };
 
-/// The most memories of each kind, the persona's and the player's, at the head of the prompt.
+/// The most memories of each kind, the persona's and the others, at the head of the prompt.
 const HEAD_MEMORIES: usize = 8;
 /// Each kind may take one part in this many of the context.
 const HEAD_SHARE: usize = 8;
@@ -24,20 +24,30 @@ pub struct Exchange {
     pub reply: String,
 }
 
+#[derive(Clone, Default)]
+struct Head {
+    messages: Vec<Message>,
+    npc: String,
+    /// The name stays as it was when the head was written, or every line would change.
+    player: Option<String>,
+    greeting: String,
+}
+
 #[derive(Default)]
 pub struct Talk {
-    head: Vec<Message>,
-    in_head: Vec<MemoryId>,
+    head: Head,
+    /// What the player has told the NPC, highest rated first.
+    pub about_player: Vec<Memory>,
     pub exchanges: Vec<Exchange>,
 }
 
-fn abridged(memory: &Memory) -> String {
-    memory.text.chars().take(PROMPT_MEMORY_CHARS).collect()
+fn worded(memory: &Memory, npc: &str) -> String {
+    retold(&memory.text.chars().take(PROMPT_MEMORY_CHARS).collect::<String>(), npc)
 }
 
 impl Talk {
     pub fn has_head(&self) -> bool {
-        !self.head.is_empty()
+        !self.head.messages.is_empty()
     }
 
     /// Writes the head anew: the persona, and the highest-rated memories of each kind.
@@ -48,38 +58,44 @@ impl Talk {
         mut memories: Vec<Memory>,
         model: &LanguageModel,
     ) -> Result<()> {
-        memories.retain(|memory| !is_name_fact(memory));
-        // Of equals, the author's come in their order and the player's newest first.
+        // Of equals, the author's come in their order and the others newest first.
         memories.sort_by_key(|memory| {
             (
                 Reverse(memory.rating),
                 if memory.origin == Origin::Persona { memory.id.0 } else { -memory.id.0 },
             )
         });
-        self.in_head.clear();
-        let mut choose = |authored: bool| -> Result<Vec<String>> {
+        let choose = |authored: bool| -> Result<Vec<String>> {
             let (mut room, mut chosen) = (model.limits.context / HEAD_SHARE, Vec::new());
-            for memory in memories
-                .iter()
-                .filter(|memory| (memory.origin == Origin::Persona) == authored)
-                .take(HEAD_MEMORIES)
-            {
-                let text = abridged(memory);
+            let of_kind = memories.iter().filter(|memory| {
+                (memory.origin == Origin::Persona) == authored && !is_name_fact(memory)
+            });
+            for text in of_kind.take(HEAD_MEMORIES).map(|memory| worded(memory, &persona.name)) {
                 if let Some(left) = room.checked_sub(model.vocabulary.encode(&text)?.len()) {
                     room = left;
                     chosen.push(text);
-                    self.in_head.push(memory.id);
                 }
             }
             Ok(chosen)
         };
-        self.head = vec![
+        let mut messages = vec![
             prompts::character(persona, &choose(true)?),
-            prompts::company(player, &choose(false)?),
+            prompts::company(&persona.name, player, &choose(false)?),
         ];
-        self.head.extend(
-            persona.greeting.iter().map(|greeting| Message::new(Voice::Assistant, greeting)),
+        messages.extend(
+            persona.greeting.iter().map(|greeting| prompts::npc_line(&persona.name, greeting)),
         );
+        self.head = Head {
+            messages,
+            npc: persona.name.clone(),
+            player: player.map(str::to_owned),
+            greeting: persona.greeting.clone().unwrap_or_default(),
+        };
+        self.about_player = memories
+            .into_iter()
+            .filter(|memory| memory.origin == Origin::Talk)
+            .take(HEAD_MEMORIES)
+            .collect();
         Ok(())
     }
 
@@ -89,62 +105,35 @@ impl Talk {
 
     /// Takes a forgotten memory out of the prompt.
     pub fn remove(&mut self, id: MemoryId) {
-        self.head.clear();
+        self.head = Head::default();
         self.exchanges.iter_mut().for_each(|exchange| exchange.notes.retain(|note| note.id != id));
-    }
-
-    pub fn shows(&self, id: MemoryId) -> bool {
-        self.in_head.contains(&id)
-            || self.exchanges.iter().any(|exchange| exchange.notes.iter().any(|note| note.id == id))
     }
 
     /// What the NPC last said, be it the greeting.
     pub fn last_reply(&self) -> &str {
-        let greeting = self
-            .head
-            .last()
-            .filter(|message| message.voice == Voice::Assistant)
-            .map(|message| &message.text);
         self.exchanges
             .iter()
             .rev()
             .map(|exchange| &exchange.reply)
             .find(|reply| !reply.is_empty())
-            .or(greeting)
-            .map_or("", String::as_str)
+            .unwrap_or(&self.head.greeting)
     }
 
     /// The talk so far, and with `next` the opening of the reply to it.
-    pub fn tokens(
-        &self,
-        next: Option<&Exchange>,
-        names: [&str; 2],
-        model: &LanguageModel,
-    ) -> Result<Vec<u32>> {
-        let mut messages = self.head.clone();
+    pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
+        let Head { npc, player, .. } = &self.head;
+        let mut messages = self.head.messages.clone();
         for Exchange { notes, line, reply } in self.exchanges.iter().chain(next) {
-            if !notes.is_empty() {
-                messages
-                    .push(prompts::recalled(&notes.iter().map(abridged).collect::<Vec<String>>()));
-            }
-            messages.push(Message::new(Voice::User, line));
-            messages.extend((!reply.is_empty()).then(|| Message::new(Voice::Assistant, reply)));
+            let notes: Vec<String> = notes.iter().map(|note| worded(note, npc)).collect();
+            messages.push(prompts::player_line(player.as_deref(), line, &notes));
+            messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, reply)));
         }
-        model.vocabulary.encode_prompt(Prompt {
-            messages: &messages,
-            user: names[0],
-            assistant: names[1],
-            open: next.is_some(),
-        })
+        let opening = next.map(|_| prompts::opening(npc));
+        model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: opening.as_deref() })
     }
 
     /// The tokens that every talk with this persona begins with.
     pub fn character_tokens(&self, model: &LanguageModel) -> Result<Vec<u32>> {
-        model.vocabulary.encode_prompt(Prompt {
-            messages: &self.head[..1],
-            user: "",
-            assistant: "",
-            open: false,
-        })
+        model.vocabulary.encode_prompt(Prompt { messages: &self.head.messages[..1], opening: None })
     }
 }

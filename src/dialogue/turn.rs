@@ -19,7 +19,7 @@ const MAX_LINE_CHARS: usize = 2000;
 /// Times that a reply is drawn before a stock line is used.
 const ATTEMPTS: u64 = 3;
 /// Openings that lead to a stage direction or a blank, and would only cost time.
-const BAD_OPENINGS: [&str; 8] = ["*", " *", "**", "(", " (", "[", "\n", "\n\n"];
+const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
 
 /// What an NPC said, and what it took.
 #[derive(Debug, Clone, Default)]
@@ -87,7 +87,8 @@ impl LiveTurn {
 
     /// After a step of the model: the text that can now be shown.
     pub fn advance(&mut self, model: &mut LanguageModel) -> Result<&str> {
-        let generated = model.vocabulary.decode(self.generation.drawn())?;
+        // The prompt ended with the opening quote.
+        let generated = format!("\"{}", model.vocabulary.decode(self.generation.drawn())?);
         let speech =
             cut(&generated, &self.cast, self.generation.ending, model.vocabulary.is_script());
         // Words that could still turn out to be the last reply again are held back.

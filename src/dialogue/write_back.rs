@@ -146,19 +146,11 @@ fn start(
     max_tokens: usize,
 ) -> Result<Option<Generation>> {
     let mut messages = prompts::rewording_examples();
-    let examples = model.vocabulary.encode_prompt(Prompt {
-        messages: &messages,
-        user: "Said",
-        assistant: "Fact",
-        open: false,
-    })?;
+    let examples = model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: None })?;
     messages.push(prompts::rewording(statement));
-    let prompt = model.vocabulary.encode_prompt(Prompt {
-        messages: &messages,
-        user: "Said",
-        assistant: "Fact",
-        open: true,
-    })?;
+    let prompt = model
+        .vocabulary
+        .encode_prompt(Prompt { messages: &messages, opening: Some(prompts::FACT) })?;
     if prompt.len() + max_tokens > model.limits.context {
         return Ok(None);
     }

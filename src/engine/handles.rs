@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex, PoisonError,
         atomic::{AtomicBool, Ordering},
         mpsc::{Receiver, RecvTimeoutError, Sender, channel},
     },
@@ -18,32 +18,52 @@ pub(super) fn lost() -> Error {
     )
 }
 
+/// Messages up to a last one. The mutex is never locked: it makes the handles `Sync`, as game
+/// engines ask of their components.
+#[derive(Debug)]
+struct Inbox<T>(Option<Mutex<Receiver<T>>>);
+
+impl<T> Inbox<T> {
+    fn new(receiver: Receiver<T>) -> Self {
+        Self(Some(Mutex::new(receiver)))
+    }
+
+    fn receive(
+        &mut self,
+        patience: Duration,
+        if_lost: fn() -> T,
+        is_last: fn(&T) -> bool,
+    ) -> Option<T> {
+        let receiver = self.0.as_mut()?.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let message = match receiver.recv_timeout(patience) {
+            Err(RecvTimeoutError::Timeout) => return None,
+            received => received.unwrap_or_else(|_| if_lost()),
+        };
+        self.0.take_if(|_| is_last(&message));
+        Some(message)
+    }
+}
+
 /// A result that is on its way. The work is done whether or not it is waited for.
 #[derive(Debug)]
 #[must_use = "an error would go unseen"]
-pub struct Pending<T>(Option<Receiver<Result<T>>>);
+pub struct Pending<T>(Inbox<Result<T>>);
 
 impl<T> Pending<T> {
     pub(super) fn new() -> (Sender<Result<T>>, Self) {
         let (sender, receiver) = channel();
-        (sender, Self(Some(receiver)))
+        (sender, Self(Inbox::new(receiver)))
     }
 
     /// The result, once and as soon as it is there. Never waits.
     pub fn poll(&mut self) -> Option<Result<T>> {
-        let result = match self.0.as_ref()?.recv_timeout(Duration::ZERO) {
-            Err(RecvTimeoutError::Timeout) => return None,
-            received => received.unwrap_or_else(|_| Err(lost())),
-        };
-        self.0 = None;
-        Some(result)
+        self.0.receive(Duration::ZERO, || Err(lost()), |_| true)
     }
 
     /// Waits for the result.
-    pub fn wait(self) -> Result<T> {
-        let receiver =
-            self.0.ok_or_else(|| Error::input("`poll` has already returned this result"))?;
-        receiver.recv().unwrap_or_else(|_| Err(lost()))
+    pub fn wait(mut self) -> Result<T> {
+        let result = self.0.receive(Duration::MAX, || Err(lost()), |_| true);
+        result.unwrap_or_else(|| Err(Error::input("`poll` has already returned this result")))
     }
 }
 
@@ -63,7 +83,7 @@ pub enum Event {
 #[derive(Debug)]
 #[must_use = "dropping a turn cancels it"]
 pub struct Turn {
-    events: Option<Receiver<Event>>,
+    events: Inbox<Event>,
     cancelled: Arc<AtomicBool>,
 }
 
@@ -93,7 +113,7 @@ impl Turn {
         let ((events, receiver), cancelled) = (channel(), Arc::new(AtomicBool::new(false)));
         (
             Listener { events, cancelled: Arc::clone(&cancelled) },
-            Self { events: Some(receiver), cancelled },
+            Self { events: Inbox::new(receiver), cancelled },
         )
     }
 
@@ -104,14 +124,11 @@ impl Turn {
 
     /// The next event, waiting for it at most `patience`.
     pub fn poll_for(&mut self, patience: Duration) -> Option<Event> {
-        let event = match self.events.as_ref()?.recv_timeout(patience) {
-            Err(RecvTimeoutError::Timeout) => return None,
-            received => received.unwrap_or_else(|_| Event::Failed(lost())),
-        };
-        if !matches!(event, Event::Text(_)) {
-            self.events = None;
-        }
-        Some(event)
+        self.events.receive(
+            patience,
+            || Event::Failed(lost()),
+            |event| !matches!(event, Event::Text(_)),
+        )
     }
 
     /// Stops the reply. `Done` still follows, with what had been said.

@@ -114,7 +114,7 @@ impl Worker {
     }
 
     /// Does one step of the most urgent work, and says whether there was any.
-    fn step(&mut self) -> bool {
+    pub(super) fn step(&mut self) -> bool {
         let Self { models, seats, .. } = self;
         seats.retain(|&slot, seat| {
             seat.take_tasks(models);

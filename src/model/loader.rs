@@ -41,7 +41,7 @@ pub struct Loader {
 }
 
 /// Which code runs a model.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Route {
     Kernels,
     /// candle's operations on the packed weights.

@@ -16,6 +16,7 @@ mod third_person;
 
 pub use introduction::introduced_name;
 pub use pick::{People, Statement, statements};
+pub use third_person::retold;
 
 use crate::text::english::capitalised;
 

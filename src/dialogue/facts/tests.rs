@@ -1,1 +1,135 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::Value;
 
+use super::*;
+use crate::store::{Line, Side};
+
+const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };
+
+fn said(lines: &[&str]) -> Vec<Statement> {
+    statements(
+        &lines.iter().map(|text| Line::new(Side::Player, "Rowan", text)).collect::<Vec<_>>(),
+        &PEOPLE,
+    )
+}
+
+fn by_rules(statements: &[Statement]) -> Vec<String> {
+    statements.iter().filter_map(|statement| statement.fact(None)).map(|fact| fact.text).collect()
+}
+
+#[test]
+fn statements_become_facts_and_chatter_leaves_nothing() {
+    let mut wrong = Vec::new();
+    for line in include_str!("../../../tests/cases/facts.jsonl").lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let list = |key: &str| -> Vec<&str> {
+            case[key].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect()
+        };
+        let facts = by_rules(&said(&list("lines")));
+        if facts != list("facts") {
+            wrong.push(format!("{line}\n  gave {facts:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_models_wording_is_kept_only_if_it_says_the_same() {
+    let statement = &said(&["I owe you five gold for my sword."])[0];
+    let worded = |offered| statement.fact(Some(offered)).unwrap().text;
+    assert_eq!(
+        worded("Rowan owes Brenna 5 gold for Rowan's sword."),
+        "Rowan owes Brenna 5 gold for Rowan's sword."
+    );
+    for unfaithful in [
+        "Brenna owes Rowan five gold for Rowan's sword.",
+        "Rowan owes Brenna fifty gold for Rowan's sword.",
+        "Rowan does not owe Brenna five gold for Rowan's sword.",
+        "Rowan owes Brenna five gold.",
+        "Rowan owes Brenna five gold for his sword.",
+        "Rowan owes Brenna five gold for Rowan's stolen sword.",
+        "I owe you five gold for my sword.",
+        "Rowan owes Brenna five gold for Rowan's",
+        "",
+    ] {
+        assert_eq!(worded(unfaithful), "Rowan owes Brenna five gold for Rowan's sword.");
+    }
+}
+
+#[test]
+fn a_bare_answer_needs_its_question_and_a_model() {
+    let lines = [
+        Line::new(Side::Npc, "Brenna", "Hm. Where are you from?"),
+        Line::new(Side::Player, "Rowan", "Harrowgate."),
+    ];
+    let statement = &statements(&lines, &PEOPLE)[0];
+    assert_eq!(
+        statement.fact(Some("Rowan is from Harrowgate.")).unwrap().text,
+        "Rowan is from Harrowgate."
+    );
+    assert_eq!(statement.fact(Some("Rowan is from Karth.")), None);
+    assert_eq!(statement.fact(None), None);
+}
+
+#[test]
+fn the_npcs_promises_count_only_where_an_author_wrote_them() {
+    let line = Line::new(Side::Npc, "Brenna", "The mine is flooded. I'll mend your sword by dusk.");
+    assert!(statements(std::slice::from_ref(&line), &PEOPLE).is_empty());
+    assert_eq!(
+        by_rules(&statements(&[Line { authored: true, ..line }], &PEOPLE)),
+        ["Brenna will mend Rowan's sword by dusk."]
+    );
+}
+
+#[test]
+fn names_are_told_from_other_words() {
+    let named = [
+        "I'm Rowan.",
+        "hi, my name is rowan",
+        "Call me Rowan.",
+        "The name's Rowan, smith.",
+        "Rowan is my name.",
+        "I am Rowan of Karth.",
+    ];
+    for line in named {
+        assert_eq!(introduced_name(line, "").as_deref(), Some("Rowan"), "{line}");
+    }
+    for line in [
+        "I'm hungry.",
+        "I'm Tobias's son.",
+        "Is my name Rowan?",
+        "My name is not important.",
+        "I AM VERY ANGRY",
+        "Rowan.",
+        "Call me when it's done.",
+    ] {
+        assert_eq!(introduced_name(line, ""), None, "{line}");
+    }
+    assert_eq!(introduced_name("Rowan Vale.", "What's your name?").as_deref(), Some("Rowan Vale"));
+}
+
+#[test]
+fn errands_and_kin_outrank_passing_moods() {
+    let rating = |line| said(&[line])[0].fact(None).unwrap().rating;
+    assert!(rating("I'm looking for my sister Mira.") > rating("I keep bees."));
+    assert!(rating("I keep bees.") > rating("I'm hungry."));
+}
+
+const PIECES: [&str; 24] = [
+    "I ", "I'm ", "my ", "name ", "is ", "you ", "and ", "she ", "Mira ", "sister ", "can ",
+    "call ", "me ", "by ", "myself ", ", ", ". ", "? ", "'s ", "*", "<", "(", "é", "妹",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_line_gives_a_fact_in_the_first_person(pieces in prop::collection::vec(prop::sample::select(&PIECES[..]), 0..12)) {
+        let line = pieces.concat();
+        prop_assert!(introduced_name(&line, "Who are you?").is_none_or(|name| !name.is_empty()));
+        for fact in said(&[&line]).iter().filter(|statement| statement.rewordable).filter_map(|statement| statement.fact(None)) {
+            let is_personal = crate::text::english::words(&fact.text).iter().any(|word| ["I", "my", "me", "you"].contains(&word.as_str()));
+            prop_assert!(!is_personal && (1..=10).contains(&fact.rating), "{line:?} gave {fact:?}");
+        }
+    }
+}

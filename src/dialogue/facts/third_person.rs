@@ -2,8 +2,20 @@
 
 use crate::text::english::{
     AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS, is_past,
-    is_word, joined, listed, listed_in, third_person,
+    is_word, joined, listed, listed_in, third_person, tokens,
 };
+
+/// A memory in `speaker`'s own words, retold about them. It is left as it is where "I" may be
+/// someone quoted, or "we" would need more names.
+pub fn retold(memory: &str, speaker: &str) -> String {
+    let tokens = tokens(memory);
+    let has = |list: &str| tokens.iter().any(|token| listed(list, token));
+    if has("I me my our") && !has("we us you your : \" “") {
+        rewrite(&tokens, speaker, "")
+    } else {
+        memory.into()
+    }
+}
 
 pub fn rewrite(tokens: &[String], speaker: &str, listener: &str) -> String {
     let mut out: Vec<String> = Vec::new();

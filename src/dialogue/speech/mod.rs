@@ -108,10 +108,10 @@ impl Reader<'_> {
         if let Some(end) = self.text.direction(self.at, true)? {
             return Ok(Some(end));
         }
-        if self.quoted || !self.text.is_narration(self.at)? {
+        if !self.text.is_narration(self.at)? {
             return Ok(None);
         }
-        if !opening {
+        if !opening || self.quoted {
             return Err(Halt::Over);
         }
         // Speech may yet follow the narration, in quotes or on a line of its own.

@@ -27,11 +27,8 @@ impl Message {
 #[derive(Clone, Copy)]
 pub struct Prompt<'a> {
     pub messages: &'a [Message],
-    /// The labels of the two sides in a script.
-    pub user: &'a str,
-    pub assistant: &'a str,
-    /// Whether it ends by handing the word to the assistant.
-    pub open: bool,
+    /// The start of the assistant's next message, if the word is handed to it.
+    pub opening: Option<&'a str>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -55,24 +52,23 @@ const PLACEHOLDER: char = '\u{E000}';
 
 impl Frame {
     pub fn pieces(&self, prompt: Prompt<'_>) -> Result<Vec<Piece>> {
-        let mut pieces = match self {
-            Self::Chat(template) => return template.pieces(prompt),
-            Self::Dolly => vec![Piece::Markup(DOLLY_OPENING.into())],
-            Self::Script => Vec::new(),
-        };
-        pieces.extend(prompt.messages.iter().map(|Message { voice, text }| {
-            Piece::Text(match voice {
-                Voice::System => format!("{text}\n"),
-                Voice::User => format!("{}: {text}\n", prompt.user),
-                Voice::Assistant => format!("{}: {text}\n", prompt.assistant),
-            })
-        }));
-        if prompt.open {
-            if matches!(self, Self::Dolly) {
-                pieces.push(Piece::Markup("\n### Response:\n".into()));
+        let lines =
+            || prompt.messages.iter().map(|message| Piece::Text(format!("{}\n", message.text)));
+        let mut pieces: Vec<Piece> = match self {
+            Self::Chat(template) => template.pieces(prompt)?,
+            Self::Dolly => {
+                let response = prompt.opening.map(|_| Piece::Markup("\n### Response:\n".into()));
+                [Piece::Markup(DOLLY_OPENING.into())]
+                    .into_iter()
+                    .chain(lines())
+                    .chain(response)
+                    .collect()
             }
-            pieces.push(Piece::Text(format!("{}:", prompt.assistant)));
-        }
+            Self::Script => lines().collect(),
+        };
+        pieces.extend(
+            prompt.opening.filter(|text| !text.is_empty()).map(|text| Piece::Text(text.into())),
+        );
         Ok(pieces)
     }
 }
@@ -112,7 +108,7 @@ impl ChatTemplate {
         let mut template = Self { environment, alternating: false };
         let voices = [Voice::System, Voice::Assistant, Voice::System, Voice::User];
         let messages = voices.map(|voice| Message::new(voice, "probe"));
-        let probe = Prompt { messages: &messages, user: "", assistant: "", open: true };
+        let probe = Prompt { messages: &messages, opening: Some("") };
         let shown = |pieces: Vec<Piece>| {
             pieces.iter().filter(|piece| matches!(piece, Piece::Text(_))).count()
         };
@@ -133,7 +129,8 @@ impl ChatTemplate {
             context! { role, content => format!("{PLACEHOLDER}{number}{PLACEHOLDER}") }
         };
         let stand_ins: Vec<Value> = messages.iter().enumerate().map(stand_in).collect();
-        let values = context! { messages => stand_ins, add_generation_prompt => prompt.open };
+        let values =
+            context! { messages => stand_ins, add_generation_prompt => prompt.opening.is_some() };
         let rendered =
             self.environment.get_template("chat").and_then(|template| template.render(values));
         let rendered =

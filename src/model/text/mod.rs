@@ -3,5 +3,7 @@
 mod frame;
 mod vocabulary;
 
+#[cfg(test)]
+pub use frame::ChatTemplate;
 pub use frame::{Message, Prompt, Voice};
 pub use vocabulary::{Vocabulary, read_tokenizer};

@@ -1,0 +1,50 @@
+//! Which memories stand beside the player's line. A small model works whatever is there into
+//! its reply, so a memory that is only faintly related does more harm than good.
+
+use super::talk::Talk;
+use crate::{
+    Memory, Origin, Recalled,
+    text::english::{AUXILIARIES, QUESTION_WORDS, SECOND_PERSON, listed, listed_in, words},
+};
+
+/// A note is at least this share as similar as the most similar. This and the next were set
+/// on the questions of `benches/dialogue.py`.
+const NEAR_THE_BEST: f32 = 0.75;
+/// The cosine at which a memory is plainly about the line, as one beside a mere remark must be.
+const PLAINLY_ABOUT: f32 = 0.4;
+const PLAYER_MEMORIES: usize = 3;
+
+/// The most telling note comes last, next to the line.
+pub fn choose(line: &str, recalled: &[Recalled], talk: &Talk) -> Vec<Memory> {
+    let words = words(line);
+    let has = |list: &str| words.iter().any(|word| listed(list, word));
+    let asks = line.contains(['?', '？'])
+        || words
+            .first()
+            .is_some_and(|first| listed_in(&[QUESTION_WORDS, AUXILIARIES, "tell remind"], first));
+    // The embedder hears the player's "my sister" in the NPC's "My daughter".
+    let is_about_player = has("I my") && (!has(SECOND_PERSON) || has("remember recall know"));
+    let mut fitting: Vec<&Recalled> =
+        recalled.iter().filter(|found| asks || found.similarity >= PLAINLY_ABOUT).collect();
+    fitting.retain(|found| !(is_about_player && found.memory.text.starts_with("My ")));
+    fitting.sort_by(|a, b| a.similarity.total_cmp(&b.similarity));
+    let best = fitting.last().map_or(0.0, |found| found.similarity);
+    let mut notes: Vec<&Memory> = fitting
+        .iter()
+        .filter(|found| found.similarity >= NEAR_THE_BEST * best)
+        .map(|found| &found.memory)
+        .collect();
+
+    // "Who am I?" and "Why did I come?" resemble no memory, and are answered by the chief ones.
+    let wants_reminder = has(
+        "remember recall recognise recognize errand quest mission task purpose business name who why again",
+    ) && has("I me my");
+    if asks && wants_reminder && best < PLAINLY_ABOUT && !talk.about_player.is_empty() {
+        notes.retain(|note| {
+            note.origin != Origin::Persona
+                && !talk.about_player.iter().take(PLAYER_MEMORIES).any(|chief| chief.id == note.id)
+        });
+        notes.splice(0..0, talk.about_player.iter().take(PLAYER_MEMORIES).rev());
+    }
+    notes.into_iter().cloned().collect()
+}
