@@ -213,9 +213,13 @@ fn the_same_talk_five_times_leaves_the_same_memories() {
     let mut stage = Stage::new();
     for round in 0..5 {
         let npc = stage.npc("player");
-        ["I'm looking for my sister.", "My name is Rowan.", "I'm searching for my sister!"]
-            .iter()
-            .for_each(|line| drop(say(&npc, line)));
+        [
+            "I'm looking for my little sister.",
+            "My name is Rowan.",
+            "I'm searching for my little sister!",
+        ]
+        .iter()
+        .for_each(|line| drop(say(&npc, line)));
         let written = npc.end_talk().wait().unwrap();
         assert_eq!(
             (written.remembered.len(), written.discarded.len()),
@@ -223,7 +227,7 @@ fn the_same_talk_five_times_leaves_the_same_memories() {
         );
         assert_eq!(
             learnt(&npc),
-            ["The visitor's name is Rowan.", "Rowan is looking for Rowan's sister."]
+            ["The visitor's name is Rowan.", "Rowan is looking for Rowan's little sister."]
         );
         drop(npc);
         stage = stage.restart();

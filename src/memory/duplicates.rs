@@ -12,8 +12,10 @@ use crate::text::english::{
 /// Each line's first word stands for the rest.
 const SYNONYMS: &str = include_str!("synonyms.txt");
 /// Grammar that changes what is claimed.
-const TELLING: &str = "to from with without before after since until against over under behind up down off out if unless or \
+const TELLING: &str = "to from with without before after since until against over under behind up down off out on if unless or \
     because than he she they him her them only nearly almost sometimes always often rarely seldom hardly barely first some every all";
+/// Verbs that say what another says with its two sides swapped.
+const CONVERSES: [(&str, &str); 2] = [("frighten", "fear"), ("belong", "own")];
 /// Words that change nothing that is claimed.
 const IDLE: &str = "called named name right currently presently indeed";
 
@@ -61,6 +63,13 @@ impl Gist {
             }
             at += phrase.map_or(1, |(len, _)| len);
         }
+        for (verb, converse) in CONVERSES {
+            if let Some(at) = gist.terms.iter().position(|term| term == verb) {
+                gist.terms =
+                    [&gist.terms[at + 1..], &[converse.to_owned()], &gist.terms[..at]].concat();
+                gist.pivot = None;
+            }
+        }
         gist
     }
 
@@ -83,6 +92,18 @@ impl Gist {
             || (lower == "by" && before.is_some_and(|verb| is_past(verb) || verb.ends_with('n')))
         {
             lower
+        } else if listed("has have had", word)
+            && next.is_some_and(|next| {
+                listed("a an no", next)
+                    || !is_grammar(next) && !is_past(next) && !next.ends_with('n')
+            })
+        {
+            "own".into()
+        } else if listed("is are was were been", word)
+            && next.is_some_and(|next| is_past(next) && !listed(IDLE, next))
+        {
+            // "Was robbed" is not "robbed".
+            "(passive)".into()
         } else if is_grammar(word) || listed(IDLE, word) {
             return;
         } else if let Some(root) = word.strip_prefix("un").filter(|root| listed(UN_OPPOSITES, root))

@@ -44,7 +44,10 @@ pub fn decode(bytes: &[u8]) -> std::result::Result<String, usize> {
 /// The choice that `given` is most likely a slip for.
 pub fn nearest<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given: String = given.to_lowercase().chars().take(64).collect();
-    let likeness = |choice: &'a str| (strsim::jaro_winkler(&given, choice), choice);
+    let likeness = |choice: &'a str| {
+        let one_slip = strsim::damerau_levenshtein(&given, choice) <= 1;
+        (if one_slip { 1.0 } else { strsim::jaro_winkler(&given, choice) }, choice)
+    };
     choices
         .into_iter()
         .map(likeness)

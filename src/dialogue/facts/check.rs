@@ -14,7 +14,8 @@ use crate::{
 
 pub fn is_faithful(offered: &str, statement: &Statement) -> bool {
     let own = words(offered);
-    let drafted = words(statement.draft.as_deref().unwrap_or_default());
+    let draft = statement.draft.as_deref().unwrap_or_default();
+    let drafted = words(draft);
     // A pronoun may stay only where the rules found it clear: it would else guess someone's sex.
     let has_pronoun = own.iter().any(|word| {
         listed_in(&[FIRST_PERSON, SECOND_PERSON, THIRD_PERSON], word) && !drafted.contains(word)
@@ -30,7 +31,7 @@ pub fn is_faithful(offered: &str, statement: &Statement) -> bool {
         let prepositions = |words: &[String]| -> Vec<String> {
             words.iter().filter(|word| listed("for in on at of about by", word)).cloned().collect()
         };
-        return Gist::of(offered).is_same_fact(&Gist::of(&drafted.join(" ")))
+        return Gist::of(offered).is_same_fact(&Gist::of(draft))
             && prepositions(&own) == prepositions(&drafted);
     };
     let substance = |text: &str| -> Vec<String> {

@@ -44,6 +44,11 @@ impl Cast {
         names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         Self(names)
     }
+
+    pub fn has_name_beginning(&self, start: &str) -> bool {
+        let start = start.to_lowercase();
+        self.0.iter().any(|(name, _)| name.starts_with(&start) || start.starts_with(name))
+    }
 }
 
 /// The settled tokens, and the rest of the text, which is empty if it has `ended`.

@@ -28,7 +28,12 @@ pub struct Speech {
 /// line break ends the turn.
 pub fn cut(generated: &str, cast: &Cast, ending: Option<Ending>, one_line: bool) -> Speech {
     let (tokens, unsettled) = lex(generated, cast, ending.is_some());
-    let text = Text { tokens, unsettled, ended: ending.is_some() };
+    let text = Text {
+        tokens,
+        unsettled,
+        name_ahead: cast.has_name_beginning(unsettled),
+        ended: ending.is_some(),
+    };
     let mut reader = Reader { text, ending, one_line, ..Reader::default() };
     let halt = loop {
         if let Err(halt) = reader.find_sentence().and_then(|()| reader.read_sentence()) {

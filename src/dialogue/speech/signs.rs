@@ -44,6 +44,8 @@ pub struct Text<'a> {
     pub tokens: Vec<Token<'a>>,
     /// The start of a token that is still growing.
     pub unsettled: &'a str,
+    /// That start may turn out to be a name.
+    pub name_ahead: bool,
     pub ended: bool,
 }
 
@@ -267,6 +269,11 @@ impl<'a> Text<'a> {
         let is_npc = |token: Token<'_>| {
             token.kind == Kind::NpcName || (after_quote && listed("he she i", token.text))
         };
+        let is_other_word =
+            !self.name_ahead && !SAYING.split(' ').any(|verb| verb.starts_with(self.unsettled));
+        if at == self.tokens.len() && is_other_word && !after_quote {
+            return Ok(false);
+        }
         let first = self.token(at)?;
         Ok(if is_npc(first) {
             listed_in(&[SAYING, "say reply"], self.word_after(at, 1)?)

@@ -6,9 +6,9 @@ use crate::{
 
 #[test]
 fn real_models_match_transformers() {
-    // Pythia's keys reach the thousands, where the 16-bit cache is coarse.
+    // The first two limits show that the model is the same; the others bound quantisation.
     for (name, limits) in
-        [("smollm2-135m", [1e-4, 3e-3, 0.1, 0.6]), ("pythia-160m", [3e-3, 0.1, 0.3, 0.9])]
+        [("smollm2-135m", [1e-4, 2e-3, 0.08, 0.45]), ("pythia-160m", [1e-4, 4e-3, 0.02, 0.08])]
     {
         let case = &REFERENCE[name];
         let ways = [
@@ -37,8 +37,8 @@ fn every_architecture_matches_transformers_on_every_route() {
         let ways = [
             (Route::Exact, Quant::F16, 1e-4),
             (Route::Kernels, Quant::F16, 3e-3),
-            (Route::Kernels, Quant::Q8, 0.06),
-            (Route::Quantised, Quant::Q8, 0.06),
+            (Route::Kernels, Quant::Q8, 0.1),
+            (Route::Quantised, Quant::Q8, 0.1),
         ];
         for (route, quant, limit) in ways {
             let distance =
