@@ -106,16 +106,20 @@ def recall(folder: Path, flags: list[str]) -> None:
 
 
 def voice(folder: Path, flags: list[str]) -> None:
-    suspects = repeats = 0
+    suspects, repeats, peak = 0, 0, 0.0
     for seed, persona in enumerate(PERSONAS):
         talk = [persona, "--save", folder / "voice.db", "--player", "Rowan", "--seed", seed]
-        texts = [event["text"] for event in run("chat", *talk, *flags, stdin="\n".join(LINES))[1:-1]]
+        chat = Chat(*talk, *flags)
+        texts = [chat.say(line)["text"] for line in LINES]
+        peak = max(peak, peak_mb(chat.process.pid))
+        print(persona, chat.end()["remembered"])
         for line, text, before in zip(LINES, texts, ["", *texts], strict=False):
             suspect = bool(SUSPECT.search(text))
             suspects, repeats = suspects + suspect, repeats + (text in ("", before))
             print("  ?" if suspect else "   ", line, "->", text, flush=True)
     total = len(PERSONAS) * len(LINES)
     print(f"voice: of {total} replies, {suspects} suspect and {repeats} empty or repeated")
+    print(f"voice: peak {peak:.0f} MB in talks that fill the context")
 
 
 def repeat(folder: Path, flags: list[str]) -> None:

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{
     Models, WriteBack, Writing,
     acquaintance::{Acquaintance, is_name_fact},
-    notes,
+    lead, notes,
     talk::{Exchange, Talk},
     transcript,
 };
@@ -79,7 +79,12 @@ impl Mind {
             |mind: &Self, noted: bool, models: &mut Models| -> Result<(Exchange, Vec<u32>)> {
                 let notes =
                     if noted { notes::choose(line, recalled, &mind.talk) } else { Vec::new() };
-                let exchange = Exchange { notes, line: line.into(), reply: String::new() };
+                let exchange = Exchange {
+                    notes,
+                    line: line.into(),
+                    lead: lead::for_line(line, &mind.persona),
+                    reply: String::new(),
+                };
                 let tokens = mind.talk.tokens(Some(&exchange), models.language()?)?;
                 Ok((exchange, tokens))
             };

@@ -2,6 +2,7 @@
 
 mod acquaintance;
 mod facts;
+mod lead;
 mod mind;
 mod models;
 mod notes;

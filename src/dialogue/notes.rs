@@ -40,11 +40,12 @@ pub fn choose(line: &str, recalled: &[Recalled], talk: &Talk) -> Vec<Memory> {
         "remember recall recognise recognize errand quest mission task purpose business name who why again",
     ) && has("I me my");
     if asks && wants_reminder && best < PLAINLY_ABOUT && !talk.about_player.is_empty() {
+        let wanted = if line.to_lowercase().contains("my name") { 1 } else { PLAYER_MEMORIES };
+        let chief = &talk.about_player[..talk.about_player.len().min(wanted)];
         notes.retain(|note| {
-            note.origin != Origin::Persona
-                && !talk.about_player.iter().take(PLAYER_MEMORIES).any(|chief| chief.id == note.id)
+            note.origin != Origin::Persona && !chief.iter().any(|memory| memory.id == note.id)
         });
-        notes.splice(0..0, talk.about_player.iter().take(PLAYER_MEMORIES).rev());
+        notes.extend(chief.iter().rev());
     }
     notes.into_iter().cloned().collect()
 }

@@ -20,6 +20,8 @@ pub struct Exchange {
     /// The memories put beside the line.
     pub notes: Vec<Memory>,
     pub line: String,
+    /// The words that the reply is made to begin with, if any.
+    pub lead: &'static str,
     /// Empty if it was stopped before its first word.
     pub reply: String,
 }
@@ -123,12 +125,18 @@ impl Talk {
     pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
-        for Exchange { notes, line, reply } in self.exchanges.iter().chain(next) {
+        for Exchange { notes, line, reply, .. } in self.exchanges.iter().chain(next) {
             let notes: Vec<String> = notes.iter().map(|note| worded(note, npc)).collect();
             messages.push(prompts::player_line(player.as_deref(), line, &notes));
-            messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, reply)));
+            // A model that sees itself use the player's name goes on to use it in every reply.
+            let reply = player.iter().fold(reply.clone(), |reply, name| {
+                ['.', '!', '?'].iter().fold(reply, |reply, end| {
+                    reply.replace(&format!(", {name}{end}"), &end.to_string())
+                })
+            });
+            messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, &reply)));
         }
-        let opening = next.map(|_| prompts::opening(npc));
+        let opening = next.map(|next| prompts::opening(npc) + next.lead);
         model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: opening.as_deref() })
     }
 

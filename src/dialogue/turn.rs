@@ -5,17 +5,19 @@ use std::time::{Duration, Instant};
 use super::{
     Mind, Models,
     prompts::AT_A_LOSS,
-    speech::{Cast, cut},
+    speech::{Cast, Speech, cut},
     talk::Exchange,
 };
 use crate::{
     Recalled, Result, Sampling,
     model::{Generation, LanguageModel},
     store::Side,
-    text::checked,
+    text::{checked, sentences},
 };
 
 const MAX_LINE_CHARS: usize = 2000;
+/// Anything shorter, such as "Aye, friend", may well be said twice.
+const ECHO_LETTERS: usize = 16;
 /// Times that a reply is drawn before a stock line is used.
 const ATTEMPTS: u64 = 3;
 /// Openings that lead to a stage direction or a blank, and would only cost time.
@@ -87,15 +89,31 @@ impl LiveTurn {
 
     /// After a step of the model: the text that can now be shown.
     pub fn advance(&mut self, model: &mut LanguageModel) -> Result<&str> {
-        // The prompt ended with the opening quote.
-        let generated = format!("\"{}", model.vocabulary.decode(self.generation.drawn())?);
-        let speech =
+        if self.generation.drawn().is_empty() && self.generation.ending.is_none() {
+            return Ok("");
+        }
+        // The prompt ended with the opening quote and the lead.
+        let generated = format!(
+            "\"{}{}",
+            self.exchange.lead,
+            model.vocabulary.decode(self.generation.drawn())?
+        );
+        let mut speech =
             cut(&generated, &self.cast, self.generation.ending, model.vocabulary.is_script());
+        // A small model that has once said a sentence tacks it on to every later reply.
+        let is_echo = |sentence: &&str| {
+            Some(letters(sentence))
+                .is_some_and(|said| said.len() > ECHO_LETTERS && self.previous.contains(&said))
+        };
+        if let Some(echo) = sentences(&speech.text).into_iter().skip(1).find(is_echo) {
+            let kept = speech.text.rsplit_once(echo).map_or("", |(kept, _)| kept.trim_end());
+            speech = Speech { text: kept.into(), over: true };
+        }
         // Words that could still turn out to be the last reply again are held back.
         let said = letters(&speech.text);
         let is_stale = self.reply.text.is_empty()
             && (self.previous.starts_with(&said)
-                || (self.previous.len() > 20 && said.starts_with(&self.previous)));
+                || (self.previous.len() > ECHO_LETTERS && said.starts_with(&self.previous)));
         let is_repeat = is_stale && (speech.over || said.len() > self.previous.len());
         if is_repeat && self.attempt < ATTEMPTS {
             self.draw_again(model)?;

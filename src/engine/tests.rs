@@ -115,10 +115,12 @@ fn the_stream_adds_up_to_the_reply_with_characters_whole() {
 fn a_reply_is_never_empty_and_never_the_last_one() {
     let stage = Stage::new();
     let npc = stage.npc("Rowan");
-    let attempts: [(&[&str], &str); 5] = [
+    let attempts: [(&[&str], &str); 7] = [
         (&["Mind the sparks.", "Come in. Sit."], "Come in. Sit."),
         (&["Come in.", "Rowan: Hello.", "Well, come in."], "Well, come in."),
         (&["Well, come along."], "Well, come along."),
+        (&["No. The mine is flooded again."], "No. The mine is flooded again."),
+        (&["Yes. The mine is flooded again. Go."], "Yes."),
         (&["Brenna nods.", "...", "Player: Hi"], "Hm. Say that another way."),
         (&["Brenna nods.", "...", "Player: Hi"], "I have nothing to add."),
     ];

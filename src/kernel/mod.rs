@@ -5,6 +5,8 @@
 #![allow(unsafe_code)]
 
 mod activations;
+#[cfg(test)]
+mod agreement;
 mod attention;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -15,6 +17,8 @@ mod disjoint;
 mod isa;
 mod layout;
 mod matmul;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod pack;
 mod pointwise;
 mod pool;

@@ -47,17 +47,6 @@ fn product(cores: &Cores, matrix: Matrix<'_>, input: &[f32]) -> Vec<f32> {
 }
 
 #[test]
-fn the_fastest_instruction_set_passes_its_comparison() {
-    if std::env::var_os("TOWNSFOLK_KERNEL").is_none() {
-        assert_eq!(Isa::best().name(), Isa::detected()[0].name());
-    }
-    println!(
-        "instruction sets: {:?}",
-        Isa::detected().iter().map(|isa| isa.name()).collect::<Vec<_>>()
-    );
-}
-
-#[test]
 fn products_match_candle_and_no_row_depends_on_its_batch() {
     for (isa, format) in
         Isa::detected().into_iter().flat_map(|isa| FORMATS.map(|format| (isa, format)))

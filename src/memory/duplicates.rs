@@ -16,6 +16,7 @@ const TELLING: &str = "to from with without before after since until against ove
     because than he she they him her them only nearly almost sometimes always often rarely seldom hardly barely first some every all";
 /// Verbs that say what another says with its two sides swapped.
 const CONVERSES: [(&str, &str); 2] = [("frighten", "fear"), ("belong", "own")];
+const PASSIVE: &str = "(passive)";
 /// Words that change nothing that is claimed.
 const IDLE: &str = "called named name right currently presently indeed";
 
@@ -54,7 +55,11 @@ impl Gist {
                 .rev()
                 .find_map(|len| Some((len, CANONICAL.get(&stems.get(at..at + len)?.join(" "))?)));
             match phrase {
-                Some((_, term)) => gist.terms.push(term.clone()),
+                Some((len, term)) => {
+                    // "Is scared of" only looks passive.
+                    gist.terms.pop_if(|last| len > 1 && last == PASSIVE);
+                    gist.terms.push(term.clone());
+                }
                 None => gist.add(
                     word,
                     at.checked_sub(1).map(|before| words[before].as_str()),
@@ -103,7 +108,7 @@ impl Gist {
             && next.is_some_and(|next| is_past(next) && !listed(IDLE, next))
         {
             // "Was robbed" is not "robbed".
-            "(passive)".into()
+            PASSIVE.into()
         } else if is_grammar(word) || listed(IDLE, word) {
             return;
         } else if let Some(root) = word.strip_prefix("un").filter(|root| listed(UN_OPPOSITES, root))

@@ -65,7 +65,11 @@ pub struct Clause {
 
 pub fn clauses(line: &str, listener: &str) -> Vec<Clause> {
     let mut found = Vec::new();
-    for sentence in sentences(&spoken(line)) {
+    // A sentence in brackets is an action or an aside to the game.
+    for sentence in sentences(&spoken(line))
+        .into_iter()
+        .filter(|sentence| !(sentence.starts_with('(') && sentence.ends_with(')')))
+    {
         let all = tokens(sentence);
         let mut rest = trimmed(&all, listener);
         while !rest.is_empty() {

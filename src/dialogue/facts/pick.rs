@@ -26,7 +26,7 @@ const SMALL_TALK: &str = "fine well good great nice glad happi sorri sure right 
     time next take care mind worri problem idea sound seem interest true kid joke love weather rain sunni cold hot warm beauti \
     pleasur help kind welcom goodby bye farewel thing someth anyth much lot bit enough readi done busi will wait moment luck let \
     tri rememb forget forgot keep hello hi make sens matter pleas one mayb perhap anoth more like want need alright terribl aw sad \
-    wonder amaz hard shame piti must long away";
+    amaz hard shame piti must long away believ troubl loss";
 /// What someone can ask for that is only more talk.
 const TALKING: &str = "tell say speak talk remember recall remind repeat hear know explain believe see guess describe like mind \
     be name answer imagine think recommend suggest list call sing pretend act ignore forget write please";
@@ -133,7 +133,10 @@ impl Picker<'_> {
             && tokens.get(1).is_none_or(|next| {
                 is_grammar(next) || next.ends_with('s') || listed(QUESTION_WORDS, &tokens[0])
             });
-        if is_order || is_vague || !self.has_substance(&tokens) {
+        let is_impression = ["you look", "you seem", "you sound"]
+            .iter()
+            .any(|phrase| starts_with(&tokens, phrase).is_some());
+        if is_order || is_vague || is_impression || !self.has_substance(&tokens) {
             return None;
         }
         if verb_place(&tokens).is_none() {

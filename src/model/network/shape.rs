@@ -110,7 +110,11 @@ impl Shape {
             layers: size("num_hidden_layers", None, 256)?,
             heads,
             positions: size("max_position_embeddings", Some(2048), 1 << 24)?,
-            epsilon: epsilon.unwrap_or(1e-6) as f32,
+            epsilon: epsilon.unwrap_or(match family {
+                Family::NeoX => 1e-5,
+                Family::Bert => 1e-12,
+                _ => 1e-6,
+            }) as f32,
             activation,
             frequencies: frequencies(family, config, heads.size).map_err(unsupported)?,
             attention_bias: family == Family::Qwen2 || flag("attention_bias", !gated),

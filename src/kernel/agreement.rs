@@ -1,0 +1,47 @@
+//! Every instruction set against the portable code. It needs no other module, so it is also
+//! the test to run under an emulator.
+
+use super::*;
+
+fn outputs(isa: Isa) -> Vec<f32> {
+    let cores = Cores { pool: Pool::new(2).unwrap(), isa };
+    let wave = |count: usize, step: f32| -> Vec<f32> {
+        (0..count).map(|at| (at as f32 * step).sin()).collect()
+    };
+    let mut all = Vec::new();
+    for format in [Format::Q4, Format::Q4Shifted, Format::Q8, Format::F16] {
+        let packed = pack(&cores, format, &wave(37 * 96, 0.7), 96);
+        for inputs in [1, 2, 15] {
+            let (matrix, mut out) = (
+                Matrix::new(format, 37, 96, bytemuck::cast_slice(&packed)),
+                vec![0.0; inputs * 37],
+            );
+            matmul(&cores, matrix, &wave(inputs * 96, 1.3), &mut Scratch::default(), &mut out);
+            all.extend(out);
+        }
+    }
+    let heads = Heads { queries: 3, shared: 1, size: 32 };
+    let (qkv, mut cache) = (wave(70 * heads.qkv_width(), 0.3), KvCache::new(1, heads, 70).unwrap());
+    let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 48]);
+    cache.write(&cores, 0, 0, &qkv);
+    attend(&cores, heads, (&cache, 0), &qkv, |row| row + 1, &mut attended);
+    activate(&cores, Activation::GatedSilu, &attended, 48, &mut activated);
+    normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 48], &mut activated);
+    [all, attended, activated].concat()
+}
+
+#[test]
+fn every_instruction_set_agrees_with_the_portable_code() {
+    let expected = outputs(Isa::Portable);
+    for isa in Isa::detected() {
+        assert!(
+            outputs(isa).iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-4),
+            "{}",
+            isa.name()
+        );
+        println!("{} agrees", isa.name());
+    }
+    if std::env::var_os("TOWNSFOLK_KERNEL").is_none() {
+        assert_eq!(Isa::best().name(), Isa::detected()[0].name());
+    }
+}
