@@ -147,7 +147,6 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
     let load_ms = began.elapsed().as_secs_f64() * 1e3;
     let npc = engine.npc(&Persona::bundled("blacksmith")?, save, "Rowan").wait()?;
     npc.remember(script.memories.iter().map(NewMemory::new)).wait()?;
-    npc.end_talk().wait()?;
 
     let (mut waits, mut answers) = (Vec::new(), Vec::new());
     for probe in script.turns {

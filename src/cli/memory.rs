@@ -18,8 +18,8 @@ use super::{
     output::{print, table},
 };
 use crate::{
-    Config, Label, Memory, MemoryId, NewMemory, Npc, Origin, Recalled, Result, Sharing, WriteBack,
-    config::within,
+    Config, Error, Label, Memory, MemoryId, NewMemory, Npc, Origin, Recalled, Result, Sharing,
+    WriteBack, config::within,
 };
 
 /// Lines that come closer together than this are checked and stored as one batch.
@@ -79,7 +79,12 @@ impl Common {
         let config = self.roles.config();
         let summariser =
             config.summariser.clone().or(self.roles.model.is_none().then(|| "rules".into()));
-        self.who.open(Config { summariser, ..config })
+        self.who.open(Config { summariser, ..config }).map_err(|error| match error.to_string() {
+            message if message.starts_with("there is no persona") => {
+                Error::new(error.kind(), format!("{message} Memories and queries go on stdin."))
+            }
+            _ => error,
+        })
     }
 }
 
@@ -95,6 +100,7 @@ impl Command {
                 add(&common.open()?.npc, &template, common.json)
             }
             Self::Search { top, common } => {
+                common.who.warn_if_new();
                 let npc = common.open()?.npc;
                 input::lines()?.try_for_each(|line| {
                     let found = npc.search(line.text()?, top).wait()?;
@@ -106,6 +112,7 @@ impl Command {
                 })
             }
             Self::List(common) => {
+                common.who.warn_if_new();
                 let memories = common.open()?.npc.memories().wait()?;
                 if common.json {
                     memories.iter().try_for_each(print_json)
@@ -162,7 +169,10 @@ fn parse(line: &Line, template: &NewMemory, json: bool) -> Result<NewMemory> {
         let entry: Entry = serde_json::from_str(text).map_err(|cause| {
             line.fault(format!(
                 "{}; each line must be one JSON object",
-                cause.to_string().replace(" at line 1 column", " at column")
+                cause
+                    .to_string()
+                    .replace(" at line 1 column", " at column")
+                    .replace("f64", "a number")
             ))
         })?;
         if let Some(rating) = entry.rating {

@@ -7,7 +7,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::output::show_progress;
+use super::output::{show_progress, warn};
 use crate::{
     Config, Device, Engine, Npc, Persona, Quant, Result, config::env_path,
     dialogue::DEFAULT_PLAYER, files::fingerprint,
@@ -108,6 +108,13 @@ pub struct Opened {
 }
 
 impl Who {
+    /// A mistyped name would otherwise look like an NPC who has forgotten everything.
+    pub fn warn_if_new(&self) {
+        if let Some(save) = self.save.as_ref().filter(|save| !save.exists()) {
+            warn(format!("note: {} did not exist, so this is a new save", save.display()));
+        }
+    }
+
     /// Loads no model, so that a bad persona or save is reported before any download.
     pub fn open(&self, config: Config) -> Result<Opened> {
         let persona = Persona::load(&self.persona)?;

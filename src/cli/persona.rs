@@ -8,9 +8,13 @@ use std::{
 
 use clap::Subcommand;
 
-use super::output::{print, table};
+use super::output::{print, table, warn};
 use crate::{
-    Error, Persona, Result, files::create_parent, persona::BUNDLED, text::english::capitalised,
+    Error, Persona, Result,
+    files::create_parent,
+    persona::BUNDLED,
+    store::MAX_NAME_CHARS,
+    text::{checked, english::capitalised},
 };
 
 const TEMPLATE: &str = r#"name = NAME
@@ -37,7 +41,7 @@ pub enum Command {
         /// The character's name, or the TOML file to write
         name: String,
     },
-    /// Check persona files, and report the first fault with its line
+    /// Check persona files, and report the first fault of each with its line
     Check {
         /// TOML files or bundled names
         #[arg(required = true)]
@@ -59,23 +63,29 @@ impl Command {
                 table(&BUNDLED.iter().map(row).collect::<Result<Vec<_>>>()?)
             }
             Self::New { name } => create(&name),
-            Self::Check { personas } => personas.iter().try_for_each(|path| {
-                let Persona { name, memories, shop, .. } = Persona::load(path)?;
-                let wares = shop
-                    .map(|shop| format!(" and {} items in stock", shop.wares.len()))
-                    .unwrap_or_default();
-                print(format!(
-                    "{} is sound: {name}, with {} memories{wares}.",
-                    path.display(),
-                    memories.len()
-                ))
-            }),
+            Self::Check { personas } => {
+                // Every file is checked; the last fault is the one that ends the command.
+                let mut faults: Vec<Error> =
+                    personas.iter().filter_map(|path| check(path).err()).collect();
+                let last = faults.pop();
+                faults.iter().for_each(|fault| warn(format!("error: {fault}")));
+                last.map_or(Ok(()), Err)
+            }
         }
     }
 }
 
+fn check(path: &Path) -> Result<()> {
+    let Persona { name, memories, shop, .. } = Persona::load(path)?;
+    let wares =
+        shop.map(|shop| format!(" and {} items in stock", shop.wares.len())).unwrap_or_default();
+    print(format!("{} is sound: {name}, with {} memories{wares}.", path.display(), memories.len()))
+}
+
 fn create(given: &str) -> Result<()> {
-    let (name, path) = if given.to_lowercase().ends_with(".toml") || given.contains(['/', '\\']) {
+    let (name, path) = if given.to_lowercase().ends_with(".toml")
+        || Path::new(given).parent().is_some_and(Path::is_dir)
+    {
         let path = Path::new(given).with_extension("toml");
         (path.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " "), path)
     } else {
@@ -88,8 +98,9 @@ fn create(given: &str) -> Result<()> {
             .into(),
         )
     };
+    let name = checked("the name", &name, MAX_NAME_CHARS)?;
     let text = TEMPLATE.replacen("NAME", &toml::Value::from(capitalised(&name)).to_string(), 1);
-    Persona::from_toml(&text)?;
+
     create_parent(&path)?;
     File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
         |cause| match cause.kind() {
@@ -99,5 +110,5 @@ fn create(given: &str) -> Result<()> {
             _ => Error::io("write", &path, cause),
         },
     )?;
-    print(format!("Wrote {0}. Edit it, then run: townsfolk chat {0}", path.display()))
+    print(format!("Wrote {0}. Edit it, then run: townsfolk chat \"{0}\"", path.display()))
 }

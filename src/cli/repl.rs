@@ -22,7 +22,7 @@ use crate::{
 const HELP: &str = "\
 /memories [WORDS]        what the NPC remembers, or only what holds WORDS
 /why                     what was recalled for the last reply, with scores
-/remember [RATING] TEXT  add a memory, rated 1 to 10
+/remember [RATING] TEXT  add a memory; a leading number is its rating, 1 to 10
 /share [RATING] TEXT     add one that the NPC recalls with every player
 /forget NUMBER           remove a memory, by its number in /memories
 /quit                    end the talk, as Ctrl-D does
@@ -163,7 +163,10 @@ impl Repl<'_> {
             }
             "why" => self.last.as_ref().map_or_else(
                 || print("Nothing has been said yet."),
-                |reply| recall_table(&reply.recalled),
+                |reply| {
+                    recall_table(&reply.recalled)?;
+                    print("The highest rated of /memories are in the prompt as well.")
+                },
             ),
             "remember" => self.remember(rest, Sharing::Private),
             "share" => self.remember(rest, Sharing::Players),
@@ -182,8 +185,7 @@ impl Repl<'_> {
     }
 
     fn remember(&self, text: &str, sharing: Sharing) -> Result<()> {
-        // "3 wolves took a sheep" begins with a number that is no rating.
-        let rated = text.split_once(' ').filter(|(_, text)| !text.starts_with(char::is_lowercase));
+        let rated = text.split_once(' ');
         let (rating, text) = rated
             .and_then(|(rating, text)| Some((rating.parse().ok()?, text)))
             .unwrap_or((TYPED_RATING, text));

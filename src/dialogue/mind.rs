@@ -35,6 +35,8 @@ pub struct Mind {
     /// What has been written back and not yet reported.
     pub(super) written: WriteBack,
     saved_talk: Option<TalkId>,
+    /// The store's revision when the head of the prompt was written.
+    head_revision: u64,
 }
 
 impl Mind {
@@ -54,6 +56,7 @@ impl Mind {
             turns: 0,
             written: WriteBack::default(),
             saved_talk: None,
+            head_revision: 0,
         })
     }
 
@@ -143,10 +146,14 @@ impl Mind {
     }
 
     fn ensure_head(&mut self, models: &mut Models) -> Result<()> {
-        if self.talk.has_head() { Ok(()) } else { self.set_head(models) }
+        // Once a talk has begun, a new head would cost all of its cache.
+        let is_stale =
+            self.talk.exchanges.is_empty() && self.head_revision != self.memories.store.revision();
+        if self.talk.has_head() && !is_stale { Ok(()) } else { self.set_head(models) }
     }
 
     fn set_head(&mut self, models: &mut Models) -> Result<()> {
+        self.head_revision = self.memories.store.revision();
         self.talk.set_head(
             &self.persona,
             self.player.name(),

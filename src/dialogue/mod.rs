@@ -13,6 +13,7 @@ mod transcript;
 mod turn;
 mod write_back;
 
+#[cfg(feature = "cli")]
 pub use acquaintance::DEFAULT_PLAYER;
 pub use mind::Mind;
 pub use models::Models;

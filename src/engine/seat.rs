@@ -65,7 +65,10 @@ impl Seat {
             && let Some(task) = self.tasks.pop_front()
         {
             match task {
-                Task::Call(work) => work(&mut self.mind, models),
+                Task::Call(work) => {
+                    work(&mut self.mind, models);
+                    self.activity = Activity::Behind;
+                }
                 Task::Say { listener, .. } if listener.has_cancelled() => {
                     listener.send(Event::Done(Reply { interrupted: true, ..Reply::default() }));
                 }

@@ -258,6 +258,24 @@ fn a_name_given_late_reaches_earlier_facts_and_can_be_forgotten() {
 }
 
 #[test]
+fn what_is_added_before_the_first_line_heads_the_prompt() {
+    let stage = Stage::new();
+    let npc = stage.npc("Rowan");
+    stage
+        .engine
+        .link
+        .ask(|worker| {
+            while worker.step() {}
+            Ok(())
+        })
+        .wait()
+        .unwrap();
+    npc.remember([NewMemory::new("The well is dry.")]).wait().unwrap();
+    say(&npc, "Hello.");
+    assert!(stage.last_prompt().contains("The well is dry."));
+}
+
+#[test]
 fn a_talk_that_was_never_ended_is_written_back_at_the_next_opening() {
     let stage = Stage::new();
     say(&stage.npc("Rowan"), "I keep bees.");

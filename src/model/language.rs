@@ -215,6 +215,7 @@ impl LanguageModel {
     }
 
     /// The logits after each of `tokens` from `first` on, passed to `visit` with the position.
+    #[cfg(any(test, feature = "cli"))]
     pub fn score(
         &mut self,
         tokens: &[u32],

@@ -88,6 +88,7 @@ impl Loader {
     }
 
     /// Fetches and prepares a model of any role.
+    #[cfg(feature = "cli")]
     pub fn pull(&self, name: &str) -> Result<()> {
         let source = Source::locate(name, self)?;
         match source.optional_json("config.json")?["model_type"].as_str() {

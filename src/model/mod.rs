@@ -17,6 +17,7 @@ mod text;
 mod weights;
 
 pub use embedder::Embedder;
+#[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;
 pub use generation::{Ending, Generation};
 pub use language::{CHUNK, LanguageModel};

@@ -125,8 +125,12 @@ impl Source<'_> {
         } else if message.starts_with("missing key") {
             quoted.next().map(|key| format!("; add `{key} = …`"))
         } else {
-            line.contains(['“', '”'])
-                .then(|| "; TOML needs straight quotes (\"), not curly ones".into())
+            let pasted = [
+                ("“", "use straight quotes (\"), not curly ones"),
+                ("\u{A0}", "replace the no-break space on this line with a plain one"),
+                ("```", "remove the ``` lines"),
+            ];
+            pasted.iter().find(|(sign, _)| line.contains(sign)).map(|(_, cure)| format!("; {cure}"))
         };
         self.fault(span, message.clone() + &cure.unwrap_or_default())
     }

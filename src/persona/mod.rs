@@ -42,7 +42,9 @@ impl Persona {
         if path.exists() && !path.is_dir() {
             return Self::read(path, &given);
         }
+        let completed = path.with_added_extension("toml");
         Self::bundled(&given)
+            .or_else(|error| if completed.is_file() { Self::load(completed) } else { Err(error) })
     }
 
     pub(crate) fn bundled(given: &str) -> Result<Self> {

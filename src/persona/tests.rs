@@ -26,6 +26,8 @@ fn each_fault_names_its_line_and_its_cure() {
         ("name = 'A'\nGreeting = 'Hi'", "did you mean `greeting`?"),
         ("\nname = ' '", "persona:2: the name is blank"),
         ("name = “A”", "straight quotes"),
+        ("name =\u{A0}'A'", "no-break space"),
+        ("```toml\nname = 'A'", "remove the ```"),
         (
             "name = 'A'\nmemories = [\n{ text = 'x', rating = 11 }]",
             "persona:3: the rating is 11; it must be from 1 to 10",

@@ -5,9 +5,22 @@ use crate::{Error, Result};
 /// `text` on one line, with single spaces and nothing that can steer a terminal.
 pub fn one_line(text: &str) -> String {
     let steers = |c: char| matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let kept: String =
-        text.chars().filter(|&c| c.is_whitespace() || !(c.is_control() || steers(c))).collect();
+    let kept: String = without_colours(text)
+        .chars()
+        .filter(|&c| c.is_whitespace() || !(c.is_control() || steers(c)))
+        .collect();
     kept.split_whitespace().collect::<Vec<&str>>().join(" ")
+}
+
+/// Removes whole `ESC [ … m` sequences and their like, as text pasted from a terminal has.
+fn without_colours(text: &str) -> String {
+    let mut parts = text.split("\u{1b}[");
+    let first = parts.next().unwrap_or_default();
+    let after_code =
+        |part| str::trim_start_matches(part, |c: char| c.is_ascii_digit() || ";?".contains(c));
+    parts.map(after_code).fold(first.to_owned(), |kept, rest| {
+        kept + rest.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(rest)
+    })
 }
 
 /// [`one_line`], refused if it is blank or longer than `limit` characters.
@@ -62,10 +75,7 @@ mod tests {
 
     #[test]
     fn terminal_codes_and_line_breaks_do_not_survive() {
-        assert_eq!(
-            one_line("\u{FEFF} a\u{1b}[2J\r\nBrenna:\u{202E}\0  b 👨‍👩‍👧 "),
-            "a[2J Brenna: b 👨‍👩‍👧"
-        );
+        assert_eq!(one_line("\u{FEFF} a\u{1b}[2J\r\nBrenna:\u{202E}\0  b 👨‍👩‍👧 "), "a Brenna: b 👨‍👩‍👧");
     }
 
     #[test]

@@ -79,7 +79,7 @@ fn a_killed_talk_is_written_back_and_a_second_process_is_kept_out() {
 
 #[test]
 fn the_repl_has_its_commands() {
-    let lines = "/help\n/remember 7 The well is dry.\n/remember The well is dry.\nIs the well dry?\n/why\n/forget 13\n/memories well\n/forget x\n/wy\n";
+    let lines = "/help\n/remember 7 the well is dry.\n/remember The well is dry.\nIs the well dry?\n/why\n/forget 13\n/memories well\n/forget x\n/wy\n";
     let finished = Terminal::new().run(CHAT, lines);
     let expected = [
         "Brenna: Mind the sparks.",
@@ -88,8 +88,8 @@ fn the_repl_has_its_commands() {
         "Known already.",
         "Brenna: ",
         "cosine",
-        "The well is dry.",
-        "Forgot: The well",
+        "the well is dry.",
+        "Forgot: the well",
         "No memories.",
         "Saved in",
     ];

@@ -7,6 +7,11 @@ fn a_new_persona_is_sound_and_is_never_overwritten() {
     assert!(
         terminal.text("persona check old--tom-.toml", "").contains("Old \"Tom\", with 2 memories")
     );
+    terminal.fails("persona check a.toml b.toml", "", "no persona file a.toml");
+    assert!(
+        terminal.text("persona new Tom/2", "").contains("tom-2.toml")
+            && terminal.text("persona check tom-2", "").contains("Tom/2")
+    );
     terminal.fails("persona new Old_\"Tom\"", "", "exists already");
     assert_eq!(terminal.text("persona list", "").lines().count(), 5);
 }

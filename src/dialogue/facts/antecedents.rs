@@ -1,30 +1,33 @@
-//! Replaces "she" and "it" with what a speaker has just mentioned.
+//! Replaces "she" and "it" with what has just been mentioned.
 
 use super::clauses::verb_place;
-use crate::text::english::{
-    PREPOSITIONS, is_capitalised, is_grammar, is_past, is_word, listed, listed_in,
-};
+use crate::text::english::{is_capitalised, is_grammar, is_past, is_word, listed, stem};
 
-const WOMEN: &str = "sister mother daughter wife aunt niece grandmother granddaughter queen lady girl woman widow princess mum mom";
-const MEN: &str =
-    "brother father son husband uncle nephew grandfather grandson king lord boy man prince dad";
-const EITHER: &str = "friend cousin child baby mayor master captain guard partner neighbour neighbor teacher priest merchant healer \
-    apprentice thief bandit horse mare dog cat mule pony donkey companion doctor baker miller innkeeper wizard witch boss";
+const WOMEN: &str = "sister mother daughter wife aunt niece grandmother granddaughter queen lady \
+    girl woman widow princess mum mom";
+const MEN: &str = "brother father son husband uncle nephew grandfather grandson king lord boy man \
+    prince dad";
+const EITHER: &str = "friend cousin child baby mayor master captain guard partner neighbour \
+    neighbor teacher priest bishop merchant healer apprentice thief bandit horse mare dog cat mule \
+    pony donkey companion doctor baker miller innkeeper wizard witch boss";
 const NOT_THINGS: &str = "way time day night morning week month year lot bit name while moment";
+/// Stems after which "to" leads to a place and not to a person.
+const MOTION: &str =
+    "go went come came travel head walk ride rode sail move return back way road been";
+/// Clauses that an antecedent is looked for in.
+const REACH: usize = 3;
 
 #[derive(Clone)]
 struct Mention {
+    /// In its speaker's words.
     tokens: Vec<String>,
     /// The subject pronouns that can stand for it.
     pronouns: &'static str,
 }
 
-/// What one speaker has mentioned, the likeliest antecedent last.
+/// What has been mentioned in a talk: the speaker and the mentions of each recent clause.
 #[derive(Default)]
-pub struct Antecedents {
-    /// A list for each recent clause.
-    recent: Vec<Vec<Mention>>,
-}
+pub struct Antecedents(Vec<(String, Vec<Mention>)>);
 
 fn subject_form(word: &str) -> Option<&'static str> {
     let forms =
@@ -33,41 +36,69 @@ fn subject_form(word: &str) -> Option<&'static str> {
 }
 
 impl Antecedents {
-    /// The clause with its pronouns replaced, or `None` if its subject stays unknown.
-    pub fn resolve(&mut self, tokens: &[String]) -> Option<Vec<String>> {
-        let mut resolved: Vec<String> = Vec::new();
-        let mut known = true;
+    /// The clause with its pronouns replaced, or `None` if one stays unknown.
+    pub fn resolve(&mut self, speaker: &str, tokens: &[String]) -> Option<Vec<String>> {
+        let (mut resolved, mut known) = (Vec::<String>::new(), true);
+        let mut used: Vec<Mention> = Vec::new();
         for (at, token) in tokens.iter().enumerate() {
-            let fits = |mention: &&Mention| {
-                subject_form(token).is_some_and(|subject| listed(mention.pronouns, subject))
+            // In "Mira lost her ring" the pronoun is clear, and in "I made it home" it is no thing.
+            let is_idiom = at > 0 && token == "it" && listed("made make", &tokens[at - 1]);
+            let is_clear = |subject: &&str| {
+                is_idiom
+                    || mentions(&resolved).iter().any(|mention| listed(mention.pronouns, subject))
             };
-            // Within one clause, as in "Mira lost her ring", the pronoun is clear as it is.
-            if subject_form(token).is_none()
-                || mentions(&resolved).iter().any(|mention| fits(&mention))
-            {
+            let Some(subject) = subject_form(token).filter(|subject| !is_clear(subject)) else {
                 resolved.push(token.clone());
                 continue;
-            }
-            match self.recent.iter().rev().find_map(|clause| clause.iter().find(fits)) {
-                Some(mention) => {
-                    resolved.extend_from_slice(&mention.tokens);
-                    let owns = tokens.get(at + 1).is_some_and(|next| {
-                        is_word(next)
-                            && !is_grammar(next)
-                            && !listed("last yesterday today home", next)
-                    });
-                    if listed("his its their", token) || (listed("her", token) && owns) {
-                        resolved.push("'s".into());
-                    }
-                }
-                // An "it" that is not the subject is often no thing at all: "I made it home".
-                None if at > 0 && token == "it" => resolved.push(token.clone()),
-                None => known = false,
+            };
+            let Some(mention) = self.find(speaker, subject, at == 0) else {
+                known = false;
+                continue;
+            };
+            resolved.extend_from_slice(&mention.tokens);
+            used.push(mention);
+            let owns = tokens
+                .get(at + 1)
+                .is_some_and(|next| is_word(next) && !is_grammar(next) && !ends_phrase(next));
+            if listed("his its their", token) || (listed("her", token) && owns) {
+                resolved.push("'s".into());
             }
         }
-        self.recent.push(mentions(&resolved));
-        self.recent.drain(..self.recent.len().saturating_sub(3));
+        let mut fresh = mentions(&resolved);
+        fresh.retain(|mention| !used.iter().any(|known| known.tokens == mention.tokens));
+        used.extend(fresh);
+        if !used.is_empty() {
+            self.0.push((speaker.into(), used));
+            self.0.drain(..self.0.len().saturating_sub(REACH));
+        }
         known.then_some(resolved)
+    }
+
+    /// The latest mention that fits, as `speaker` would put it.
+    fn find(
+        &mut self,
+        speaker: &str,
+        subject: &'static str,
+        opens_clause: bool,
+    ) -> Option<Mention> {
+        // A place is "it" in "It is far", and hardly in "I sold it".
+        let is_place = |mention: &Mention| {
+            subject == "it" && mention.tokens.iter().all(|word| is_capitalised(word))
+        };
+        self.0.iter_mut().rev().find_map(|(mentioner, mentions)| {
+            let mention = mentions.iter_mut().find(|mention| {
+                listed(mention.pronouns, subject) && (opens_clause || !is_place(mention))
+            })?;
+            // Someone who has been "he" is not "she" in the next breath.
+            mention.pronouns = subject;
+            let mut found = mention.clone();
+            match found.tokens[0].as_str() {
+                "my" | "our" if mentioner != speaker => found.tokens[0] = "your".into(),
+                "your" if mentioner != speaker => found.tokens[0] = "my".into(),
+                _ => {}
+            }
+            Some(found)
+        })
     }
 }
 
@@ -79,53 +110,56 @@ fn mentions(tokens: &[String]) -> Vec<Mention> {
         tokens.get(at).is_some_and(|word| is_word(word) && !is_grammar(word) && verb != Some(at))
     };
     while at < tokens.len() {
-        let determined = listed("my our your the a an some", &tokens[at]);
-        let start = at + usize::from(determined);
-        let mut end = start;
-        while is_noun(end)
-            && (determined || is_capitalised(&tokens[end]))
-            && end - start < 4
-            && !(end > start && ends_phrase(&tokens[end]))
-        {
-            end += 1;
-        }
-        let phrase = &tokens[start..end];
-        let noun = phrase.iter().rev().find(|word| !is_capitalised(word));
-        let is_place = at > 0
-            && listed(PREPOSITIONS, &tokens[at - 1])
-            && !listed("for with about", &tokens[at - 1]);
-        let is_naming = at > 0 && listed("called named", &tokens[at - 1]);
-        let pronouns = match noun {
-            Some(noun) if listed(WOMEN, noun) => "she",
-            Some(noun) if listed(MEN, noun) => "he",
-            Some(noun) if listed(EITHER, noun) => "she he",
-            Some(noun) if listed(NOT_THINGS, noun) => "",
-            Some(noun) if noun.ends_with('s') && !noun.ends_with("ss") => "they",
-            Some(_) => "it",
-            None if phrase.is_empty() || is_naming => "",
-            None if is_place || determined => "it",
-            None => "she he",
-        };
-        if !pronouns.is_empty() {
-            let article = determined.then(|| {
-                if listed("a an some", &tokens[at]) {
-                    "the".into()
-                } else {
-                    tokens[at].to_lowercase()
-                }
-            });
-            found.push(Mention {
-                tokens: article.into_iter().chain(phrase.iter().cloned()).collect(),
-                pronouns,
-            });
+        let mut determined = listed("my our your the a an some", &tokens[at]);
+        let mut phrase: Vec<String> = Vec::from_iter(determined.then(|| {
+            if listed("a an some", &tokens[at]) { "the".into() } else { tokens[at].to_lowercase() }
+        }));
+        let mut end = at + phrase.len();
+        // "My dad's plough" mentions both my dad and his plough.
+        loop {
+            let start = end;
+            while is_noun(end)
+                && (determined || is_capitalised(&tokens[end]))
+                && end - start < 4
+                && !(end > start && ends_phrase(&tokens[end]))
+            {
+                end += 1;
+            }
+            phrase.extend_from_slice(&tokens[start..end]);
+            let pronouns = pronouns_for(&tokens[start..end], &tokens[..at], determined);
+            if !pronouns.is_empty() {
+                found.push(Mention { tokens: phrase.clone(), pronouns });
+            }
+            if end == start || tokens.get(end).is_none_or(|next| next != "'s") {
+                break;
+            }
+            phrase.push("'s".into());
+            (end, determined) = (end + 1, true);
         }
         at = end.max(at + 1);
     }
     found
 }
 
+fn pronouns_for(nouns: &[String], before: &[String], determined: bool) -> &'static str {
+    let last = before.last().map_or("", String::as_str);
+    let is_place = listed("in at from near of into through", last)
+        || (last == "to" && before.iter().any(|word| listed(MOTION, &stem(word))));
+    match nouns.iter().rev().find(|word| !is_capitalised(word)) {
+        Some(noun) if listed(WOMEN, noun) => "she",
+        Some(noun) if listed(MEN, noun) => "he",
+        Some(noun) if listed(EITHER, noun) => "she he",
+        Some(noun) if listed(NOT_THINGS, noun) => "",
+        Some(noun) if noun.ends_with('s') && !noun.ends_with("ss") => "they",
+        Some(_) => "it",
+        None if nouns.is_empty() || listed("called named", last) => "",
+        None if is_place || determined => "it",
+        None => "she he",
+    }
+}
+
 fn ends_phrase(word: &str) -> bool {
     is_past(word)
-        || listed_in(&["yesterday today tonight tomorrow last next home ago"], word)
+        || listed("yesterday today tonight tomorrow last next home ago", word)
         || (word.len() > 6 && word.ends_with("ing"))
 }

@@ -9,11 +9,14 @@ use crate::text::{
 };
 
 /// Openings that say nothing, longest first where one begins another.
-const OPENERS: [&str; 40] = [
+const OPENERS: &[&str] = &[
+    "hey there",
+    "hang on",
+    "hold on",
+    "between you and me",
+    "guess what",
     "by the way",
     "you know what",
-    "did you know that",
-    "did you know",
     "you should know that",
     "you should know",
     "to be honest",
@@ -51,6 +54,11 @@ const OPENERS: [&str; 40] = [
     "btw",
     "then",
 ];
+/// Questions in form only, which tell what follows them.
+const TELLINGS: [&str; 5] =
+    ["did you know", "did I mention", "did I tell you", "have I told you", "have I mentioned"];
+const ORDERS: &str =
+    "please do be put turn stand drop hand describe answer explain respond act imagine";
 /// These are chatter only when a comma sets them off.
 const ASIDES: &str = "well yes no aye nay okay ok right sure look listen remember please sorry thanks alas now friend sir madam \
     too though really honestly again unfortunately sadly besides";
@@ -72,14 +80,20 @@ pub fn clauses(line: &str, listener: &str) -> Vec<Clause> {
     {
         let all = tokens(sentence);
         let mut rest = trimmed(&all, listener);
+        let told =
+            TELLINGS.iter().find_map(|phrase| starts_with(rest, phrase)).map(|len| &rest[len..]);
+        let told = told
+            .map(|told| &told[starts_with(told, "that").unwrap_or(0)..])
+            .filter(|told| verb_place(told).is_some());
+        rest = told.unwrap_or(rest);
         while !rest.is_empty() {
             let (clause, after) = rest
                 .split_at((2..rest.len()).find(|&at| breaks_at(rest, at)).unwrap_or(rest.len()));
             let clause = trimmed(clause, listener);
             rest = trimmed(after, listener);
             if !clause.is_empty() {
-                let is_question =
-                    opens_question(clause) || (rest.is_empty() && sentence.contains(['?', '？']));
+                let is_question = opens_question(clause)
+                    || (rest.is_empty() && told.is_none() && sentence.contains(['?', '？']));
                 found.push(Clause { tokens: clause.to_vec(), is_question });
             }
         }
@@ -123,6 +137,14 @@ fn trimmed<'a>(mut tokens: &'a [String], listener: &str) -> &'a [String] {
             {
                 &tokens[1..]
             }
+            // "I am afraid I must go" is manners, not fear.
+            [i, am, afraid, rest @ ..]
+                if [i, am, afraid] == ["I", "am", "afraid"]
+                    && verb_place(rest).is_some()
+                    && listed("I my we the", &rest[0]) =>
+            {
+                rest
+            }
             [rest @ .., comma, aside] if comma == "," && is_aside(aside) => rest,
             [rest @ .., comma, you, know]
                 if comma == "," && you == "you" && listed("know see", know) =>
@@ -146,6 +168,10 @@ fn is_closed(before: &[String], mark: &str) -> bool {
     [("(", ")"), ("[", "]"), ("\"", "\""), ("“", "”")]
         .iter()
         .any(|&(open, close)| mark == close && before.iter().any(|token| token == open))
+}
+
+pub fn is_order(tokens: &[String]) -> bool {
+    tokens.first().is_some_and(|first| listed_in(&[VERBS, ORDERS], first))
 }
 
 fn opens_question(tokens: &[String]) -> bool {
@@ -187,8 +213,8 @@ fn breaks_at(tokens: &[String], at: usize) -> bool {
     let skip = usize::from(tokens.get(at + 1).is_some_and(|next| listed("and but so", next)));
     let (left, right) = (&tokens[..at], &tokens[at + 1 + skip..]);
     let Some(next) = right.first() else { return false };
-    // "Mira, and" sets off a name only if no verb came before.
-    let stands_alone = listed("I we he she they it you", next) && right.len() > 2
+
+    let stands_alone = listed("I we he she they it you", next) && right.len() > 1
         || (listed("my our the his her", next)
             && verb_place(right).is_some_and(|verb| {
                 verb < 4 && (joint != "," || skip > 0 || listed("my our", next))
@@ -197,5 +223,8 @@ fn breaks_at(tokens: &[String], at: usize) -> bool {
         && listed("I you", next)
         && listed("are were both", &right[1.min(right.len() - 1)])
         && next == "I";
-    verb_place(left).is_some() && !is_pair && (stands_alone || opens_question(right))
+    let adds_order = joint == "," && listed("come tell let please do ask", next);
+    (verb_place(left).is_some() || is_order(left))
+        && !is_pair
+        && (stands_alone || adds_order || opens_question(right))
 }

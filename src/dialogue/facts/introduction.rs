@@ -4,7 +4,7 @@ use super::clauses::{clauses, starts_with};
 use crate::text::english::{capitalised, is_capitalised, is_grammar, is_word, joined, listed};
 
 /// Whatever follows these is a name.
-const NAMING: [&str; 13] = [
+const NAMING: [&str; 12] = [
     "my name is",
     "my name 's",
     "my names",
@@ -16,7 +16,6 @@ const NAMING: [&str; 13] = [
     "I am known as",
     "you can call me",
     "you may call me",
-    "they call me",
     "call me",
 ];
 /// Only capitals make a name of what follows these.
@@ -31,6 +30,17 @@ pub fn introduction(tokens: &[String], asked: bool) -> Option<(String, &[String]
         && starts_with(&[is.clone(), my.clone(), noun.clone()], "is my name").is_some()
     {
         return name_at(name, false).map(|(name, _)| (name, &[][..]));
+    }
+    // "Folks call me", "my friends call me".
+    let calling = (1..=3).find(|&at| {
+        tokens.get(at..).is_some_and(|rest| {
+            ["call me", "calls me"].iter().any(|phrase| starts_with(rest, phrase).is_some())
+        })
+    });
+    if let Some(at) = calling.filter(|&at| {
+        listed("they folk folks people friends everyone everybody most just all", &tokens[at - 1])
+    }) {
+        return name_at(&tokens[at + 2..], true);
     }
     let after = |phrases: &[&str]| {
         phrases.iter().find_map(|phrase| starts_with(tokens, phrase)).map(|len| &tokens[len..])

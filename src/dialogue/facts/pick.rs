@@ -1,10 +1,8 @@
 //! Picks the statements in a talk that are worth a memory.
 
-use std::collections::HashMap;
-
 use super::{
     antecedents::Antecedents,
-    clauses::{Clause, clauses, starts_with, verb_place},
+    clauses::{Clause, clauses, is_order, starts_with, verb_place},
     introduction::{asks_for_name, introduction},
     third_person::rewrite,
 };
@@ -26,10 +24,22 @@ const SMALL_TALK: &str = "fine well good great nice glad happi sorri sure right 
     time next take care mind worri problem idea sound seem interest true kid joke love weather rain sunni cold hot warm beauti \
     pleasur help kind welcom goodby bye farewel thing someth anyth much lot bit enough readi done busi will wait moment luck let \
     tri rememb forget forgot keep hello hi make sens matter pleas one mayb perhap anoth more like want need alright terribl aw sad \
-    amaz hard shame piti must long away believ troubl loss";
+    amaz hard shame piti must long away believ troubl loss stay";
 /// What someone can ask for that is only more talk.
 const TALKING: &str = "tell say speak talk remember recall remind repeat hear know explain believe see guess describe like mind \
     be name answer imagine think recommend suggest list call sing pretend act ignore forget write please";
+/// Each takes back the statement before it.
+const RETRACTIONS: [&str; 9] = [
+    "just kidding",
+    "only kidding",
+    "just joking",
+    "only joking",
+    "I am joking",
+    "I am kidding",
+    "I was joking",
+    "I lied",
+    "that was a joke",
+];
 /// The longest clause that counts as one fact.
 const MAX_WORDS: usize = 60;
 
@@ -57,8 +67,11 @@ pub struct Statement {
 /// The statements in `lines`. An introduction is left out, as the name is kept apart.
 pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
     let mut found = Vec::new();
-    let mut antecedents: HashMap<(i64, &str), Antecedents> = HashMap::new();
+    let mut antecedents = Antecedents::default();
     for (at, line) in lines.iter().enumerate() {
+        if at > 0 && lines[at - 1].talk != line.talk {
+            antecedents = Antecedents::default();
+        }
         let (speaker, listener) = match line.side {
             Side::Player => (people.player, people.npc),
             Side::Other => (line.speaker.as_str(), people.npc),
@@ -81,9 +94,19 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 rewordable: true,
             },
             asked: before.map_or("", |before| &before.text),
-            antecedents: antecedents.entry((line.talk.0, speaker)).or_default(),
+            antecedents: &mut antecedents,
         };
         for (place, clause) in clauses(&line.text, listener).iter().enumerate() {
+            if RETRACTIONS
+                .iter()
+                .any(|phrase| starts_with(&clause.tokens, phrase) == Some(clause.tokens.len()))
+            {
+                let recent = &lines[at.saturating_sub(2)..=at];
+                found.pop_if(|last: &mut Statement| {
+                    last.speaker == speaker && recent.iter().any(|line| line.id == last.line)
+                });
+                continue;
+            }
             let is_promise = ["I will", "I promise", "I owe", "I shall", "you owe"]
                 .iter()
                 .any(|phrase| starts_with(&clause.tokens, phrase).is_some());
@@ -121,13 +144,6 @@ impl Picker<'_> {
             tokens[0].make_ascii_lowercase();
             tokens.splice(0..0, subject.iter().map(|word| word.to_string()));
         }
-        let is_order = listed_in(
-            &[
-                VERBS,
-                "please do be put turn stand drop hand describe answer explain respond act imagine",
-            ],
-            &tokens[0],
-        );
         let is_vague = listed_in(&["that this these those", QUESTION_WORDS], &tokens[0])
             && !listed("when", &tokens[0])
             && tokens.get(1).is_none_or(|next| {
@@ -136,13 +152,13 @@ impl Picker<'_> {
         let is_impression = ["you look", "you seem", "you sound"]
             .iter()
             .any(|phrase| starts_with(&tokens, phrase).is_some());
-        if is_order || is_vague || is_impression || !self.has_substance(&tokens) {
+        if is_order(&tokens) || is_vague || is_impression || !self.has_substance(&tokens) {
             return None;
         }
         if verb_place(&tokens).is_none() {
             return self.bare_answer(&tokens).filter(|_| opens_line);
         }
-        let tokens = self.antecedents.resolve(&tokens)?;
+        let tokens = self.antecedents.resolve(&self.template.speaker, &tokens)?;
         Some(Statement {
             said: joined(&tokens) + ".",
             draft: Some(self.third_person(&tokens)),
@@ -165,7 +181,7 @@ impl Picker<'_> {
 
     /// "Can you mend my sword?" is an errand, though it is put as a question.
     fn request(&mut self, tokens: &[String]) -> Option<Statement> {
-        let resolved = self.antecedents.resolve(tokens)?;
+        let resolved = self.antecedents.resolve(&self.template.speaker, tokens)?;
         let asked = ["can you", "could you", "will you", "would you"]
             .iter()
             .find_map(|phrase| starts_with(&resolved, phrase))?;
@@ -243,6 +259,7 @@ fn after_introduction(rest: &[String]) -> Option<Vec<String>> {
 
 /// People drop the subject from "Looking for my sister" and "Lost my horse".
 fn omitted_subject(tokens: &[String]) -> Option<&'static [&'static str]> {
+    let tokens = &tokens[starts_with(tokens, "just").unwrap_or(0)..];
     let [first, second, _, ..] = tokens else { return None };
     let first = first.to_lowercase();
     if !listed("for to from my a an the in", second)

@@ -82,11 +82,24 @@ fn the_npcs_promises_count_only_where_an_author_wrote_them() {
 }
 
 #[test]
+fn a_pronoun_can_point_to_the_other_speakers_words() {
+    let lines = [(Side::Player, "My sword is bent."), (Side::Npc, "I'll have it ready by dawn.")]
+        .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
+    assert_eq!(
+        by_rules(&statements(&lines, &PEOPLE))[1],
+        "Brenna will have Rowan's sword ready by dawn."
+    );
+}
+
+#[test]
 fn names_are_told_from_other_words() {
     let named = [
         "I'm Rowan.",
         "hi, my name is rowan",
         "Call me Rowan.",
+        "hey there, name's Rowan.",
+        "Folks call me Rowan.",
+        "My friends call me Rowan.",
         "The name's Rowan, smith.",
         "Rowan is my name.",
         "I am Rowan of Karth.",

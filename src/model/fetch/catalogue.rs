@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "cli")]
 use super::{hub::Repository, source::Source};
 use crate::Quant;
 
@@ -77,6 +78,7 @@ impl ModelInfo {
     }
 
     /// Whether its files are on this machine.
+    #[cfg(feature = "cli")]
     pub fn is_downloaded(&self) -> bool {
         Repository::new(&self.repository)
             .snapshot()

@@ -23,7 +23,7 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Result,
-    files::{hex, lock, write_whole},
+    files::{create_parent, hex, lock, write_whole},
     model::Loader,
 };
 
@@ -153,11 +153,12 @@ impl<'a> Download<'a> {
         let blob = self.repository.root.join("blobs").join(&remote.hash);
         let target = self.folder().join(file);
         let partial = blob.with_extension("incomplete");
-        let _only_downloader = lock(&blob.with_extension("lock"))?;
+        let _only_downloader = lock(&self.repository.lock_file(&remote.hash))?;
         if target.is_file() {
             return Ok(true);
         }
         if !blob.is_file() {
+            create_parent(&blob)?;
             self.fill(file, &remote, &partial)?;
             if !matches_hash(&partial, &remote)
                 .map_err(|cause| Error::io("read", &partial, cause))?

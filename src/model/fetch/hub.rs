@@ -38,6 +38,13 @@ impl Repository {
             .is_some_and(|(owner, model)| is_plain_name(owner) && is_plain_name(model))
     }
 
+    /// The lock that the Python tools too hold while they fetch a blob.
+    #[cfg(feature = "download")]
+    pub fn lock_file(&self, hash: &str) -> PathBuf {
+        let name = self.root.file_name().unwrap_or_default();
+        self.root.with_file_name(".locks").join(name).join(format!("{hash}.lock"))
+    }
+
     /// The folder of the main branch as last fetched.
     pub fn snapshot(&self) -> Option<PathBuf> {
         let commit = fs::read_to_string(self.root.join("refs/main")).ok()?;
