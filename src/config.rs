@@ -37,6 +37,7 @@ pub struct Config {
     pub cache_dir: PathBuf,
     /// Never use the network. `HF_HUB_OFFLINE=1` sets this by default.
     pub offline: bool,
+    pub(crate) drafting: bool,
     pub(crate) observer: Observer,
 }
 
@@ -60,6 +61,7 @@ impl Default for Config {
             prompt_cache_mb: 1024,
             cache_dir: env_path("TOWNSFOLK_CACHE").unwrap_or_else(user_cache),
             offline: ["1", "true", "yes", "on"].contains(&offline.trim()),
+            drafting: true,
             observer: Observer(Arc::new(|_| {})),
         }
     }

@@ -89,6 +89,8 @@ pub struct Trial {
     first_word_p95_ms: f64,
     prefill_tps: f64,
     decode_tps: f64,
+    /// Tokens a second in the replies, after their first words, with guessing ahead.
+    speech_tps: f64,
     peak_mb: f64,
     /// Shares of the script's lines of each kind.
     answers_from_memory: f64,
@@ -149,10 +151,13 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
     npc.remember(script.memories.iter().map(NewMemory::new)).wait()?;
 
     let (mut waits, mut answers) = (Vec::new(), Vec::new());
+    let (mut spoken, mut speaking) = (0, Duration::ZERO);
     for probe in script.turns {
         thread::sleep(typing);
         let reply = npc.say(&probe.say).wait()?;
         waits.push(reply.first_word.as_secs_f64() * 1e3);
+        (spoken, speaking) =
+            (spoken + reply.reply_tokens, speaking + (reply.total - reply.first_word));
         answers.push(Answer {
             passed: probe.is_passed_by(&reply.text),
             say: probe.say,
@@ -170,6 +175,7 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
         load_ms,
         first_word_median_ms: percentile(waits.clone(), 0.5),
         first_word_p95_ms: percentile(waits, 0.95),
+        speech_tps: spoken as f64 / speaking.as_secs_f64(),
         peak_mb: peak_mb(),
         answers_from_memory: share(Skill::Memory),
         stays_in_character: share(Skill::Character),

@@ -28,6 +28,9 @@ pub struct Bench {
     /// The pause before each line of the script, as if a player were typing
     #[arg(long, value_name = "MS", default_value_t = 2000)]
     typing_ms: u16,
+    /// Do not guess tokens ahead, to see what that is worth
+    #[arg(long)]
+    no_drafting: bool,
     #[command(flatten)]
     common: Common,
 }
@@ -139,7 +142,10 @@ impl Bench {
                         .map_err(|cause| Error::io("write", path, cause))
                 })?;
                 let trials = self.common.each(|config| {
-                    bench::trial(config, Duration::from_millis(self.typing_ms.into()))
+                    bench::trial(
+                        Config { drafting: !self.no_drafting, ..config },
+                        Duration::from_millis(self.typing_ms.into()),
+                    )
                 })?;
                 let verdict = bench::verdict(&trials);
                 page(&bench::page(&trials, &verdict)?)?;

@@ -16,8 +16,8 @@ use crate::{
     store::{Line, Owner, Side, Store, TalkId},
 };
 
-/// Below this cosine a memory has nothing to do with the line, whatever its rating. Set on
-/// the script of `bench`, whose small talk stays under it and whose questions pass it.
+/// Below this cosine a memory has nothing to do with the line, whatever its rating. The right
+/// memories for the questions of `townsfolk bench` all pass it.
 const RELEVANT: f32 = 0.2;
 /// Exchanges that stay word for word when the context fills.
 const KEPT_EXCHANGES: usize = 2;

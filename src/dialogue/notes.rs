@@ -7,8 +7,8 @@ use crate::{
     text::english::{AUXILIARIES, QUESTION_WORDS, SECOND_PERSON, listed, listed_in, words},
 };
 
-/// A note is at least this share as similar as the most similar. This and the next were set
-/// on the questions of `benches/dialogue.py`.
+/// A note is at least this share as similar as the most similar. This and the next were chosen
+/// by reading replies; `benches/dialogue.py recall` and `townsfolk bench` check them.
 const NEAR_THE_BEST: f32 = 0.75;
 /// The cosine at which a memory is plainly about the line, as one beside a mere remark must be.
 const PLAINLY_ABOUT: f32 = 0.4;

@@ -30,7 +30,7 @@ pub enum Activity {
     Resting,
     /// The talk has changed, and can be computed before the next line comes.
     Behind,
-    ReadingAhead(Generation),
+    ReadingAhead(Box<Generation>),
     Speaking(Box<LiveTurn>, Listener),
     Writing(Box<Writing>, Report),
 }
@@ -121,8 +121,12 @@ impl Seat {
             },
             // Reading ahead only saves time. If it fails, the next turn meets the same error.
             Activity::Behind => {
-                self.activity =
-                    self.mind.read_ahead(models).map(Activity::ReadingAhead).unwrap_or_default()
+                self.activity = self
+                    .mind
+                    .read_ahead(models)
+                    .map(Box::new)
+                    .map(Activity::ReadingAhead)
+                    .unwrap_or_default()
             }
             Activity::ReadingAhead(mut generation) => {
                 let stepped = models

@@ -11,13 +11,17 @@ use crate::{
 };
 
 /// Below this cosine a memory is not even compared for sameness. The paraphrases in
-/// `tests/cases/duplicates.jsonl` all score above 0.75.
+/// `tests/cases/duplicates.jsonl` all pass it, which a test checks.
 const NOMINATED: f32 = 0.7;
+
+type Embedded = (Memory, Vec<f32>);
+/// A memory to add, and the line that it was said in, if any.
+type Request = (NewMemory, Option<LineId>);
 
 pub struct Memories {
     pub store: Rc<Store>,
     pub owner: Owner,
-    embedded: Vec<(Memory, Vec<f32>)>,
+    embedded: Vec<Embedded>,
     /// The store's revision when `embedded` matched it.
     revision: Option<u64>,
 }
@@ -68,12 +72,8 @@ impl Memories {
         Ok(best(&self.embedded, &embedder.embed(line)?, top, floor))
     }
 
-    /// Adds all of `new`, or on any error none. Each comes with the line it was said in, if any.
-    pub fn add(
-        &mut self,
-        embedder: &mut Embedder,
-        new: &[(NewMemory, Option<LineId>)],
-    ) -> Result<Vec<Outcome>> {
+    /// Adds all of `new`, or on any error none.
+    pub fn add(&mut self, embedder: &mut Embedder, new: &[Request]) -> Result<Vec<Outcome>> {
         let origin =
             |line: &Option<LineId>| if line.is_some() { Origin::Talk } else { Origin::Added };
         let memories: Vec<Memory> =

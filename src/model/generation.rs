@@ -26,8 +26,6 @@ pub struct Generation {
     /// Tokens that the text must not begin with.
     pub banned_openings: Vec<u32>,
     pub ending: Option<Ending>,
-    /// Whether to guess ahead. The text is the same either way.
-    pub drafting: bool,
     /// How many leading tokens to keep on disk once they are computed.
     pub(super) to_keep: Option<usize>,
     sampler: Sampler,
@@ -49,7 +47,7 @@ impl Generation {
             reused_tokens,
             banned_openings: Vec::new(),
             ending: None,
-            drafting: true,
+
             to_keep: None,
             sampler: Sampler::new(sampling),
         }
@@ -67,7 +65,7 @@ impl Generation {
     /// What followed the last tokens when they last occurred: replies quote memories, and
     /// facts quote the talk.
     pub(super) fn draft(&self) -> &[u32] {
-        if !self.drafting || self.drawn().len() < MATCH {
+        if self.drawn().len() < MATCH {
             return &[];
         }
         let last = self.tokens.len() - MATCH;

@@ -17,6 +17,8 @@ pub const CHUNK: usize = 64;
 pub struct LanguageModel {
     pub vocabulary: Vocabulary,
     pub limits: Limits,
+    /// Whether to guess ahead. The text is the same either way.
+    pub drafting: bool,
     network: Box<dyn Network>,
     pub(super) disk: Option<PromptCache>,
     held: HashMap<Slot, Held>,
@@ -55,6 +57,7 @@ impl LanguageModel {
             vocabulary,
             limits,
             network,
+            drafting: true,
             disk: None,
             held: HashMap::new(),
             steps: 0,
@@ -170,7 +173,8 @@ impl LanguageModel {
         self.steps += 1;
         self.batch.clear();
         self.spans.clear();
-        let alone = generations.len() == 1;
+        // In a batch the spare arithmetic is in use already.
+        let drafts = self.drafting && generations.len() == 1;
         for generation in generations.iter_mut().filter(|generation| generation.ending.is_none()) {
             let held = self.held.entry(generation.slot).or_default();
             held.last_step = self.steps;
@@ -189,7 +193,7 @@ impl LanguageModel {
             let len = if pending.len() <= 1 + chunk + chunk / 4 { pending.len() } else { chunk };
             chunk = chunk.saturating_sub(len - len.min(1));
             let at_end = drawing && len == pending.len();
-            let draft = if at_end && alone { generation.draft() } else { &[] };
+            let draft = if at_end && drafts { generation.draft() } else { &[] };
             self.batch.extend(pending[..len].iter().chain(draft));
             self.spans.push(Span {
                 slot: generation.slot,

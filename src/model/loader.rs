@@ -131,6 +131,7 @@ impl Loader {
             Loaded::Tensors(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
         };
         let mut model = LanguageModel::new(network, vocabulary, limits);
+        model.drafting = self.config.drafting;
         model.disk = (self.config.prompt_cache_mb > 0).then(|| PromptCache {
             folder: self.config.cache_dir.join("prompts"),
             model: identity + &weights,

@@ -48,6 +48,23 @@ fn add_search_list_and_forget() {
 }
 
 #[test]
+fn the_real_embedder_nominates_every_paraphrase() {
+    let cases: Vec<Value> = include_str!("../cases/duplicates.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    for case in cases.iter().filter(|case| case["outcome"] == "duplicate") {
+        let pair =
+            format!("{}\n{}", json!({ "text": case["old"] }), json!({ "text": case["new"] }));
+        assert_eq!(
+            outcomes(Terminal::new().json("memory add", pair)),
+            ["added", "duplicate"],
+            "{case}"
+        );
+    }
+}
+
+#[test]
 fn a_program_can_wait_for_each_answer() {
     let terminal = Terminal::new();
     let mut adding = terminal.start("memory add --json");

@@ -130,26 +130,23 @@ impl<'a> Text<'a> {
         let speech = self.after_label(colon, first > start)?;
         let (head, last) = (words[0], words[words.len() - 1]);
         let all_named = words.iter().all(|word| !word.text.starts_with(char::is_lowercase));
-        let speaker = if words.len() == 1 && listed("assistant npc me", head.text) {
-            Speaker::Npc
-        } else if listed(LEAD_INS, head.text) && head.kind == Kind::Word
-            || head.text.starts_with(|c: char| c.is_ascii_digit()) && head.kind == Kind::Word
-        {
+        let alone = words.len() == 1;
+        let leads_in =
+            listed(LEAD_INS, head.text) || head.text.starts_with(|c: char| c.is_ascii_digit());
+        if leads_in && head.kind == Kind::Word {
             return Ok(None);
-        } else if words.iter().any(|word| word.kind == Kind::NpcName)
-            && (all_named || words.len() == 1)
-        {
-            Speaker::Npc
-        } else if words.len() == 1 && (head.kind == Kind::PlayerName || listed(ROLES, head.text)) {
-            Speaker::Other
-        } else if (all_named || listed(ROLES, last.text) && !is_grammar(last.text))
-            && (own_line || !self.initial(speech)?.is_some_and(char::is_lowercase))
-        {
-            Speaker::Other
-        } else {
-            return Ok(None);
-        };
-        Ok(Some((speaker, speech)))
+        }
+        let names_npc = words.iter().any(|word| word.kind == Kind::NpcName) && (all_named || alone);
+        if names_npc || (alone && listed("assistant npc me", head.text)) {
+            return Ok(Some((Speaker::Npc, speech)));
+        }
+        let is_known = alone && (head.kind == Kind::PlayerName || listed(ROLES, head.text));
+        let could_be_speaker = all_named || (listed(ROLES, last.text) && !is_grammar(last.text));
+        // Within a line, "Wren: my daughter" explains, and "Wren: Mother!" speaks.
+        let is_label = is_known
+            || (could_be_speaker
+                && (own_line || !self.initial(speech)?.is_some_and(char::is_lowercase)));
+        Ok(is_label.then_some((Speaker::Other, speech)))
     }
 
     fn after_label(&self, colon: usize, decorated: bool) -> Decided<usize> {
@@ -240,8 +237,8 @@ impl<'a> Text<'a> {
             }
             Kind::NpcName | Kind::PlayerName => match word(1)? {
                 "is" | "was" => {
-                    !listed("my your it what the", word(2)?)
-                        && !(subject.kind == Kind::PlayerName && word(2)? == "a")
+                    let praises_name = subject.kind == Kind::PlayerName && word(2)? == "a";
+                    !(praises_name || listed("my your it what the", word(2)?))
                 }
                 verb => {
                     (verb.ends_with('s') || is_past(verb) || verb.ends_with("ly"))

@@ -60,7 +60,7 @@ fn guessing_ahead_saves_steps_and_changes_nothing() {
                 Sampling { temperature: 0.3, ..SAMPLING },
             )
             .unwrap();
-        generation.drafting = drafting;
+        model.drafting = drafting;
         let steps = finish(&mut model, &mut [&mut generation], 64);
         (generation.drawn().to_vec(), steps)
     });

@@ -25,7 +25,7 @@ fn the_gpu_agrees_with_the_cpu() {
             let mut model = on(device, Some(quant)).language("smollm2-135m").unwrap();
             let rows = logits(&mut model, &prompt);
             let mut generation = model.start(Slot(1), prompt.clone(), Sampling::default()).unwrap();
-            generation.drafting = false;
+            model.drafting = false;
             let began = Instant::now();
             model.step(&mut [&mut generation], prompt.len()).unwrap();
             let prefill = began.elapsed();
