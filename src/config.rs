@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::RangeInclusive, path::PathBuf, sync::Arc};
 
-use crate::{Error, Quant, Result};
+use crate::{Error, Quant, Result, Weights};
 
 /// Which models an [`Engine`](crate::Engine) runs, and how. Start from `Config::default()`.
 #[derive(Debug, Clone)]
@@ -12,9 +12,15 @@ pub struct Config {
     pub model: String,
     /// The embedder: a catalogue name, a hub id or a folder.
     pub embedder: String,
-    /// What rewrites a talk as facts: a T5, another causal model, or `"rules"` for no model.
+    /// What rewrites a talk as facts: a T5, a BART, another causal model, or `"rules"` for no model.
     /// `None` uses `model`.
     pub summariser: Option<String>,
+    /// Picks the memory that a question is about. With `None`, the order of recall stands.
+    pub ranker: Option<String>,
+    /// Judges whether that memory holds the answer. With `None`, shared words decide.
+    pub reader: Option<String>,
+    /// Tells paraphrases and contradictions. With `None`, only rules do.
+    pub comparer: Option<String>,
     /// How the causal model's weights are stored. `None` follows the catalogue or the GGUF
     /// file, and is otherwise 4 bits.
     pub quant: Option<Quant>,
@@ -26,6 +32,10 @@ pub struct Config {
     pub context: usize,
     /// The most memories recalled in a turn.
     pub recall: usize,
+    /// What counts in recall.
+    pub weights: Weights,
+    /// Whether the language model draws insights after a talk, when enough has happened.
+    pub reflection: bool,
     /// How replies are drawn.
     pub sampling: Sampling,
     /// Megabytes for the model's state of open talks. Past it, the longest silent NPC's state
@@ -50,12 +60,17 @@ impl Default for Config {
             model: "smollm2-1.7b".into(),
             embedder: "minilm".into(),
             summariser: None,
+            ranker: Some("ms-marco-minilm".into()),
+            reader: Some("tinyroberta-squad2".into()),
+            comparer: Some("nli-minilm".into()),
             quant: None,
             device: Device::Auto,
             // Decoding is bound by memory, which a few cores saturate.
             threads: num_cpus::get_physical().min(available).min(8),
             context: 2048,
             recall: 4,
+            reflection: true,
+            weights: Weights::default(),
             sampling: Sampling::default(),
             talk_memory_mb: 1024,
             prompt_cache_mb: 1024,
@@ -77,6 +92,7 @@ impl Config {
         within("threads", self.threads, 1..=256)?;
         within("context", self.context, 512..=32_768)?;
         within("recall", self.recall, 0..=32)?;
+        self.weights.check()?;
         within("temperature", self.sampling.temperature, 0.0..=5.0)?;
         within("top-p", self.sampling.top_p, 0.0..=1.0)?;
         within("repeat penalty", self.sampling.repeat_penalty, 0.5..=5.0)?;

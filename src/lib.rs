@@ -16,15 +16,17 @@ mod model;
 mod persona;
 mod store;
 mod text;
+mod trade;
 
 pub use config::{Config, Device, Progress, Sampling};
-pub use dialogue::{Reply, WriteBack};
+pub use dialogue::{Answer, Relationship, Reply, WriteBack};
 pub use engine::{Engine, Event, Npc, Pending, Turn};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Quant;
-pub use memory::{NewMemory, Outcome, Recalled};
-pub use persona::Persona;
-pub use store::{Label, Memory, MemoryId, Origin, Sharing};
+pub use memory::{NewMemory, Outcome, Recalled, Weights};
+pub use persona::{Item, Persona};
+pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
+pub use trade::{Action, Counter, Intent, Refusal, Trade, Verdict};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,15 +1,27 @@
 //! Measurements of models on this machine.
 
+mod cases;
+mod locomo;
+mod memory;
 mod page;
 mod perplexity;
 mod roofline;
+mod scale;
 mod speed;
+mod study;
+mod trade;
 mod trial;
 
-pub use page::page;
+pub use cases::Input;
+pub use locomo::locomo;
+pub use memory::{Part, memory_cases};
+pub use page::{page, study_page};
 pub use perplexity::perplexity;
 pub use roofline::roofline;
+pub use scale::scale;
 pub use speed::{Workload, speed};
+pub use study::study;
+pub use trade::{trade_cases, trade_replies};
 pub use trial::{trial, verdict};
 
 /// The value that `share` of `values` do not exceed.

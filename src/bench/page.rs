@@ -1,4 +1,4 @@
-//! The comparison as one HTML page that needs nothing else.
+//! Results as HTML pages that need nothing else.
 
 use minijinja::{Environment, context, value::Serde};
 
@@ -6,9 +6,19 @@ use super::trial::{Trial, Verdict};
 use crate::{Error, ErrorKind, Result};
 
 pub fn page(trials: &[Trial], verdict: &Verdict) -> Result<String> {
+    render(
+        include_str!("page.html"),
+        context! { trials => Serde(trials), verdict => Serde(verdict) },
+    )
+}
+
+pub fn study_page(study: &super::study::Study) -> Result<String> {
+    render(include_str!("study.html"), context! { study => Serde(study) })
+}
+
+fn render(template: &str, values: minijinja::Value) -> Result<String> {
     // The name's ending turns escaping on.
-    let values = context! { trials => Serde(trials), verdict => Serde(verdict) };
-    let page = Environment::new().render_named_str("page.html", include_str!("page.html"), values);
+    let page = Environment::new().render_named_str("page.html", template, values);
     page.map_err(|cause| {
         Error::new(ErrorKind::Internal, format!("the page could not be drawn: {cause}"))
     })

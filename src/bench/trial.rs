@@ -127,9 +127,8 @@ pub fn trial(config: Config, typing: Duration) -> Result<Trial> {
     let config = Config { sampling: Sampling { seed: Some(1), ..config.sampling }, ..config };
     // Fetching and packing are not part of the load time.
     drop(Engine::load(config.clone())?);
-    let save = config.cache_dir.join(format!("bench-{}.db", std::process::id()));
-    let talked = talk(config, &save, typing);
-    let _ = std::fs::remove_file(&save);
+    let saves = super::cases::Saves::new(&config);
+    let talked = talk(config, &saves.fresh(), typing);
     Ok(Trial {
         model: rates.model,
         backend: rates.backend,

@@ -67,6 +67,10 @@ enum Command {
         #[command(flatten)]
         common: Common,
     },
+    /// Score a shop's understanding on a case file, or run the threshold study
+    Trade(super::bench_trade::Trade),
+    /// Score recall, answers, write-back and duplicates
+    Memory(super::bench_memory::Memory),
     /// Measure this machine's memory bandwidth and integer throughput
     Machine {
         /// Write JSON
@@ -118,11 +122,11 @@ impl Bench {
                 })
                 .map(drop),
             Some(Command::Perplexity { text, chunks, common }) => {
-                let text = input::whole(
-                    fs::File::open(&text).map_err(|cause| Error::io("read", &text, cause))?,
-                )?;
+                let text = input::file(&text)?.text;
                 common.each(|config| bench::perplexity(config, &text, chunks)).map(drop)
             }
+            Some(Command::Trade(command)) => command.run(),
+            Some(Command::Memory(command)) => command.run(),
             Some(Command::Machine { json, machine }) => {
                 report(&[bench::roofline(machine.config())?], json)
             }
@@ -160,7 +164,7 @@ impl Bench {
 }
 
 /// JSON lines, or a table with a column for each result and a row for each plain figure.
-fn report(results: &[impl Serialize], json: bool) -> Result<()> {
+pub fn report(results: &[impl Serialize], json: bool) -> Result<()> {
     let mut values: Vec<Value> = results.iter().map(|result| serde_json::json!(result)).collect();
     for figure in
         values.iter_mut().filter_map(Value::as_object_mut).flat_map(|result| result.values_mut())

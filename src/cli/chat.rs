@@ -21,6 +21,15 @@ pub struct Chat {
     /// Read a player line from each line of stdin, and write JSON events
     #[arg(long)]
     json: bool,
+    /// Set the player's money first [default: as saved; a new player has 100]
+    #[arg(long, value_name = "N")]
+    purse: Option<u64>,
+    /// Set what the player carries first, such as axe,dagger:3
+    #[arg(long, value_name = "ITEM,…", value_delimiter = ',')]
+    goods: Option<Vec<String>>,
+    /// Set game state first; give it once for each key
+    #[arg(long, value_name = "KEY=VALUE")]
+    state: Vec<String>,
     /// The most memories recalled in a turn
     #[arg(long, value_name = "K", default_value_t = Config::default().recall)]
     recall: usize,
@@ -48,6 +57,20 @@ impl Chat {
         let Self { seed, temperature, top_p, repeat_penalty, max_tokens, recall, .. } = self;
         let sampling = Sampling { temperature, top_p, repeat_penalty, max_tokens, seed };
         let opened = self.who.open(Config { sampling, recall, ..self.roles.config() })?;
+        self.purse.map(|purse| opened.npc.set_purse(purse).wait()).transpose()?;
+        if let Some(goods) = &self.goods {
+            let counted = |entry: &String| {
+                let split = entry
+                    .rsplit_once(':')
+                    .and_then(|(name, count)| Some((name, count.trim().parse().ok()?)));
+                split.map_or((entry.clone(), 1), |(name, count)| (name.to_owned(), count))
+            };
+            opened
+                .npc
+                .set_goods(goods.iter().filter(|entry| !entry.trim().is_empty()).map(counted))
+                .wait()?;
+        }
+        self.state.iter().try_for_each(|setting| super::slash::set_state(&opened.npc, setting))?;
         opened.engine.preload().wait()?;
         if self.json { converse(&opened.npc) } else { repl::run(&opened) }
     }
@@ -75,7 +98,7 @@ fn reply_event(reply: &Reply) -> Value {
         "event": "reply",
         "text": reply.text,
         "recalled": recalled_json(&reply.recalled),
-        "trade": null,
+        "trade": reply.trade, "action": reply.action, "cues": reply.cues, "answer": reply.answer, "scripted": reply.scripted, "fell_back": reply.fell_back, "held": reply.held,
         "first_word_ms": reply.first_word.as_millis() as u64,
         "total_ms": reply.total.as_millis() as u64,
         "prompt_tokens": reply.prompt_tokens,

@@ -54,6 +54,14 @@ pub fn whole(source: impl Read) -> Result<String> {
     })
 }
 
+pub fn file(path: &Path) -> Result<crate::bench::Input> {
+    let name = path.display().to_string();
+    let file = std::fs::File::open(path).map_err(|cause| Error::io("read", path, cause))?;
+    let text = whole(file)
+        .map_err(|error| Error::new(error.kind(), error.to_string().replace("the input", &name)))?;
+    Ok(crate::bench::Input { name, text })
+}
+
 /// Each line is given as soon as it has come.
 pub fn lines() -> Result<impl Iterator<Item = Line>> {
     let mut stdin = BufReader::new(io::stdin());

@@ -2,24 +2,25 @@
 
 use std::{
     io,
+    path::PathBuf,
     sync::mpsc::{RecvTimeoutError, sync_channel},
     thread,
     time::{Duration, SystemTime},
 };
 
 use clap::{Args, Subcommand};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::{
-    chat::{end_event, recalled_json, shown_id},
+    chat::{end_event, recalled_json},
     input::{self, Line},
     options::{Opened, Roles, Who, one_of},
-    output::{print, table},
+    output::{print, write},
+    tables::{memory_table, recall_table, relationship, report},
 };
 use crate::{
-    Config, Error, Label, Memory, MemoryId, NewMemory, Npc, Origin, Recalled, Result, Sharing,
-    WriteBack, config::within,
+    Config, Error, MemoryId, NewMemory, Npc, Origin, Result, Sharing,
+    memory::{Entry, exported},
 };
 
 /// Lines that come closer together than this are checked and stored as one batch.
@@ -48,17 +49,63 @@ pub enum Command {
         common: Common,
     },
     /// Show all the memories
-    List(Common),
-    /// Remember a talk from stdin, written as "Name: words", a line each
-    Learn(Common),
-    /// Remove a memory
-    Forget {
-        /// Its number in `memory list`
+    List {
+        /// Also those that were replaced
         #[arg(long)]
-        number: i64,
+        history: bool,
         #[command(flatten)]
         common: Common,
     },
+    /// Remember a talk from stdin, written as "Name: words", a line each
+    Learn(Common),
+    /// Change a memory's text or rating
+    #[command(group = clap::ArgGroup::new("change").required(true).multiple(true))]
+    Edit {
+        /// Its number in `memory list`
+        #[arg(long)]
+        number: i64,
+        /// The new text
+        #[arg(long, group = "change")]
+        text: Option<String>,
+        /// The new rating, from 1 to 10
+        #[arg(long, group = "change")]
+        rating: Option<u8>,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Remove a memory, or everything about the player
+    Forget {
+        /// Its number in `memory list`
+        #[arg(long, required_unless_present = "all")]
+        number: Option<i64>,
+        /// All that this NPC knows of --player: memories, talks, deals and relationship
+        #[arg(long, conflicts_with = "number")]
+        all: bool,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Write what was learnt, with its history, as JSON lines
+    Export(Common),
+    /// Store exported lines from stdin, all or none
+    Import(Common),
+    /// Copy the whole save to a file, as for a save slot
+    Snapshot {
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        to: PathBuf,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Make the whole save what it was at a snapshot
+    Restore {
+        /// The snapshot
+        #[arg(long, value_name = "FILE")]
+        from: PathBuf,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// Show how the NPC stands with the player
+    Relationship(Common),
 }
 
 #[derive(Args)]
@@ -111,11 +158,12 @@ impl Command {
                     }
                 })
             }
-            Self::List(common) => {
+            Self::List { history, common } => {
                 common.who.warn_if_new();
-                let memories = common.open()?.npc.memories().wait()?;
+                let npc = common.open()?.npc;
+                let memories = if history { npc.history() } else { npc.memories() }.wait()?;
                 if common.json {
-                    memories.iter().try_for_each(print_json)
+                    memories.iter().map(exported).try_for_each(print)
                 } else {
                     memory_table(&memories)
                 }
@@ -125,90 +173,67 @@ impl Command {
                 let written = npc.learn(&input::whole(io::stdin())?).wait()?;
                 if common.json { print(end_event(&written)) } else { report(&written) }
             }
-            Self::Forget { number, common } => {
+            Self::Edit { number, text, rating, common } => {
+                let memory =
+                    common.open()?.npc.edit(MemoryId(number), text.as_deref(), rating).wait()?;
+                common.show(
+                    exported(&memory),
+                    format!("Now rated {}: {}", memory.rating, memory.text),
+                )
+            }
+            Self::Forget { number: Some(number), common, .. } => {
                 let memory = common.open()?.npc.forget(MemoryId(number)).wait()?;
-                if common.json {
-                    print_json(&memory)
-                } else {
-                    print(format!("Forgot: {}", memory.text))
-                }
+                common.show(exported(&memory), format!("Forgot: {}", memory.text))
+            }
+            Self::Forget { common, .. } => {
+                let count = common.open()?.npc.forget_player().wait()?;
+                common.show(
+                    json!({ "forgotten": count }),
+                    format!("Forgot the player. Memories removed: {count}."),
+                )
+            }
+            Self::Export(common) => {
+                common.who.warn_if_new();
+                write(common.open()?.npc.export().wait()?)
+            }
+            Self::Import(common) => {
+                let count = common.open()?.npc.import(&input::whole(io::stdin())?).wait()?;
+                common.show(json!({ "imported": count }), format!("New memories: {count}."))
+            }
+            Self::Snapshot { to, common } => {
+                common.who.warn_if_new();
+                common.open()?.npc.snapshot(&to).wait()?;
+                common.show(
+                    json!({ "snapshot": to.to_string_lossy() }),
+                    format!("Wrote {}.", to.display()),
+                )
+            }
+            Self::Restore { from, common } => {
+                common.open()?.npc.restore(&from).wait()?;
+                common.show(
+                    json!({ "restored": from.to_string_lossy() }),
+                    format!("Restored {}.", from.display()),
+                )
+            }
+            Self::Relationship(common) => {
+                common.who.warn_if_new();
+                let found = common.open()?.npc.relationship().wait()?;
+                if common.json { print(json!(found)) } else { relationship(&found) }
             }
         }
     }
-}
-
-/// A line of `memory add`. The last keys are those that only `memory list` gives meaning to.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object such as {\"text\":\"…\",\"rating\":5}")]
-struct Entry {
-    text: String,
-    rating: Option<f64>,
-    id: Option<Label>,
-    time: Option<String>,
-    shared: Option<Shared>,
-    #[serde(rename = "number")]
-    _number: Option<i64>,
-    #[serde(rename = "origin")]
-    _origin: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(
-    untagged,
-    expecting = "shared must be true, false, \"private\", \"players\" or \"everyone\""
-)]
-enum Shared {
-    Flag(bool),
-    With(Sharing),
 }
 
 fn parse(line: &Line, template: &NewMemory, json: bool) -> Result<NewMemory> {
     let text = line.text()?;
-    let mut memory = NewMemory { text: text.into(), ..template.clone() };
-    if json || text.starts_with('{') {
-        let entry: Entry = serde_json::from_str(text).map_err(|cause| {
-            line.fault(format!(
-                "{}; each line must be one JSON object",
-                cause
-                    .to_string()
-                    .replace(" at line 1 column", " at column")
-                    .replace("f64", "a number")
-            ))
-        })?;
-        if let Some(rating) = entry.rating {
-            within("the rating", rating, 1.0..=10.0).map_err(|cause| line.fault(cause))?;
-            memory.rating = Some(rating as u8)
-                .filter(|_| rating.fract() == 0.0)
-                .ok_or_else(|| line.fault("the rating must be a whole number"))?;
-        }
-        let unreadable = |time: &str| {
-            line.fault(format!("{time:?} is not a time; write it as 2024-05-01T09:30:00Z"))
-        };
-        memory.time = entry
-            .time
-            .map(|time| parse_time(&time).ok_or_else(|| unreadable(&time)))
-            .transpose()?;
-        memory.sharing = match entry.shared {
-            Some(Shared::With(sharing)) => sharing,
-            Some(Shared::Flag(shared)) => {
-                if shared {
-                    Sharing::Players
-                } else {
-                    Sharing::Private
-                }
-            }
-            None => memory.sharing,
-        };
-        (memory.text, memory.label) = (entry.text, entry.id);
-    }
-    memory.checked(Origin::Added).map_err(|cause| line.fault(cause))?;
-    Ok(memory)
-}
-
-/// RFC 3339, or a date or time with no offset, which is taken as UTC.
-fn parse_time(text: &str) -> Option<SystemTime> {
-    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.trim().parse().ok()?).ok();
-    text.trim().parse::<jiff::Timestamp>().ok().or_else(in_utc)?.try_into().ok()
+    let memory = if json || text.starts_with('{') {
+        Entry::parse(text).and_then(|entry| entry.memory(template))
+    } else {
+        Ok(NewMemory { text: text.into(), ..template.clone() })
+    };
+    memory
+        .and_then(|memory| memory.checked(Origin::Added, SystemTime::now()).map(|_| memory))
+        .map_err(|cause| line.fault(cause))
 }
 
 /// A file is stored whole or not at all, while a program that waits for each answer gets it.
@@ -240,46 +265,8 @@ fn add(npc: &Npc, template: &NewMemory, json: bool) -> Result<()> {
     }
 }
 
-fn print_json(memory: &Memory) -> Result<()> {
-    let time = jiff::Timestamp::try_from(memory.time).ok().map(|time| time.to_string());
-    let Memory { id, text, rating, origin, sharing, .. } = memory;
-    print(
-        json!({ "id": shown_id(memory), "text": text, "rating": rating, "number": id, "time": time, "origin": origin, "shared": sharing }),
-    )
-}
-
-fn titled(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_none: &str) -> Result<()> {
-    let rows: Vec<Vec<String>> =
-        [header.iter().map(|title| title.to_string()).collect()].into_iter().chain(rows).collect();
-    if rows.len() == 1 { print(if_none) } else { table(&rows) }
-}
-
-pub fn memory_table(memories: &[Memory]) -> Result<()> {
-    let row = |memory: &Memory| {
-        let origin = format!("{:?}", memory.origin).to_lowercase();
-        vec![memory.id.to_string(), memory.rating.to_string(), origin, memory.text.clone()]
-    };
-    titled(&["number", "rating", "from", "memory"], memories.iter().map(row), "No memories.")
-}
-
-pub fn recall_table(recalled: &[Recalled]) -> Result<()> {
-    let row = |Recalled { memory, similarity, score }: &Recalled| {
-        vec![
-            memory.id.to_string(),
-            format!("{score:.2}"),
-            format!("{similarity:.2}"),
-            memory.rating.to_string(),
-            memory.text.clone(),
-        ]
-    };
-    titled(
-        &["number", "score", "cosine", "rating", "memory"],
-        recalled.iter().map(row),
-        "Nothing was recalled.",
-    )
-}
-
-pub fn report(written: &WriteBack) -> Result<()> {
-    print(if written.remembered.is_empty() { "Nothing new to remember." } else { "Remembered:" })?;
-    written.remembered.iter().try_for_each(|fact| print(format!("  {fact}")))
+impl Common {
+    fn show(&self, json: serde_json::Value, text: String) -> Result<()> {
+        if self.json { print(json) } else { print(text) }
+    }
 }

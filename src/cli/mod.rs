@@ -1,6 +1,8 @@
 //! The command line: each subcommand parses, calls the library and prints. Not a public API.
 
 mod bench;
+mod bench_memory;
+mod bench_trade;
 mod chat;
 mod input;
 mod memory;
@@ -9,12 +11,14 @@ mod options;
 mod output;
 mod persona;
 mod repl;
+mod slash;
+mod tables;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Game characters who talk and remember, offline, on your own machine.
+/// Game characters who talk, remember and trade, offline, on your own machine.
 #[derive(Parser)]
 #[command(name = "townsfolk", version)]
 struct Arguments {
@@ -26,7 +30,7 @@ struct Arguments {
 enum Command {
     /// Talk with an NPC
     Chat(chat::Chat),
-    /// Add to, search and list what an NPC remembers
+    /// Add to, search, edit and move what an NPC remembers
     #[command(subcommand)]
     Memory(memory::Command),
     /// List and fetch models
@@ -35,7 +39,7 @@ enum Command {
     /// List, create and check personas
     #[command(subcommand)]
     Persona(persona::Command),
-    /// Compare models on this machine
+    /// Compare models on this machine, and score trade and memory
     Bench(bench::Bench),
 }
 

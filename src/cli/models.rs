@@ -22,7 +22,7 @@ pub enum Command {
     },
     /// Fetch and prepare models, so that they start at once and offline
     Pull {
-        /// Catalogue names or hub ids [default: the default language model and embedder]
+        /// Catalogue names or hub ids [default: those that `chat` needs]
         models: Vec<String>,
         /// Write JSON lines
         #[arg(long)]
@@ -63,7 +63,12 @@ impl Command {
             }
             Self::Pull { models, json, machine } => {
                 let loader = Loader::new(machine.config(), Default::default())?;
-                let defaults = vec![loader.config.model.clone(), loader.config.embedder.clone()];
+                let crate::Config { model, embedder, ranker, reader, comparer, .. } =
+                    loader.config.clone();
+                let defaults = [Some(model), Some(embedder), ranker, reader, comparer]
+                    .into_iter()
+                    .flatten()
+                    .collect();
                 (if models.is_empty() { defaults } else { models })
                     .iter()
                     .try_for_each(|name| pull(&loader, name, json))

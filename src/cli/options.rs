@@ -9,7 +9,7 @@ use clap::{
 
 use super::output::{show_progress, warn};
 use crate::{
-    Config, Device, Engine, Npc, Persona, Quant, Result, config::env_path,
+    Config, Device, Engine, Npc, Persona, Quant, Result, Weights, config::env_path,
     dialogue::DEFAULT_PLAYER, files::fingerprint,
 };
 
@@ -67,9 +67,21 @@ pub struct Roles {
     /// The embedder: a catalogue name, a hub id or a folder
     #[arg(long, value_name = "M", default_value_t = Config::default().embedder)]
     embedder: String,
-    /// What words a talk's facts: a T5, another language model, or `rules` [default: the language model]
+    /// What words a talk's facts: a T5, a BART, another language model, or `rules` [default: the language model]
     #[arg(long, value_name = "M", visible_alias = "summary-model", alias = "summarizer")]
     pub summariser: Option<String>,
+    /// What picks the memory that a question is about, or `none` [default: ms-marco-minilm]
+    #[arg(long, value_name = "M")]
+    ranker: Option<String>,
+    /// What judges whether it holds the answer, or `none` [default: tinyroberta-squad2]
+    #[arg(long, value_name = "M")]
+    reader: Option<String>,
+    /// What tells paraphrases and contradictions, or `none` [default: nli-minilm]
+    #[arg(long, value_name = "M")]
+    comparer: Option<String>,
+    /// What counts in recall: `cosine` for cosine × rating, or such as words=2,recency=0,half-life=3 (days)
+    #[arg(long, value_name = "W", value_parser = weights)]
+    weights: Option<Weights>,
     #[command(flatten)]
     machine: Machine,
 }
@@ -77,13 +89,40 @@ pub struct Roles {
 impl Roles {
     pub fn config(&self) -> Config {
         let config = self.machine.config();
+        let judge = |given: &Option<String>, default: &Option<String>| {
+            given.clone().or(default.clone()).filter(|name| !name.eq_ignore_ascii_case("none"))
+        };
         Config {
+            ranker: judge(&self.ranker, &config.ranker),
+            reader: judge(&self.reader, &config.reader),
+            comparer: judge(&self.comparer, &config.comparer),
+            weights: self.weights.unwrap_or_default(),
             model: self.model.clone().unwrap_or(config.model.clone()),
             embedder: self.embedder.clone(),
             summariser: self.summariser.clone(),
             ..config
         }
     }
+}
+
+fn weights(given: &str) -> std::result::Result<Weights, String> {
+    if given.eq_ignore_ascii_case("cosine") {
+        return Ok(Weights::cosine_times_rating());
+    }
+    given.split(',').try_fold(Weights::default(), |mut weights, part| {
+        let fault = || format!("{part:?} is no weight; write NAME=NUMBER for meaning, words, context, rating, recency or half-life");
+        let (name, value) = part.split_once('=').and_then(|(name, value)| Some((name, value.trim().parse::<f32>().ok()?))).ok_or_else(fault)?;
+        match name.trim().to_lowercase().as_str() {
+            "meaning" => weights.meaning = value,
+            "words" => weights.words = value,
+            "context" => weights.context = value,
+            "rating" => weights.rating = value,
+            "recency" => weights.recency = value,
+            "half-life" => weights.half_life = std::time::Duration::try_from_secs_f32(value * 86_400.0).map_err(|_| fault())?,
+            _ => return Err(fault()),
+        }
+        Ok(weights)
+    })
 }
 
 /// Which NPC, with whom, in which save.
@@ -98,6 +137,9 @@ pub struct Who {
     /// Whose memories to use. With the default, the NPC learns your name from the talk
     #[arg(long, value_name = "NAME", default_value = DEFAULT_PLAYER)]
     player: String,
+    /// Set the save's clock first, as 1204-05-01 or 1204-05-01T09:30:00Z
+    #[arg(long, value_name = "WHEN")]
+    time: Option<String>,
 }
 
 pub struct Opened {
@@ -119,8 +161,10 @@ impl Who {
     pub fn open(&self, config: Config) -> Result<Opened> {
         let persona = Persona::load(&self.persona)?;
         let save = self.save.clone().unwrap_or_else(|| default_save(&persona));
+        let time = self.time.as_deref().map(crate::memory::parse_time).transpose()?;
         let engine = Engine::start(config)?;
         let npc = engine.npc(&persona, &save, &self.player).wait()?;
+        time.map(|time| npc.set_time(time).wait()).transpose()?;
         Ok(Opened { engine, npc, persona, save })
     }
 }

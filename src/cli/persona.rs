@@ -77,8 +77,7 @@ impl Command {
 
 fn check(path: &Path) -> Result<()> {
     let Persona { name, memories, shop, .. } = Persona::load(path)?;
-    let wares =
-        shop.map(|shop| format!(" and {} items in stock", shop.wares.len())).unwrap_or_default();
+    let wares = shop.map(|shop| format!(" and {} items", shop.items.len())).unwrap_or_default();
     print(format!("{} is sound: {name}, with {} memories{wares}.", path.display(), memories.len()))
 }
 

@@ -9,27 +9,12 @@ use std::{
 use rustyline::{DefaultEditor, error::ReadlineError};
 
 use super::{
-    memory::{memory_table, recall_table, report},
     options::{Opened, data_dir},
     output::{print, warn, write},
+    slash,
+    tables::{action_note, report, trade_note},
 };
-use crate::{
-    Error, ErrorKind, Event, MemoryId, NewMemory, Outcome, Reply, Result, Sharing,
-    files::create_parent,
-    text::{nearest, one_line},
-};
-
-const HELP: &str = "\
-/memories [WORDS]        what the NPC remembers, or only what holds WORDS
-/why                     what was recalled for the last reply, with scores
-/remember [RATING] TEXT  add a memory; a leading number is its rating, 1 to 10
-/share [RATING] TEXT     add one that the NPC recalls with every player
-/forget NUMBER           remove a memory, by its number in /memories
-/quit                    end the talk, as Ctrl-D does
-Ctrl-C stops a reply. The arrow keys edit the line and go through earlier ones.";
-const COMMANDS: [&str; 7] = ["memories", "why", "remember", "share", "forget", "help", "quit"];
-/// Above the default: someone took the trouble to type it.
-const TYPED_RATING: u8 = 8;
+use crate::{Error, ErrorKind, Event, Reply, Result, Turn, files::create_parent, text::one_line};
 
 /// While set, Ctrl-C only clears it; otherwise it ends the process.
 static SPEAKING: AtomicBool = AtomicBool::new(false);
@@ -64,7 +49,9 @@ pub fn run(opened: &Opened) -> Result<()> {
         "Talking with {}. /help lists commands, and Ctrl-D ends the talk.\n",
         opened.persona.name()
     ))?;
-    if let Some(greeting) = opened.persona.greeting() {
+    if opened.npc.relationship().wait()?.feeling != "neutral" {
+        repl.listen(opened.npc.speak_first())?;
+    } else if let Some(greeting) = opened.persona.greeting() {
         print(format!("{}: {greeting}", opened.persona.name()))?;
     }
     loop {
@@ -89,8 +76,9 @@ pub fn run(opened: &Opened) -> Result<()> {
             "" => Ok(()),
             "/quit" | "/exit" => break,
             line => match line.strip_prefix('/') {
-                Some(command) => repl.command(command),
-                None => repl.say(line),
+                Some(command) => slash::run(&opened.npc, command, repl.last.as_ref())
+                    .and_then(|turn| turn.map_or(Ok(()), |turn| repl.listen(turn))),
+                None => repl.listen(opened.npc.say(line)),
             },
         };
         match outcome {
@@ -104,9 +92,9 @@ pub fn run(opened: &Opened) -> Result<()> {
 }
 
 impl Repl<'_> {
-    fn say(&mut self, line: &str) -> Result<()> {
+    fn listen(&mut self, mut turn: Turn) -> Result<()> {
         SPEAKING.store(true, Relaxed);
-        let mut turn = self.opened.npc.say(line);
+
         self.column = 0;
         let outcome = loop {
             if !SPEAKING.load(Relaxed) {
@@ -116,7 +104,7 @@ impl Repl<'_> {
                 Some(Event::Text(text)) => self.show(&text)?,
                 Some(Event::Done(reply)) => break Ok(reply),
                 Some(Event::Failed(error)) => break Err(error),
-                None => {}
+                Some(Event::Trade(_) | Event::Action(_) | Event::Cue(_)) | None => {}
             }
         };
         SPEAKING.store(false, Relaxed);
@@ -126,8 +114,15 @@ impl Repl<'_> {
         if self.column > 0 {
             print("")?;
         }
-        self.last = Some(outcome?);
-        Ok(())
+        let reply = self.last.insert(outcome?);
+        let notes = reply
+            .trade
+            .iter()
+            .filter_map(trade_note)
+            .chain(reply.action.iter().map(action_note))
+            .chain(reply.cues.iter().cloned());
+        let notes: Vec<String> = notes.map(|note| format!("[{note}]")).collect();
+        if notes.is_empty() { Ok(()) } else { print(format!("  {}", notes.join(" "))) }
     }
 
     /// Breaks lines between words.
@@ -149,55 +144,5 @@ impl Repl<'_> {
             self.column += len;
         }
         Ok(())
-    }
-
-    fn command(&mut self, command: &str) -> Result<()> {
-        let (name, rest) = command.split_once(' ').unwrap_or((command, ""));
-        let npc = &self.opened.npc;
-        match name.to_lowercase().as_str() {
-            "help" | "?" => print(HELP),
-            "memories" => {
-                let mut memories = npc.memories().wait()?;
-                memories.retain(|memory| memory.text.to_lowercase().contains(&rest.to_lowercase()));
-                memory_table(&memories)
-            }
-            "why" => self.last.as_ref().map_or_else(
-                || print("Nothing has been said yet."),
-                |reply| {
-                    recall_table(&reply.recalled)?;
-                    print("The highest rated of /memories are in the prompt as well.")
-                },
-            ),
-            "remember" => self.remember(rest, Sharing::Private),
-            "share" => self.remember(rest, Sharing::Players),
-            "forget" => {
-                let id = rest
-                    .trim_start_matches('#')
-                    .parse()
-                    .map_err(|_| Error::input("/forget takes a number from /memories"))?;
-                print(format!("Forgot: {}", npc.forget(MemoryId(id)).wait()?.text))
-            }
-            _ => Err(Error::input(format!(
-                "there is no command /{name}; try /{}",
-                nearest(name, COMMANDS).unwrap_or("help")
-            ))),
-        }
-    }
-
-    fn remember(&self, text: &str, sharing: Sharing) -> Result<()> {
-        let rated = text.split_once(' ');
-        let (rating, text) = rated
-            .and_then(|(rating, text)| Some((rating.parse().ok()?, text)))
-            .unwrap_or((TYPED_RATING, text));
-        let outcomes = self
-            .opened
-            .npc
-            .remember([NewMemory { rating, sharing, ..NewMemory::new(text) }])
-            .wait()?;
-        print(if outcomes == [Outcome::Added] {
-            format!("Remembered, rated {rating}: {text}")
-        } else {
-            "Known already.".into()
-        })
     }
 }

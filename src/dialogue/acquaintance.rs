@@ -75,7 +75,11 @@ impl Acquaintance {
         if self.heard == store.known_as(owner)? {
             return Ok(());
         }
-        for memory in memories.list()?.iter().filter(|memory| memory.origin == Origin::Talk) {
+        for memory in memories
+            .list()?
+            .iter()
+            .filter(|memory| matches!(memory.origin, Origin::Talk | Origin::Deal | Origin::Insight))
+        {
             let named = memory
                 .text
                 .replace(&capitalised(UNNAMED), self.subject())
@@ -92,4 +96,12 @@ impl Acquaintance {
 
 pub fn is_name_fact(memory: &Memory) -> bool {
     memory.origin == Origin::Talk && memory.text.starts_with(NAME_FACT)
+}
+
+pub fn name_in(memory: &Memory) -> Option<&str> {
+    memory
+        .text
+        .strip_prefix(NAME_FACT)
+        .filter(|_| memory.origin == Origin::Talk)
+        .map(|name| name.trim_end_matches('.'))
 }

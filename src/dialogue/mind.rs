@@ -3,22 +3,21 @@
 use std::rc::Rc;
 
 use super::{
-    Models, WriteBack, Writing,
-    acquaintance::{Acquaintance, is_name_fact},
-    lead, notes,
+    WriteBack, Writing,
+    acquaintance::Acquaintance,
+    facts::{People, statements},
     talk::{Exchange, Talk},
     transcript,
 };
 use crate::{
-    Error, Memory, MemoryId, Persona, Recalled, Result,
-    memory::{Memories, is_follow_up},
-    model::{Generation, Slot},
-    store::{Line, Owner, Side, Store, TalkId},
+    Action, Error, Persona, Result, Value,
+    memory::Memories,
+    model::{Generation, Models, Slot},
+    persona::{BUILT_IN, State},
+    store::{Line, Owner, Revision, Side, Store, TalkId},
+    trade::{Sense, Till, warm_up_actions},
 };
 
-/// Below this cosine a memory has nothing to do with the line, whatever its rating. The right
-/// memories for the questions of `townsfolk bench` all pass it.
-const RELEVANT: f32 = 0.2;
 /// Exchanges that stay word for word when the context fills.
 const KEPT_EXCHANGES: usize = 2;
 /// Tokens left free for the next line, so that room is made between turns and not in one.
@@ -26,6 +25,7 @@ const HEADROOM: usize = 160;
 
 pub struct Mind {
     pub memories: Memories,
+    pub till: Till,
     pub(super) persona: Persona,
     pub(super) player: Acquaintance,
     pub(super) talk: Talk,
@@ -34,9 +34,16 @@ pub struct Mind {
     pub(super) turns: u64,
     /// What has been written back and not yet reported.
     pub(super) written: WriteBack,
-    saved_talk: Option<TalkId>,
+    /// An action that waits for an argument.
+    pub(super) unfinished_action: Option<Action>,
+    /// What the NPC has seen and not yet spoken of.
+    pub(super) seen: Option<crate::Memory>,
+    pub(super) saved_talk: Option<TalkId>,
+    /// The store's count of resets when this was opened.
+    resets: u64,
+    is_warm: bool,
     /// The store's revision when the head of the prompt was written.
-    head_revision: u64,
+    head_revision: Revision,
 }
 
 impl Mind {
@@ -45,10 +52,18 @@ impl Mind {
             &owner,
             persona.memories.iter().map(|known| (known.text.as_str(), known.rating)),
         )?;
-        let memories = Memories::new(store, owner);
+        let till =
+            Till::open(Rc::clone(&store), owner.clone(), persona.shop.clone().unwrap_or_default())?;
+        let resets = store.revision().resets;
+        let memories = Memories::new(store, owner, &persona.name);
         let player = Acquaintance::load(&memories)?;
-        Ok(Self {
+        let mut mind = Self {
             memories,
+            till,
+            resets,
+            is_warm: false,
+            unfinished_action: None,
+            seen: None,
             persona,
             player,
             talk: Talk::default(),
@@ -56,48 +71,80 @@ impl Mind {
             turns: 0,
             written: WriteBack::default(),
             saved_talk: None,
-            head_revision: 0,
-        })
+            head_revision: Revision::default(),
+        };
+        mind.keep_secrets()?;
+        Ok(mind)
     }
 
-    /// A follow-up is looked up together with the line that it follows.
-    pub(super) fn recall(&mut self, line: &str, models: &mut Models) -> Result<Vec<Recalled>> {
-        let mut earlier =
-            self.talk.exchanges.iter().rev().take(4).map(|exchange| exchange.line.as_str());
-        let subject = earlier.find(|earlier| !is_follow_up(earlier)).filter(|_| is_follow_up(line));
-        let query = subject.map_or_else(|| line.to_owned(), |subject| format!("{subject} {line}"));
-        let top = models.loader.config.recall;
-        self.memories.recall(models.embedder()?, &query, top, RELEVANT)
+    /// Whether the save was restored from a snapshot, which ends the talk in hand.
+    pub fn is_outdated(&self) -> bool {
+        self.resets != self.memories.store.revision().resets
     }
 
-    /// The exchange that `line` opens, and its prompt, making room for it if need be.
+    /// Starts afresh from the save, with the shop and the veto that the game gave.
+    pub fn reopen(&mut self) -> Result<()> {
+        self.resets = self.memories.store.revision().resets;
+        let fresh = Self::open(
+            Rc::clone(&self.memories.store),
+            self.memories.owner.clone(),
+            self.persona.clone(),
+            self.slot,
+        );
+        self.close_talk();
+        let old = std::mem::replace(self, fresh?);
+        (self.till.shop, self.till.veto) = (old.till.shop, old.till.veto);
+        Ok(())
+    }
+
+    /// The persona's starting values, what has been set since, and what the engine keeps.
+    pub fn state(&self) -> Result<State> {
+        let Memories { store, owner, .. } = &self.memories;
+        let mut state = self.persona.state.clone();
+        state.extend(store.state(owner)?);
+        let kept = [
+            store.purse(owner, &self.till.shop.currency)? as i64,
+            store.standing(owner)?.affinity.into(),
+            store.talks(owner)?.into(),
+        ];
+        state.extend(BUILT_IN.map(String::from).into_iter().zip(kept.map(Value::Number)));
+        Ok(state)
+    }
+
+    /// Hides the secrets whose conditions do not hold, also from the talk so far.
+    pub fn keep_secrets(&mut self) -> Result<()> {
+        if self.persona.memories.iter().all(|known| known.when.is_empty()) {
+            return Ok(());
+        }
+        let state = self.state()?;
+        let locked = self
+            .persona
+            .memories
+            .iter()
+            .filter(|known| !known.when.iter().all(|condition| condition.holds(&state)));
+        let locked: std::collections::HashSet<String> =
+            locked.map(|known| known.text.clone()).collect();
+        self.talk
+            .exchanges
+            .iter_mut()
+            .for_each(|exchange| exchange.notes.retain(|note| !locked.contains(&note.text)));
+        self.memories.lock(locked);
+        Ok(())
+    }
+
+    /// The prompt that ends in `exchange`, making room for it if need be.
     pub(super) fn prompt(
         &mut self,
-        line: &str,
-        recalled: &[Recalled],
+        exchange: &mut Exchange,
         models: &mut Models,
-    ) -> Result<(Exchange, Vec<u32>)> {
+    ) -> Result<Vec<u32>> {
         let room = self.room(models)?;
-        let attempt =
-            |mind: &Self, noted: bool, models: &mut Models| -> Result<(Exchange, Vec<u32>)> {
-                let notes =
-                    if noted { notes::choose(line, recalled, &mind.talk) } else { Vec::new() };
-                let exchange = Exchange {
-                    notes,
-                    line: line.into(),
-                    lead: lead::for_line(line, &mind.persona),
-                    reply: String::new(),
-                };
-                let tokens = mind.talk.tokens(Some(&exchange), models.language()?)?;
-                Ok((exchange, tokens))
-            };
-        self.ensure_head(models)?;
-        let (exchange, tokens) = attempt(self, true, models)?;
+        let tokens = self.talk.tokens(Some(exchange), models.language()?)?;
         if tokens.len() <= room {
-            return Ok((exchange, tokens));
+            return Ok(tokens);
         }
         // A line that could never fit is refused before any of the talk is given up for it.
-        let bare = Exchange { notes: Vec::new(), ..exchange };
+        let bare = Exchange { notes: Vec::new(), ..exchange.clone() };
         let least = self.talk.head_only().tokens(Some(&bare), models.language()?)?.len();
         if least > room {
             return Err(Error::input(format!(
@@ -106,18 +153,26 @@ impl Mind {
         }
         for kept in [KEPT_EXCHANGES, 0] {
             self.summarise(kept, models)?;
-            let (exchange, tokens) = attempt(self, true, models)?;
+            let tokens = self.talk.tokens(Some(exchange), models.language()?)?;
             if tokens.len() <= room {
-                return Ok((exchange, tokens));
+                return Ok(tokens);
             }
         }
-        attempt(self, false, models)
+        *exchange = bare;
+        self.talk.tokens(Some(exchange), models.language()?)
     }
 
     /// The work that can be done before the player's next line: the talk so far, computed.
     pub fn read_ahead(&mut self, models: &mut Models) -> Result<Generation> {
         self.ensure_head(models)?;
-        self.memories.refresh(models.embedder()?)?;
+        self.memories.refresh(models)?;
+        if !std::mem::replace(&mut self.is_warm, true) {
+            self.till.warm_up(&mut Sense(models.embedder()?))?;
+            warm_up_actions(&self.persona.actions, models.embedder()?)?;
+            models.ranker()?;
+            models.reader()?;
+            models.comparer()?;
+        }
         let model = models.language()?;
         let tokens = self.talk.tokens(None, model)?;
         let mut generation = model.read_ahead(self.slot, tokens)?;
@@ -145,7 +200,7 @@ impl Mind {
         self.set_head(models)
     }
 
-    fn ensure_head(&mut self, models: &mut Models) -> Result<()> {
+    pub(super) fn ensure_head(&mut self, models: &mut Models) -> Result<()> {
         // Once a talk has begun, a new head would cost all of its cache.
         let is_stale =
             self.talk.exchanges.is_empty() && self.head_revision != self.memories.store.revision();
@@ -153,22 +208,56 @@ impl Mind {
     }
 
     fn set_head(&mut self, models: &mut Models) -> Result<()> {
+        self.memories.refresh(models)?;
         self.head_revision = self.memories.store.revision();
+        // A secret differs from player to player, so it is only ever recalled.
+        let is_secret = |text: &str| {
+            self.persona.memories.iter().any(|known| !known.when.is_empty() && known.text == text)
+        };
+        let open =
+            self.memories.current().map(|(_, memory)| memory).filter(|memory| {
+                memory.origin != crate::Origin::Persona || !is_secret(&memory.text)
+            });
+        let attitude = self.attitude()?;
         self.talk.set_head(
-            &self.persona,
-            self.player.name(),
-            self.memories.list()?,
+            (&self.persona, &self.till.shop),
+            (self.player.name(), &attitude),
+            open.collect(),
             models.language()?,
         )
     }
 
-    pub(super) fn save_line(&mut self, side: Side, text: &str) -> Result<()> {
+    /// Saves the line together with whatever `also` saves. A line that `is_spent` is not written back.
+    pub(super) fn save_line(
+        &mut self,
+        side: Side,
+        text: &str,
+        is_spent: bool,
+        also: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
         let Memories { store, owner, .. } = &self.memories;
         let speaker = if side == Side::Npc { &self.persona.name } else { &owner.player };
         self.saved_talk = Some(store.atomically(|| {
             let talk = self.saved_talk.map_or_else(|| store.begin_talk(owner, false), Ok)?;
-            store.add_line(talk, &Line::new(side, speaker, text)).map(|_| talk)
+            let line = store.add_line(talk, &Line::new(side, speaker, text))?;
+            if is_spent {
+                store.mark_written(line)?;
+            }
+            also(self).map(|()| talk)
         })?);
+        Ok(())
+    }
+
+    /// Notes the facts in the lines that are not yet written back, so that they can be asked about.
+    pub(super) fn note_heard(&mut self) -> Result<()> {
+        let lines = self.memories.store.unwritten_lines(&self.memories.owner)?;
+        let found =
+            statements(&lines, &People { npc: &self.persona.name, player: self.player.subject() });
+        self.talk.heard = found
+            .iter()
+            .filter_map(|statement| statement.fact(None))
+            .map(|fact| fact.text)
+            .collect();
         Ok(())
     }
 
@@ -185,31 +274,10 @@ impl Mind {
     /// The next line opens a new talk.
     pub fn close_talk(&mut self) {
         (self.talk, self.saved_talk) = (Talk::default(), None);
+        (self.till.bargain, self.unfinished_action) = Default::default();
     }
 
     pub fn take_written(&mut self) -> WriteBack {
         std::mem::take(&mut self.written)
-    }
-
-    pub fn forget(&mut self, id: MemoryId) -> Result<Memory> {
-        let Memories { store, owner, .. } = &self.memories;
-        let memory = self.memories.list()?.into_iter().find(|memory| memory.id == id);
-        let memory = memory.ok_or_else(|| {
-            Error::input(format!(
-                "{} has no memory {id}; list the memories to see their numbers",
-                self.persona.name
-            ))
-        })?;
-        store.atomically(|| {
-            if is_name_fact(&memory) {
-                store.set_known_as(owner, None)?;
-            }
-            store.forget(&memory)
-        })?;
-        if is_name_fact(&memory) {
-            self.player = Acquaintance::load(&self.memories)?;
-        }
-        self.talk.remove(id);
-        Ok(memory)
     }
 }

@@ -3,7 +3,7 @@
 
 use super::talk::Talk;
 use crate::{
-    Memory, Origin, Recalled,
+    Memory, Recalled,
     text::english::{AUXILIARIES, QUESTION_WORDS, SECOND_PERSON, listed, listed_in, words},
 };
 
@@ -13,9 +13,11 @@ const NEAR_THE_BEST: f32 = 0.75;
 /// The cosine at which a memory is plainly about the line, as one beside a mere remark must be.
 const PLAINLY_ABOUT: f32 = 0.4;
 const PLAYER_MEMORIES: usize = 3;
+const REMINDING: &str = "who am i|who i am|my name|remember me|recognise me|recognize me|know me|about me|my errand|my quest|my mission|my task|my purpose|my business|my goal|\
+    did i come here|why did i come|why i came|i come for|i came for|am i here|i am here|do i need|did i need|did i want|am i after|did i tell you|i told you";
 
 /// The most telling note comes last, next to the line.
-pub fn choose(line: &str, recalled: &[Recalled], talk: &Talk) -> Vec<Memory> {
+pub fn choose(line: &str, recalled: &[Recalled]) -> Vec<Memory> {
     let words = words(line);
     let has = |list: &str| words.iter().any(|word| listed(list, word));
     let asks = line.contains(['?', '？'])
@@ -29,23 +31,22 @@ pub fn choose(line: &str, recalled: &[Recalled], talk: &Talk) -> Vec<Memory> {
     fitting.retain(|found| !(is_about_player && found.memory.text.starts_with("My ")));
     fitting.sort_by(|a, b| a.similarity.total_cmp(&b.similarity));
     let best = fitting.last().map_or(0.0, |found| found.similarity);
-    let mut notes: Vec<&Memory> = fitting
+    fitting
         .iter()
         .filter(|found| found.similarity >= NEAR_THE_BEST * best)
-        .map(|found| &found.memory)
-        .collect();
+        .map(|found| found.memory.clone())
+        .collect()
+}
 
-    // "Who am I?" and "Why did I come?" resemble no memory, and are answered by the chief ones.
-    let wants_reminder = has(
-        "remember recall recognise recognize errand quest mission task purpose business name who why again",
-    ) && has("I me my");
-    if asks && wants_reminder && best < PLAINLY_ABOUT && !talk.about_player.is_empty() {
-        let wanted = if line.to_lowercase().contains("my name") { 1 } else { PLAYER_MEMORIES };
-        let chief = &talk.about_player[..talk.about_player.len().min(wanted)];
-        notes.retain(|note| {
-            note.origin != Origin::Persona && !chief.iter().any(|memory| memory.id == note.id)
-        });
-        notes.extend(chief.iter().rev());
-    }
-    notes.into_iter().cloned().collect()
+/// "Who am I?" and "Why did I come?" resemble no memory, and are answered by the chief ones.
+pub fn reminders(line: &str, talk: &Talk) -> Vec<Memory> {
+    let text = format!(" {} ", words(line).join(" ").to_lowercase());
+    let asks = REMINDING.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
+        && (line.contains('?')
+            || listed_in(
+                &[QUESTION_WORDS, AUXILIARIES, "tell remind remember"],
+                text.split(' ').nth(1).unwrap_or_default(),
+            ));
+    let wanted = if text.contains(" my name ") { 1 } else { PLAYER_MEMORIES };
+    talk.about_player.iter().take(if asks { wanted } else { 0 }).rev().cloned().collect()
 }

@@ -6,8 +6,13 @@
 
 use super::facts::Statement;
 use crate::{
-    Persona,
+    Memory, Persona,
     model::{Message, Voice},
+    persona::Shop,
+    text::{
+        english::{capitalised, listed, tokens},
+        retold, second_person, verb_place,
+    },
 };
 
 fn bullets(heading: &str, lines: &[String]) -> String {
@@ -18,13 +23,16 @@ fn bullets(heading: &str, lines: &[String]) -> String {
 }
 
 /// The part of the prompt that is the same with every player, and so is cached on disk.
-pub fn character(persona: &Persona, known: &[String]) -> Message {
+pub fn character(persona: &Persona, shop: &Shop, known: &[String]) -> Message {
     let Persona { name, description, .. } = persona;
     let known = bullets("\n\nFacts:", known);
-    let wares = persona.shop.iter().flat_map(|shop| {
-        shop.wares.iter().take(12).map(|(item, price)| format!("{item}, {price} {}", shop.currency))
-    });
-    let wares = bullets(&format!("\n\n{name} sells:"), &wares.collect::<Vec<String>>());
+    // Prices come only with a verdict, so that none is quoted from here.
+    let wares: Vec<&str> = shop.items.iter().take(12).map(|item| item.name.as_str()).collect();
+    let wares = if wares.is_empty() {
+        String::new()
+    } else {
+        format!("\n\n{name} sells: {}.", wares.join(", "))
+    };
     let text = format!(
         "You are {name}. {description}{known}{wares}\n\n\
          Reply as {name} in one or two short sentences. Use only the facts. \
@@ -34,11 +42,74 @@ pub fn character(persona: &Persona, known: &[String]) -> Message {
 }
 
 /// Who the NPC is talking with. `player` is `None` until they have given a name.
-pub fn company(npc: &str, player: Option<&str>, remembered: &[String]) -> Message {
+pub fn company(npc: &str, player: Option<&str>, attitude: &str, remembered: &[String]) -> Message {
     let called = player.map(|name| format!(" called {name}")).unwrap_or_default();
     let remembered = bullets(&format!(" {npc} remembers:"), remembered);
-    Message::new(Voice::System, format!("{npc} is talking with a visitor{called}.{remembered}"))
+    Message::new(
+        Voice::System,
+        format!("{npc} is talking with a visitor{called}.{attitude}{remembered}"),
+    )
 }
+
+/// A longer memory is cut short in a prompt.
+const MEMORY_CHARS: usize = 400;
+
+pub fn fact(memory: &Memory, npc: &str) -> String {
+    retold(&memory.text.chars().take(MEMORY_CHARS).collect::<String>(), npc)
+}
+
+/// A sentence of a description, such as "The smith of Eldermoor." or "She is gruff.", about `npc`.
+pub fn described(sentence: &str, npc: &str) -> String {
+    match sentence.split_once(' ') {
+        Some((first, rest)) if listed("he she", first) => format!("{npc} {rest}"),
+        Some((first, rest)) if listed("his her", first) => format!("{npc}'s {rest}"),
+        Some((first, rest))
+            if listed("a an the", first)
+                && verb_place(&tokens(sentence.split(',').next().unwrap_or_default()))
+                    .is_none() =>
+        {
+            format!("{npc} is {} {rest}", first.to_lowercase())
+        }
+        _ => sentence.into(),
+    }
+}
+
+/// A memory as the NPC would say it to the player.
+pub fn recited(memory: &str, npc: &str, player: &str) -> String {
+    capitalised(&second_person(&memory.chars().take(MEMORY_CHARS).collect::<String>(), npc, player))
+}
+
+pub fn correction(fact: &str, turn: usize) -> String {
+    format!(
+        "{} {fact}",
+        ["You have that wrong.", "No, that is not so.", "You are mistaken."][turn % 3]
+    )
+}
+
+pub fn improvising(npc: &str) -> String {
+    format!("{npc} knows the answer, and gives it in one sentence.")
+}
+
+pub fn greeting(npc: &str, player: &str, attitude: &str) -> String {
+    format!(
+        "{} comes back.{attitude} {npc} greets {player} in one short sentence.",
+        capitalised(player)
+    )
+}
+
+pub fn meeting(npc: &str) -> String {
+    format!("A visitor walks up, and {npc} greets them in one short sentence.")
+}
+
+pub fn remark(npc: &str, event: &str) -> String {
+    format!("{npc} has just seen this happen: {event} {npc} speaks up about it.")
+}
+
+/// How a reply begins where memory holds no answer: in general, and about the NPC itself.
+pub const IGNORANT: [&str; 2] = ["I don't know", "I have no idea"];
+pub const UNSURE: [&str; 2] = ["I can't say", "I don't recall"];
+/// Words with which a model goes on from there to a guess.
+pub const GUESSING: &str = "but But though although however maybe probably perhaps because - — ; :";
 
 /// Opens a speaker's words. The closing quote ends a reply.
 pub fn opening(speaker: &str) -> String {
@@ -50,10 +121,14 @@ fn quoted(speaker: &str, words: &str) -> String {
     format!("{}{}\"", opening(speaker), words.replace(['"', '“', '”'], "'"))
 }
 
-pub fn player_line(player: Option<&str>, line: &str, notes: &[String]) -> Message {
-    let notes =
-        if notes.is_empty() { String::new() } else { format!("Facts: {}\n", notes.join(" ")) };
-    Message::new(Voice::User, notes + &quoted(player.unwrap_or("Visitor"), line))
+/// With no `line`, the NPC speaks first.
+pub fn player_line(player: Option<&str>, line: &str, notes: &[String], direction: &str) -> Message {
+    let parts = [
+        (!notes.is_empty()).then(|| format!("Facts: {}", notes.join(" "))),
+        (!line.is_empty()).then(|| quoted(player.unwrap_or("Visitor"), line)),
+        (!direction.is_empty()).then(|| direction.to_owned()),
+    ];
+    Message::new(Voice::User, parts.into_iter().flatten().collect::<Vec<String>>().join("\n"))
 }
 
 pub fn npc_line(npc: &str, reply: &str) -> Message {
@@ -112,4 +187,39 @@ pub fn rewording_text(statement: &Statement) -> String {
     let messages = rewording_examples().into_iter().chain([rewording(statement)]);
     let parts = messages.map(|message| message.text).chain([FACT.into()]);
     parts.collect::<Vec<String>>().join(" ")
+}
+
+const INSIGHT: &str = "So";
+const REFLECTING: &str = "Say what the facts show about the person, in one short general sentence.";
+const REFLECTIONS: [[&str; 3]; 3] = [
+    [
+        "Ada",
+        "Ada owes Boll six pence. Ada sold Ada's last goat. Ada cannot pay the rent.",
+        "is short of money.",
+    ],
+    [
+        "Cyr",
+        "Cyr fought a bear. Cyr pulled a child from the river. Cyr went alone into the crypt.",
+        "is brave.",
+    ],
+    [
+        "Edda",
+        "Edda nurses Edda's father. Edda is seeking Edda's brother. Edda sends wages home.",
+        "cares deeply for family.",
+    ],
+];
+
+/// The request for an insight about `subject`, and how its answer begins.
+pub fn reflection(subject: &str, evidence: &[&str]) -> (Vec<Message>, String) {
+    let examples = REFLECTIONS.iter().flat_map(|[name, facts, insight]| {
+        [
+            Message::new(Voice::User, *facts),
+            Message::new(Voice::Assistant, format!("{INSIGHT} {name} {insight}")),
+        ]
+    });
+    let messages = [Message::new(Voice::System, REFLECTING)]
+        .into_iter()
+        .chain(examples)
+        .chain([Message::new(Voice::User, evidence.join(" "))]);
+    (messages.collect(), format!("{INSIGHT} {subject}"))
 }

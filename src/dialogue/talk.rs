@@ -2,26 +2,27 @@
 
 use std::cmp::Reverse;
 
-use super::{acquaintance::is_name_fact, facts::retold, prompts};
+use super::{acquaintance::is_name_fact, prompts};
 use crate::{
     Memory, MemoryId, Origin, Persona, Result,
     model::{LanguageModel, Message, Prompt},
+    persona::Shop,
 };
 
 /// The most memories of each kind, the persona's and the others, at the head of the prompt.
 const HEAD_MEMORIES: usize = 8;
 /// Each kind may take one part in this many of the context.
 const HEAD_SHARE: usize = 8;
-/// A longer memory is cut short in a prompt.
-const PROMPT_MEMORY_CHARS: usize = 400;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Exchange {
     /// The memories put beside the line.
     pub notes: Vec<Memory>,
     pub line: String,
     /// The words that the reply is made to begin with, if any.
-    pub lead: &'static str,
+    pub lead: String,
+    /// What the NPC was told to do.
+    pub direction: String,
     /// Empty if it was stopped before its first word.
     pub reply: String,
 }
@@ -41,10 +42,8 @@ pub struct Talk {
     /// What the player has told the NPC, highest rated first.
     pub about_player: Vec<Memory>,
     pub exchanges: Vec<Exchange>,
-}
-
-fn worded(memory: &Memory, npc: &str) -> String {
-    retold(&memory.text.chars().take(PROMPT_MEMORY_CHARS).collect::<String>(), npc)
+    /// The facts of this talk that are not yet memories.
+    pub heard: Vec<String>,
 }
 
 impl Talk {
@@ -55,9 +54,9 @@ impl Talk {
     /// Writes the head anew: the persona, and the highest-rated memories of each kind.
     pub fn set_head(
         &mut self,
-        persona: &Persona,
-        player: Option<&str>,
-        mut memories: Vec<Memory>,
+        (persona, shop): (&Persona, &Shop),
+        (player, attitude): (Option<&str>, &str),
+        mut memories: Vec<&Memory>,
         model: &LanguageModel,
     ) -> Result<()> {
         // Of equals, the author's come in their order and the others newest first.
@@ -72,7 +71,9 @@ impl Talk {
             let of_kind = memories.iter().filter(|memory| {
                 (memory.origin == Origin::Persona) == authored && !is_name_fact(memory)
             });
-            for text in of_kind.take(HEAD_MEMORIES).map(|memory| worded(memory, &persona.name)) {
+            for text in
+                of_kind.take(HEAD_MEMORIES).map(|memory| prompts::fact(memory, &persona.name))
+            {
                 if let Some(left) = room.checked_sub(model.vocabulary.encode(&text)?.len()) {
                     room = left;
                     chosen.push(text);
@@ -81,8 +82,8 @@ impl Talk {
             Ok(chosen)
         };
         let mut messages = vec![
-            prompts::character(persona, &choose(true)?),
-            prompts::company(&persona.name, player, &choose(false)?),
+            prompts::character(persona, shop, &choose(true)?),
+            prompts::company(&persona.name, player, attitude, &choose(false)?),
         ];
         messages.extend(
             persona.greeting.iter().map(|greeting| prompts::npc_line(&persona.name, greeting)),
@@ -97,8 +98,34 @@ impl Talk {
             .into_iter()
             .filter(|memory| memory.origin == Origin::Talk)
             .take(HEAD_MEMORIES)
+            .cloned()
             .collect();
         Ok(())
+    }
+
+    /// The part of the prompt that states facts.
+    pub fn facts(&self, next: &Exchange) -> String {
+        let notes = self
+            .exchanges
+            .iter()
+            .chain([next])
+            .flat_map(|exchange| &exchange.notes)
+            .map(|note| note.text.as_str());
+        self.head
+            .messages
+            .iter()
+            .map(|message| message.text.as_str())
+            .chain(notes)
+            .collect::<Vec<&str>>()
+            .join(" ")
+    }
+
+    /// All that the model is told or has said.
+    pub fn text(&self, next: &Exchange) -> String {
+        let said = self.exchanges.iter().chain([next]).flat_map(|exchange| {
+            [&exchange.line, &exchange.direction, &exchange.lead, &exchange.reply]
+        });
+        said.fold(self.facts(next), |text, part| text + " " + part)
     }
 
     pub fn head_only(&self) -> Self {
@@ -108,6 +135,7 @@ impl Talk {
     /// Takes a forgotten memory out of the prompt.
     pub fn remove(&mut self, id: MemoryId) {
         self.head = Head::default();
+        self.heard.clear();
         self.exchanges.iter_mut().for_each(|exchange| exchange.notes.retain(|note| note.id != id));
     }
 
@@ -125,9 +153,9 @@ impl Talk {
     pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
-        for Exchange { notes, line, reply, .. } in self.exchanges.iter().chain(next) {
-            let notes: Vec<String> = notes.iter().map(|note| worded(note, npc)).collect();
-            messages.push(prompts::player_line(player.as_deref(), line, &notes));
+        for Exchange { notes, line, direction, reply, .. } in self.exchanges.iter().chain(next) {
+            let notes: Vec<String> = notes.iter().map(|note| prompts::fact(note, npc)).collect();
+            messages.push(prompts::player_line(player.as_deref(), line, &notes, direction));
             // A model that sees itself use the player's name goes on to use it in every reply.
             let reply = player.iter().fold(reply.clone(), |reply, name| {
                 ['.', '!', '?'].iter().fold(reply, |reply, end| {
@@ -136,7 +164,7 @@ impl Talk {
             });
             messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, &reply)));
         }
-        let opening = next.map(|next| prompts::opening(npc) + next.lead);
+        let opening = next.map(|next| prompts::opening(npc) + &next.lead);
         model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: opening.as_deref() })
     }
 

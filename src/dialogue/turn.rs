@@ -1,58 +1,44 @@
 //! One turn: from the player's line to the NPC's reply.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::{
-    Mind, Models,
+    Mind, Reply, cues,
+    plan::Plan,
     prompts::AT_A_LOSS,
+    screen::Finding,
     speech::{Cast, Speech, cut},
     talk::Exchange,
 };
 use crate::{
-    Recalled, Result, Sampling,
-    model::{Generation, LanguageModel},
-    store::Side,
+    Result, Sampling,
+    model::{Generation, LanguageModel, Models},
     text::{checked, sentences},
 };
 
 const MAX_LINE_CHARS: usize = 2000;
 /// Anything shorter, such as "Aye, friend", may well be said twice.
 const ECHO_LETTERS: usize = 16;
-/// Times that a reply is drawn before a stock line is used.
-const ATTEMPTS: u64 = 3;
+/// Times that a reply is drawn before a written line is used.
+const ATTEMPTS: usize = 3;
+/// Times that an invented word is drawn anew before the sentence is broken off.
+const RETRACTIONS: usize = 8;
+const BROKEN_OFF: &str = "… no, it escapes me.";
 /// Openings that lead to a stage direction or a blank, and would only cost time.
 const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
 
-/// What an NPC said, and what it took.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Reply {
-    /// The NPC's words: all the streamed text, joined. Empty only if it was interrupted.
-    pub text: String,
-    /// The memories that the line called up, best first.
-    pub recalled: Vec<Recalled>,
-    /// Whether it was cancelled before its end.
-    pub interrupted: bool,
-    /// From the player's line to the first text.
-    pub first_word: Duration,
-    /// From the player's line to the end of the reply.
-    pub total: Duration,
-    /// The length of the prompt.
-    pub prompt_tokens: usize,
-    /// How much of the prompt was computed already.
-    pub reused_tokens: usize,
-    /// Tokens drawn, shown or not.
-    pub reply_tokens: usize,
-}
-
 pub struct LiveTurn {
-    pub generation: Generation,
+    /// `None` once there is nothing more to draw.
+    pub generation: Option<Generation>,
     pub is_over: bool,
+    plan: Plan,
     exchange: Exchange,
-    reply: Reply,
     cast: Cast,
     sampling: Sampling,
-    attempt: u64,
+    attempt: usize,
+    retractions: usize,
+    /// The last attempt as the model wrote it, stage directions and all.
+    generated: String,
     /// The NPC's last reply, as [`letters`].
     previous: String,
     began: Instant,
@@ -64,98 +50,188 @@ fn letters(text: &str) -> String {
 }
 
 impl LiveTurn {
-    pub fn begin(mind: &mut Mind, models: &mut Models, line: &str, began: Instant) -> Result<Self> {
-        let line = checked("the line", line, MAX_LINE_CHARS)?;
-        let recalled = mind.recall(&line, models)?;
-        let (exchange, prompt) = mind.prompt(&line, &recalled, models)?;
-        let sampling = seeded(models.loader.config.sampling, mind.turns);
-        let generation = start(mind, models.language()?, prompt, sampling)?;
-        mind.save_line(Side::Player, &line)?;
-        mind.player.hear(&line, mind.talk.last_reply());
-        mind.turns += 1;
-        let (prompt_tokens, reused_tokens) = (generation.prompt_tokens, generation.reused_tokens);
+    /// With no `line`, the NPC speaks first.
+    pub fn begin(
+        mind: &mut Mind,
+        models: &mut Models,
+        line: Option<&str>,
+        began: Instant,
+    ) -> Result<Self> {
+        let line = line.map(|line| checked("the line", line, MAX_LINE_CHARS)).transpose()?;
+        mind.catch_up(models)?;
+        let bargain = mind.till.bargain.clone();
+        Self::open(mind, models, line, began).inspect_err(|_| mind.till.bargain = bargain)
+    }
+
+    fn open(
+        mind: &mut Mind,
+        models: &mut Models,
+        line: Option<String>,
+        began: Instant,
+    ) -> Result<Self> {
+        let mut plan = mind.plan(line.as_deref(), models)?;
+        let (mut exchange, sampling) =
+            (plan.exchange(line), seeded(models.loader.config.sampling, mind.turns));
+        let prompt = mind.prompt(&mut exchange, models)?;
+        mind.brief(&mut plan.screen, &exchange);
+        let generation = start(mind, models.language()?, prompt, sampling, &plan)?;
+        mind.commit(&exchange.line, &plan)?;
+        (plan.reply.prompt_tokens, plan.reply.reused_tokens) =
+            (generation.prompt_tokens, generation.reused_tokens);
+        plan.reply.held = plan.screen.holds && !plan.reply.scripted;
         Ok(Self {
-            generation,
+            generation: (!plan.reply.scripted).then_some(generation),
             is_over: false,
+            plan,
             exchange,
-            reply: Reply { recalled, prompt_tokens, reused_tokens, ..Reply::default() },
             cast: Cast::new(&mind.persona.name, &mind.player.names()),
             sampling,
             attempt: 1,
+            retractions: 0,
+            generated: String::new(),
             previous: letters(mind.talk.last_reply()),
             began,
         })
     }
 
+    /// What has been decided, before any word of the reply.
+    pub fn decided(&self) -> &Reply {
+        &self.plan.reply
+    }
+
     /// After a step of the model: the text that can now be shown.
-    pub fn advance(&mut self, model: &mut LanguageModel) -> Result<&str> {
-        if self.generation.drawn().is_empty() && self.generation.ending.is_none() {
+    pub fn advance(&mut self, mind: &Mind, models: &mut Models) -> Result<&str> {
+        let Some(generation) = &self.generation else { return Ok(self.recite()) };
+        if generation.drawn().is_empty() && generation.ending.is_none() {
             return Ok("");
         }
         // The prompt ended with the opening quote and the lead.
-        let generated = format!(
-            "\"{}{}",
-            self.exchange.lead,
-            model.vocabulary.decode(self.generation.drawn())?
-        );
-        let mut speech =
-            cut(&generated, &self.cast, self.generation.ending, model.vocabulary.is_script());
-        // A small model that has once said a sentence tacks it on to every later reply.
+        let model = models.language()?;
+        self.generated =
+            format!("\"{}{}", self.exchange.lead, model.vocabulary.decode(generation.drawn())?);
+        let speech = self.without_echo(cut(
+            &self.generated,
+            &self.cast,
+            generation.ending,
+            model.vocabulary.is_script(),
+        ));
+        let (text, is_over) =
+            match self.plan.screen.check(&speech.text, speech.over, &self.exchange.lead, models)? {
+                Finding::Sound(text, is_over) => (text, is_over),
+                Finding::Word(word) => return self.retract(&word, models.language()?),
+                Finding::Sentence => return self.draw_again(mind, models.language()?),
+            };
+        // Words that could still turn out to be the last reply again are held back.
+        let said = letters(text);
+        let is_stale = self.plan.reply.text.is_empty()
+            && (self.previous.starts_with(&said)
+                || (self.previous.len() > ECHO_LETTERS && said.starts_with(&self.previous)));
+        if is_stale && (is_over || said.len() > self.previous.len()) {
+            return self.draw_again(mind, models.language()?);
+        }
+        self.is_over = is_over;
+        Ok(if is_stale { "" } else { self.show(text) })
+    }
+
+    /// A small model that has once said a sentence tacks it on to every later reply.
+    fn without_echo(&self, speech: Speech) -> Speech {
         let is_echo = |sentence: &&str| {
             Some(letters(sentence))
                 .is_some_and(|said| said.len() > ECHO_LETTERS && self.previous.contains(&said))
         };
-        if let Some(echo) = sentences(&speech.text).into_iter().skip(1).find(is_echo) {
-            let kept = speech.text.rsplit_once(echo).map_or("", |(kept, _)| kept.trim_end());
-            speech = Speech { text: kept.into(), over: true };
+        match sentences(&speech.text).into_iter().skip(1).find(is_echo) {
+            Some(echo) => Speech {
+                text: speech.text.rsplit_once(echo).map_or("", |(kept, _)| kept.trim_end()).into(),
+                over: true,
+            },
+            None => speech,
         }
-        // Words that could still turn out to be the last reply again are held back.
-        let said = letters(&speech.text);
-        let is_stale = self.reply.text.is_empty()
-            && (self.previous.starts_with(&said)
-                || (self.previous.len() > ECHO_LETTERS && said.starts_with(&self.previous)));
-        let is_repeat = is_stale && (speech.over || said.len() > self.previous.len());
-        if is_repeat && self.attempt < ATTEMPTS {
-            self.draw_again(model)?;
-            return Ok("");
-        }
-        self.is_over = speech.over || is_repeat;
-        Ok(match (is_repeat, is_stale) {
-            (true, _) => self.show(AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)]),
-            (false, true) => "",
-            (false, false) => self.show(&speech.text),
-        })
     }
 
     fn show(&mut self, whole: &str) -> &str {
-        let shown = self.reply.text.len();
+        let reply = &mut self.plan.reply;
+        let shown = reply.text.len();
         if shown == 0 {
-            self.reply.first_word = self.began.elapsed();
+            reply.first_word = self.began.elapsed();
         }
-        self.reply.text.push_str(whole.get(shown..).unwrap_or_default());
-        &self.reply.text[shown..]
+        reply.text.push_str(whole.strip_prefix(reply.text.as_str()).unwrap_or_default());
+        &reply.text[shown..]
     }
 
-    /// Starts over, with another first token.
-    fn draw_again(&mut self, model: &mut LanguageModel) -> Result<()> {
-        self.reply.reply_tokens += self.generation.drawn().len();
-        self.sampling = seeded(self.sampling, self.attempt);
+    /// Ends the turn with a written line.
+    fn recite(&mut self) -> &str {
+        let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
+        let (mut line, cues) = self.plan.line.take().unwrap_or((stock.into(), Vec::new()));
+        if letters(&line) == self.previous {
+            line = format!("As I said: {line}");
+        }
+        (self.is_over, self.plan.reply.scripted, self.plan.reply.cues) = (true, true, cues);
+        self.generated.clear();
+        self.show(&line)
+    }
+
+    /// Has the model choose again from where it began an invented word, which was not shown.
+    fn retract(&mut self, word: &str, model: &LanguageModel) -> Result<&str> {
+        self.retractions += 1;
+        let Some(generation) = self.generation.as_mut().filter(|_| self.retractions <= RETRACTIONS)
+        else {
+            self.is_over = true;
+            let shown = &self.plan.reply.text;
+            return Ok(if shown.is_empty() {
+                self.recite()
+            } else {
+                self.show(&format!("{shown}{BROKEN_OFF}"))
+            });
+        };
+        let start = model.vocabulary.decode(generation.drawn())?.rfind(word).unwrap_or(0);
+        let mut kept = generation.drawn().len();
+        while kept > 0 && model.vocabulary.decode(&generation.drawn()[..kept])?.len() > start {
+            kept -= 1;
+        }
+        self.plan.reply.reply_tokens += generation.drawn().len() - kept;
+        generation.rewind(kept);
+        Ok("")
+    }
+
+    /// Starts over, with another lead or else another first token.
+    fn draw_again(&mut self, mind: &Mind, model: &mut LanguageModel) -> Result<&str> {
+        let Some(spent) = self.generation.take() else { return Ok("") };
+        self.plan.reply.reply_tokens += spent.drawn().len();
+        if self.attempt == ATTEMPTS {
+            self.plan.reply.fell_back = true;
+            return Ok(self.recite());
+        }
+        self.sampling = seeded(self.sampling, self.attempt as u64);
+        self.exchange.lead = self.plan.lead(self.attempt);
         self.attempt += 1;
-        self.generation = model.restart(&self.generation, self.sampling)?;
-        Ok(())
+        self.plan.screen.start_over();
+        let prompt = mind.talk.tokens(Some(&self.exchange), model)?;
+        // A longer lead must not push the reply out of the context.
+        let max_tokens =
+            self.sampling.max_tokens.min(model.limits.context.saturating_sub(prompt.len())).max(1);
+        let mut generation =
+            start(mind, model, prompt, Sampling { max_tokens, ..self.sampling }, &self.plan)?;
+        if self.plan.leads.len() < 2 {
+            generation
+                .banned_openings
+                .extend(spent.banned_openings.iter().chain(spent.drawn().first()));
+        }
+        self.generation = Some(generation);
+        Ok("")
     }
 
     /// Saves what was shown, all of the reply or a part.
     pub fn finish(self, mind: &mut Mind, models: &mut Models) -> Result<Reply> {
-        let Self { mut reply, exchange, generation, .. } = self;
+        let Self { plan: Plan { mut reply, .. }, exchange, generation, .. } = self;
         reply.interrupted = !self.is_over;
-        reply.reply_tokens += generation.drawn().len();
-        reply.total = self.began.elapsed();
-        mind.talk.exchanges.push(Exchange { reply: reply.text.clone(), ..exchange });
-        if !reply.text.is_empty() {
-            mind.save_line(Side::Npc, &reply.text)?;
+        let drawn = generation.map_or(0, |generation| generation.drawn().len());
+        reply.reply_tokens += drawn;
+        if reply.cues.is_empty() {
+            reply.cues = cues::chosen(&mind.persona.cues, &self.generated, &reply);
         }
-        mind.make_headroom(generation.prompt_tokens + generation.drawn().len(), models)?;
+        reply.total = self.began.elapsed();
+        mind.conclude(exchange, &reply, models)?;
+        mind.make_headroom(reply.prompt_tokens + drawn, models)?;
         Ok(reply)
     }
 }
@@ -171,14 +247,18 @@ fn start(
     model: &mut LanguageModel,
     prompt: Vec<u32>,
     sampling: Sampling,
+    plan: &Plan,
 ) -> Result<Generation> {
     let mut generation = model.start(mind.slot, prompt, sampling)?;
     model.keep_prefix(&mut generation, &mind.talk.character_tokens(model)?);
+    let single = |texts: Vec<String>| -> Result<Vec<u32>> {
+        let encoded: Vec<Vec<u32>> =
+            texts.iter().map(|text| model.vocabulary.encode(text)).collect::<Result<_>>()?;
+        Ok(encoded.into_iter().filter(|tokens| tokens.len() == 1).flatten().collect())
+    };
+    generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
     generation.banned_openings.extend(model.vocabulary.control_tokens());
-    for opening in BAD_OPENINGS {
-        if let [token] = model.vocabulary.encode(opening)?[..] {
-            generation.banned_openings.push(token);
-        }
-    }
+    generation.banned =
+        single(plan.suppressed.split_whitespace().map(|word| format!(" {word}")).collect())?;
     Ok(generation)
 }

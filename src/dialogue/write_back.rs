@@ -1,23 +1,26 @@
 //! Writes the lines of finished talks back as memories, a step at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::{
-    Mind, Models,
+    Mind,
     acquaintance::Acquaintance,
     facts::{Fact, People, Statement, statements},
     prompts,
+    reflection::Theme,
+    relationship::warmth,
 };
 use crate::{
-    NewMemory, Outcome, Result, Sampling,
-    model::{Generation, LanguageModel, Prompt, Slot, Summariser},
-    store::LineId,
+    Memory, NewMemory, Origin, Outcome, Result, Sampling,
+    model::{Generation, LanguageModel, Message, Models, Prompt, Slot, Summariser},
+    store::{Line, LineId, Side},
 };
 
 /// Every write-back begins with the same examples, so all share one cache.
 const SLOT: Slot = Slot(0);
 /// Prompt tokens a step, few enough that a live turn does not wait long.
 const CHUNK: usize = 32;
+const INSIGHT_TOKENS: usize = 24;
 
 /// What a talk left behind.
 #[derive(Debug, Clone, Default)]
@@ -30,12 +33,15 @@ pub struct WriteBack {
 }
 
 pub struct Writing {
-    lines: Vec<LineId>,
+    /// Emptied once their facts are stored.
+    lines: Vec<Line>,
     player: Acquaintance,
     introduction: Option<(Fact, LineId)>,
     statements: Vec<Statement>,
     /// The summary model's wording of the statements so far.
     offered: Vec<Option<String>>,
+    /// What is left to reflect on, after the facts are stored.
+    themes: Vec<Theme>,
     generation: Option<Generation>,
 }
 
@@ -48,115 +54,200 @@ impl Writing {
         let mut statements =
             statements(&lines, &People { npc: &mind.persona.name, player: player.subject() });
         let mut seen = HashSet::new();
-        statements
-            .retain(|statement| seen.insert((statement.speaker.clone(), statement.said.clone())));
-        let lines = lines.iter().map(|line| line.id).collect();
-        Ok(Self { lines, player, introduction, statements, offered: Vec::new(), generation: None })
+        statements.retain(|statement| {
+            seen.insert((
+                statement.speaker.clone(),
+                statement.said.clone(),
+                statement.question.clone(),
+            ))
+        });
+        Ok(Self {
+            lines,
+            player,
+            introduction,
+            statements,
+            offered: Vec::new(),
+            themes: Vec::new(),
+            generation: None,
+        })
     }
 
-    /// Whether the summary model has nothing left to do.
-    pub fn is_worded(&self) -> bool {
-        self.offered.len() == self.statements.len()
+    pub fn is_over(&self) -> bool {
+        self.lines.is_empty() && self.themes.is_empty()
     }
 
-    /// Does a little of the summary model's work.
-    pub fn step(&mut self, models: &mut Models) -> Result<()> {
-        let Some(statement) = self.statements.get(self.offered.len()) else { return Ok(()) };
-        let longest = 24 + statement.said.len() / 2;
-        let model = match models.summariser()? {
-            Summariser::T5(t5) if statement.rewordable => {
-                self.offered.push(Some(t5.answer(&prompts::rewording_text(statement), longest)?));
+    /// Does a little of the work: words a statement, stores the facts, or reflects.
+    pub fn step(&mut self, mind: &mut Mind, models: &mut Models, may_reflect: bool) -> Result<()> {
+        if let Some(statement) = self.statements.get(self.offered.len()) {
+            self.offered.extend(reword(statement, &mut self.generation, models)?);
+        } else if !self.lines.is_empty() {
+            self.store(mind, models)?;
+            self.themes = if may_reflect && models.loader.config.reflection {
+                mind.themes(models)?
+            } else {
+                Vec::new()
+            };
+        } else if let Some(theme) = self.themes.last() {
+            let (messages, opening) = theme.request();
+            let Some(text) = write(
+                models.language()?,
+                &mut self.generation,
+                &messages,
+                &opening,
+                INSIGHT_TOKENS,
+            )?
+            else {
                 return Ok(());
-            }
-            Summariser::Causal(model) if statement.rewordable => model,
-            Summariser::Speaker if statement.rewordable => models.language()?,
-            _ => {
-                self.offered.push(None);
-                return Ok(());
-            }
-        };
-        let Some(mut generation) = self
-            .generation
-            .take()
-            .map_or_else(|| start(model, statement, longest), |going| Ok(Some(going)))?
-        else {
-            self.offered.push(None);
-            return Ok(());
-        };
-        model.step(&mut [&mut generation], CHUNK)?;
-        let text = model.vocabulary.decode(generation.drawn())?;
-        match text.trim_start().split_once('\n') {
-            Some((line, _)) => self.offered.push(Some(line.into())),
-            None if generation.ending.is_some() => self.offered.push(Some(text)),
-            None => self.generation = Some(generation),
+            };
+            let insight = theme.insight(&text.unwrap_or_default(), models)?;
+            self.themes.pop();
+            let now = mind.memories.store.now();
+            mind.write_down(
+                Vec::from_iter(insight.map(|insight| Memory { time: now, ..insight })),
+                models,
+            )?;
         }
         Ok(())
     }
 
-    /// Stores the facts and marks the lines as written, in one transaction. Statements that
-    /// the summary model has not come to keep the rules' wording.
-    pub fn finish(self, mind: &mut Mind, models: &mut Models) -> Result<()> {
-        if self.lines.is_empty() {
-            return Ok(());
-        }
-        let (mut facts, mut unsound) = (Vec::from_iter(self.introduction), Vec::new());
-        for (at, statement) in self.statements.iter().enumerate() {
-            match statement.fact(self.offered.get(at).and_then(Option::as_deref)) {
-                Some(fact) => facts.push((fact, statement.line)),
-                None => unsound.push(statement.said.clone()),
+    /// Ends now. Statements that the summary model has not come to keep the rules' wording.
+    pub fn finish(mut self, mind: &mut Mind, models: &mut Models) -> Result<()> {
+        if self.lines.is_empty() { Ok(()) } else { self.store(mind, models) }
+    }
+
+    /// Stores the facts and marks the lines as written, in one transaction.
+    fn store(&mut self, mind: &mut Mind, models: &mut Models) -> Result<()> {
+        let introduction = self
+            .introduction
+            .take()
+            .map(|(fact, line)| (Some(fact), line, self.player.subject(), ""));
+        let stated = self.statements.iter().enumerate().map(|(at, statement)| {
+            (
+                statement.fact(self.offered.get(at).and_then(Option::as_deref)),
+                statement.line,
+                statement.speaker.as_str(),
+                statement.said.as_str(),
+            )
+        });
+        let (mut facts, mut unsound) = (Vec::new(), Vec::new());
+        let lines: HashMap<i64, &Line> = self.lines.iter().map(|line| (line.id.0, line)).collect();
+        for (fact, line, speaker, said) in introduction.into_iter().chain(stated) {
+            let line = lines[&line.0];
+            match fact.and_then(|fact| {
+                NewMemory { rating: fact.rating, ..NewMemory::new(fact.text) }
+                    .checked(Origin::Talk, line.time)
+                    .ok()
+            }) {
+                Some(memory) => facts.push(Memory {
+                    speaker: Some(speaker.into()),
+                    talk: Some(line.talk.0),
+                    ..memory
+                }),
+                None => unsound.push(said.to_owned()),
             }
         }
-        let new = |(fact, line): (Fact, LineId)| {
-            (NewMemory { rating: fact.rating, ..NewMemory::new(fact.text) }, Some(line))
-        };
-        let (new, invalid): (Vec<_>, Vec<_>) = facts
-            .into_iter()
-            .map(new)
-            .partition(|(memory, _)| memory.checked(crate::Origin::Talk).is_ok());
-        let store = std::rc::Rc::clone(&mind.memories.store);
-        let outcomes = store.atomically(|| {
+        let (store, before) = (std::rc::Rc::clone(&mind.memories.store), mind.written.clone());
+        let stored = store.atomically(|| {
             self.player.save(&mind.memories)?;
-            self.lines.iter().try_for_each(|&line| store.mark_written(line))?;
-            if new.is_empty() {
-                Ok(Vec::new())
-            } else {
-                mind.memories.add(models.embedder()?, &new)
+            self.lines.iter().try_for_each(|line| store.mark_written(line.id))?;
+            let change = warmth(
+                self.lines
+                    .iter()
+                    .filter(|line| line.side == Side::Player)
+                    .map(|line| line.text.as_str()),
+            );
+            if change != 0 {
+                mind.warm_by(change)?;
             }
-        })?;
-        mind.player = self.player;
-        for ((memory, _), outcome) in new.into_iter().zip(outcomes) {
-            let list = if outcome == Outcome::Added {
-                &mut mind.written.remembered
-            } else {
-                &mut mind.written.discarded
-            };
-            list.push(memory.text);
-        }
-        mind.written
-            .discarded
-            .extend(unsound.into_iter().chain(invalid.into_iter().map(|(memory, _)| memory.text)));
+            mind.write_down(facts, models)
+        });
+        stored.inspect_err(|_| mind.written = before)?;
+        mind.written.discarded.extend(unsound);
+        mind.player = self.player.clone();
+        mind.talk.heard.clear();
+        self.lines.clear();
         Ok(())
     }
 }
 
-/// `None` if the request does not fit the model's context.
-fn start(
-    model: &mut LanguageModel,
-    statement: &Statement,
-    max_tokens: usize,
-) -> Result<Option<Generation>> {
-    let mut messages = prompts::rewording_examples();
-    let examples = model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: None })?;
-    messages.push(prompts::rewording(statement));
-    let prompt = model
-        .vocabulary
-        .encode_prompt(Prompt { messages: &messages, opening: Some(prompts::FACT) })?;
-    if prompt.len() + max_tokens > model.limits.context {
-        return Ok(None);
+impl Mind {
+    pub(super) fn write_down(&mut self, memories: Vec<Memory>, models: &mut Models) -> Result<()> {
+        let outcomes = self
+            .memories
+            .add(models, memories.iter().map(|memory| (memory.clone(), false)).collect())?;
+        for (memory, outcome) in memories.into_iter().zip(outcomes) {
+            let WriteBack { remembered, discarded } = &mut self.written;
+            if outcome == Outcome::Duplicate { discarded } else { remembered }.push(memory.text);
+        }
+        Ok(())
     }
-    let greedy =
-        Sampling { temperature: 0.0, repeat_penalty: 1.0, max_tokens, ..Sampling::default() };
-    let mut generation = model.start(SLOT, prompt, greedy)?;
-    model.keep_prefix(&mut generation, &examples);
-    Ok(Some(generation))
+}
+
+/// `None` while the model is at work, and `Some(None)` where it has nothing to offer.
+type Progress = Result<Option<Option<String>>>;
+
+fn reword(
+    statement: &Statement,
+    generation: &mut Option<Generation>,
+    models: &mut Models,
+) -> Progress {
+    let longest = 24 + statement.said.len() / 2;
+    let model = match models.summariser()? {
+        _ if !statement.rewordable => return Ok(Some(None)),
+        Summariser::Rules => return Ok(Some(None)),
+        Summariser::T5(t5) => {
+            return Ok(Some(Some(t5.answer(&prompts::rewording_text(statement), longest)?)));
+        }
+        Summariser::Bart(bart) => {
+            return Ok(Some(Some(bart.answer(&prompts::rewording(statement).text, longest)?)));
+        }
+        Summariser::Causal(model) => model,
+        Summariser::Speaker => models.language()?,
+    };
+    let messages = [prompts::rewording_examples(), vec![prompts::rewording(statement)]].concat();
+    write(model, generation, &messages, prompts::FACT, longest)
+}
+
+/// A step towards one line in answer to the last of `messages`. The others are cached on disk.
+fn write(
+    model: &mut LanguageModel,
+    going: &mut Option<Generation>,
+    messages: &[Message],
+    opening: &str,
+    max_tokens: usize,
+) -> Progress {
+    let generation = match going {
+        Some(generation) => generation,
+        None => {
+            let examples = model.vocabulary.encode_prompt(Prompt {
+                messages: &messages[..messages.len() - 1],
+                opening: None,
+            })?;
+            let prompt =
+                model.vocabulary.encode_prompt(Prompt { messages, opening: Some(opening) })?;
+            if prompt.len() + max_tokens > model.limits.context {
+                return Ok(Some(None));
+            }
+            let greedy = Sampling {
+                temperature: 0.0,
+                repeat_penalty: 1.0,
+                max_tokens,
+                ..Sampling::default()
+            };
+            let generation = going.insert(model.start(SLOT, prompt, greedy)?);
+            model.keep_prefix(generation, &examples);
+            generation
+        }
+    };
+    model.step(&mut [generation], CHUNK)?;
+    let text = model.vocabulary.decode(generation.drawn())?;
+    let end = text
+        .char_indices()
+        .skip_while(|(_, c)| c.is_whitespace())
+        .find(|(_, c)| *c == '\n')
+        .map(|(end, _)| end);
+    let line =
+        end.or(generation.ending.map(|_| text.len())).map(|end| Some(text[..end].to_owned()));
+    going.take_if(|_| line.is_some());
+    Ok(line)
 }

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Error, ErrorKind, Reply, Result};
+use crate::{Action, Error, ErrorKind, Reply, Result, Trade};
 
 pub(super) fn lost() -> Error {
     Error::new(
@@ -73,6 +73,12 @@ impl<T> Pending<T> {
 pub enum Event {
     /// More of the reply, to append to what came before. It is never taken back.
     Text(String),
+    /// The engine's verdict on a trade. It comes before any text, and is saved already.
+    Trade(Trade),
+    /// Its verdict on a declared action, likewise.
+    Action(Action),
+    /// A gesture from the persona's `cues`.
+    Cue(String),
     /// The reply is complete and saved.
     Done(Reply),
     /// There is no reply, or no more of it. After an [`ErrorKind::Input`] the talk goes on.
@@ -127,7 +133,7 @@ impl Turn {
         self.events.receive(
             patience,
             || Event::Failed(lost()),
-            |event| !matches!(event, Event::Text(_)),
+            |event| matches!(event, Event::Done(_) | Event::Failed(_)),
         )
     }
 
@@ -148,6 +154,7 @@ impl Turn {
                 Event::Text(text) => show(&text),
                 Event::Done(reply) => return Ok(reply),
                 Event::Failed(error) => return Err(error),
+                Event::Trade(_) | Event::Action(_) | Event::Cue(_) => {}
             }
         }
         Err(Error::input("this turn's last event has already been taken"))

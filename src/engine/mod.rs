@@ -13,7 +13,10 @@ pub use handles::{Event, Pending, Turn};
 pub use npc::Npc;
 use worker::Link;
 
-use crate::{Config, Persona, Result, dialogue::Models, model::Loader};
+use crate::{
+    Config, Persona, Result,
+    model::{Loader, Models},
+};
 
 /// One set of models, shared by any number of NPCs, on a thread of its own.
 ///

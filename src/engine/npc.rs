@@ -1,12 +1,18 @@
 //! The handle to a live character.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    collections::BTreeMap,
+    path::Path,
+    sync::Arc,
+    time::{Instant, SystemTime},
+};
 
 use super::{Pending, Turn, seat::Task, worker::Link};
 use crate::{
-    Memory, MemoryId, NewMemory, Outcome, Recalled, Result, WriteBack,
-    dialogue::{Mind, Models},
-    model::Slot,
+    Counter, Deal, Item, Memory, MemoryId, NewMemory, Outcome, Recalled, Relationship, Result,
+    Trade, Value, WriteBack,
+    dialogue::Mind,
+    model::{Models, Slot},
     store::MAX_MEMORY_CHARS,
     text::checked,
 };
@@ -26,8 +32,23 @@ impl Npc {
 
     /// Says a line of at most 2,000 characters to the NPC.
     pub fn say(&self, line: &str) -> Turn {
+        self.turn(Some(line.into()))
+    }
+
+    /// Has the NPC speak unasked: on what it last observed, or else a greeting that fits the relationship.
+    pub fn speak_first(&self) -> Turn {
+        self.turn(None)
+    }
+
+    /// Tells the NPC what it has just seen, such as "Rowan stole an apple." It remembers that.
+    pub fn observe(&self, event: &str) -> Pending<()> {
+        let event = event.to_owned();
+        self.call(move |mind, models| mind.observe(&event, models))
+    }
+
+    fn turn(&self, line: Option<String>) -> Turn {
         let (listener, turn) = Turn::new();
-        self.queue(Task::Say { line: line.into(), listener, began: Instant::now() });
+        self.queue(Task::Say { line, listener, began: Instant::now() });
         turn
     }
 
@@ -47,15 +68,16 @@ impl Npc {
 
     /// Adds memories: all of them, or on an error none.
     pub fn remember(&self, memories: impl IntoIterator<Item = NewMemory>) -> Pending<Vec<Outcome>> {
-        let new: Vec<_> = memories.into_iter().map(|memory| (memory, None)).collect();
-        self.call(move |mind, models| mind.memories.add(models.embedder()?, &new))
+        let new: Vec<NewMemory> = memories.into_iter().collect();
+        self.call(move |mind, models| mind.remember(&new, models))
     }
 
     /// The `top` memories that best fit `query`, however poorly.
     pub fn search(&self, query: &str, top: usize) -> Pending<Vec<Recalled>> {
         let query = checked("the query", query, MAX_MEMORY_CHARS);
         self.call(move |mind, models| {
-            mind.memories.recall(models.embedder()?, &query?, top, f32::NEG_INFINITY)
+            let weights = models.loader.config.weights;
+            mind.memories.search(models, &query?, top, weights)
         })
     }
 
@@ -67,6 +89,103 @@ impl Npc {
     /// Removes a memory, for all who shared it, and returns it.
     pub fn forget(&self, id: MemoryId) -> Pending<Memory> {
         self.call(move |mind, _| mind.forget(id))
+    }
+
+    /// Changes a memory's text, its rating or both, and returns it. The persona's are edited in its file.
+    pub fn edit(&self, id: MemoryId, text: Option<&str>, rating: Option<u8>) -> Pending<Memory> {
+        let text = text.map(str::to_owned);
+        self.call(move |mind, _| mind.edit(id, text.as_deref(), rating))
+    }
+
+    /// Removes this NPC's memories of the player, with their talks, deals and relationship, and
+    /// says how many memories that was. The player keeps their purse and goods.
+    pub fn forget_player(&self) -> Pending<usize> {
+        self.call(|mind, _| mind.forget_player())
+    }
+
+    /// The same as [`memories`](Self::memories), with those that were replaced.
+    pub fn history(&self) -> Pending<Vec<Memory>> {
+        self.call(|mind, _| mind.memories.history())
+    }
+
+    /// The history, but for the persona's memories, as JSON lines.
+    pub fn export(&self) -> Pending<String> {
+        self.call(|mind, _| mind.memories.export())
+    }
+
+    /// Stores exported lines, all or none, and says how many were not there already.
+    pub fn import(&self, lines: &str) -> Pending<usize> {
+        let lines = lines.to_owned();
+        self.call(move |mind, _| mind.import(&lines))
+    }
+
+    /// Copies the whole save, with all its NPCs, to the file `slot`.
+    pub fn snapshot(&self, slot: impl AsRef<Path>) -> Pending<()> {
+        let slot = slot.as_ref().to_owned();
+        self.call(move |mind, _| mind.memories.store.snapshot(&slot))
+    }
+
+    /// Makes the whole save what it was at a snapshot. Every talk in it ends.
+    pub fn restore(&self, slot: impl AsRef<Path>) -> Pending<()> {
+        let slot = slot.as_ref().to_owned();
+        self.call(move |mind, _| mind.memories.store.restore(&slot))
+    }
+
+    /// Sets the save's clock, which dates memories and ages them. It stands until it is set again.
+    pub fn set_time(&self, time: SystemTime) -> Pending<()> {
+        self.call(move |mind, _| mind.memories.store.set_clock(time))
+    }
+
+    /// How the NPC stands with the player.
+    pub fn relationship(&self) -> Pending<Relationship> {
+        self.call(|mind, _| mind.relationship())
+    }
+
+    /// The game state that conditions read.
+    pub fn state(&self) -> Pending<BTreeMap<String, Value>> {
+        self.call(|mind, _| mind.state())
+    }
+
+    /// Sets a value for this player, with every NPC in the save; or `affinity`, with this one.
+    pub fn set_state(&self, key: &str, value: impl Into<Value>) -> Pending<()> {
+        let (key, value) = (key.to_owned(), value.into());
+        self.call(move |mind, _| mind.set_state(&key, &value))
+    }
+
+    /// The shop's stock, and the player's purse and goods.
+    pub fn counter(&self) -> Pending<Counter> {
+        self.call(|mind, _| mind.till.counter())
+    }
+
+    /// Every deal between this NPC and this player, oldest first.
+    pub fn ledger(&self) -> Pending<Vec<Deal>> {
+        self.call(|mind, _| mind.memories.store.ledger(&mind.memories.owner))
+    }
+
+    /// Sets the player's money, in this shop's currency, for every shop that takes it.
+    pub fn set_purse(&self, amount: u64) -> Pending<()> {
+        self.call(move |mind, _| mind.till.set_purse(amount))
+    }
+
+    /// Sets all that the player carries, as names and counts.
+    pub fn set_goods(
+        &self,
+        goods: impl IntoIterator<Item = (impl Into<String>, u64)>,
+    ) -> Pending<()> {
+        let goods: Vec<(String, u64)> =
+            goods.into_iter().map(|(name, count)| (name.into(), count)).collect();
+        self.call(move |mind, _| mind.till.set_goods(&goods))
+    }
+
+    /// Replaces the persona's items while this NPC is open. Their stock is saved.
+    pub fn set_items(&self, items: impl IntoIterator<Item = Item>) -> Pending<()> {
+        let items: Vec<Item> = items.into_iter().collect();
+        self.call(move |mind, _| mind.till.set_items(&items))
+    }
+
+    /// Has `forbids` asked, on the engine's thread, before each offer and each deal. True refuses it.
+    pub fn set_veto(&self, forbids: impl FnMut(&Trade) -> bool + Send + 'static) {
+        self.queue(Task::Call(Box::new(|mind, _| mind.till.veto = Some(Box::new(forbids)))));
     }
 
     fn write_back(
@@ -83,7 +202,9 @@ impl Npc {
         work: impl FnOnce(&mut Mind, &mut Models) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
         let (result, pending) = Pending::new();
-        self.queue(Task::Call(Box::new(move |mind, models| drop(result.send(work(mind, models))))));
+        self.queue(Task::Call(Box::new(move |mind, models| {
+            drop(result.send(mind.keep_secrets().and_then(|()| work(mind, models))))
+        })));
         pending
     }
 

@@ -5,8 +5,8 @@ use std::{collections::VecDeque, sync::mpsc::Sender, time::Instant};
 use super::{Event, handles::Listener};
 use crate::{
     Reply, Result, WriteBack,
-    dialogue::{LiveTurn, Mind, Models, Writing},
-    model::Generation,
+    dialogue::{LiveTurn, Mind, Writing},
+    model::{Generation, Models},
 };
 
 /// Prompt tokens read ahead in a step. A line that comes meanwhile waits for the step.
@@ -18,8 +18,16 @@ type Prepare = Box<dyn FnOnce(&mut Mind) -> Result<()> + Send>;
 type Call = Box<dyn FnOnce(&mut Mind, &mut Models) + Send>;
 
 pub enum Task {
-    Say { line: String, listener: Listener, began: Instant },
-    WriteBack { prepare: Prepare, report: Report },
+    /// With no line, the NPC speaks first.
+    Say {
+        line: Option<String>,
+        listener: Listener,
+        began: Instant,
+    },
+    WriteBack {
+        prepare: Prepare,
+        report: Report,
+    },
     Call(Call),
 }
 
@@ -43,14 +51,17 @@ pub struct Seat {
     pub leaving: bool,
 }
 
+fn recovery() -> Task {
+    Task::WriteBack { prepare: Box::new(|_| Ok(())), report: None }
+}
+
 impl Seat {
     /// The first task writes back whatever an earlier process left unfinished.
     pub fn new(mind: Mind) -> Self {
-        let recovery = Task::WriteBack { prepare: Box::new(|_| Ok(())), report: None };
         Self {
             mind,
             activity: Activity::Resting,
-            tasks: VecDeque::from([recovery]),
+            tasks: VecDeque::from([recovery()]),
             leaving: false,
         }
     }
@@ -61,7 +72,9 @@ impl Seat {
 
     /// Takes up tasks until one of them needs the model's steps.
     pub fn take_tasks(&mut self, models: &mut Models) {
+        self.follow_restore();
         while !self.is_busy()
+            && !self.mind.is_outdated()
             && let Some(task) = self.tasks.pop_front()
         {
             match task {
@@ -73,16 +86,22 @@ impl Seat {
                     listener.send(Event::Done(Reply { interrupted: true, ..Reply::default() }));
                 }
                 Task::Say { line, listener, began } => {
-                    match LiveTurn::begin(&mut self.mind, models, &line, began) {
-                        Ok(turn) => self.activity = Activity::Speaking(Box::new(turn), listener),
+                    match LiveTurn::begin(&mut self.mind, models, line.as_deref(), began) {
+                        Ok(turn) => {
+                            let Reply { trade, action, .. } = turn.decided().clone();
+                            trade
+                                .map(Event::Trade)
+                                .into_iter()
+                                .chain(action.map(Event::Action))
+                                .for_each(|event| listener.send(event));
+                            self.activity = Activity::Speaking(Box::new(turn), listener);
+                        }
                         Err(error) => listener.send(Event::Failed(error)),
                     }
                 }
                 Task::WriteBack { prepare, report } => {
                     match prepare(&mut self.mind).and_then(|()| Writing::begin(&self.mind)) {
-                        Ok(writing) if writing.is_worded() => {
-                            self.finish_writing(writing, report, models)
-                        }
+                        Ok(writing) if writing.is_over() => self.report(report, Ok(())),
                         Ok(writing) => self.activity = Activity::Writing(Box::new(writing), report),
                         Err(error) => self.report(report, Err(error)),
                     }
@@ -91,12 +110,29 @@ impl Seat {
         }
     }
 
+    /// After a restore, work on the old save is given up, and the snapshot's own open talk is written back.
+    fn follow_restore(&mut self) {
+        if !self.mind.is_outdated() {
+            return;
+        }
+        match std::mem::take(&mut self.activity) {
+            Activity::Speaking(turn, listener) => {
+                listener.send(Event::Done(Reply { interrupted: true, ..turn.decided().clone() }))
+            }
+            Activity::Writing(_, Some(report)) => drop(report.send(Ok(WriteBack::default()))),
+            _ => {}
+        }
+        // If the save cannot be read, the next call meets the same error.
+        let _ = self.mind.reopen();
+        self.tasks.push_front(recovery());
+    }
+
     /// After the model's step, or its failure: passes on new text and ends a finished turn.
     pub fn speak(&mut self, stepped: &Result<()>, models: &mut Models) {
         let Activity::Speaking(turn, listener) = &mut self.activity else { return };
         let cancelled = listener.has_cancelled();
         let shown = stepped.clone().and_then(|()| {
-            let text = if cancelled { "" } else { turn.advance(models.language()?)? };
+            let text = if cancelled { "" } else { turn.advance(&self.mind, models)? };
             if !text.is_empty() {
                 listener.send(Event::Text(text.into()));
             }
@@ -107,6 +143,10 @@ impl Seat {
                 std::mem::replace(&mut self.activity, Activity::Behind)
         {
             let reply = turn.finish(&mut self.mind, models);
+            reply
+                .iter()
+                .flat_map(|reply| &reply.cues)
+                .for_each(|cue| listener.send(Event::Cue(cue.clone())));
             listener.send(shown.and(reply).map_or_else(Event::Failed, Event::Done));
         }
     }
@@ -114,11 +154,13 @@ impl Seat {
     /// One step of work that nobody is watching.
     pub fn work_in_background(&mut self, models: &mut Models) {
         match std::mem::take(&mut self.activity) {
-            Activity::Writing(mut writing, report) => match writing.step(models) {
-                Ok(()) if writing.is_worded() => self.finish_writing(*writing, report, models),
-                Ok(()) => self.activity = Activity::Writing(writing, report),
-                Err(error) => self.report(report, Err(error)),
-            },
+            Activity::Writing(mut writing, report) => {
+                match writing.step(&mut self.mind, models, report.is_some()) {
+                    Ok(()) if writing.is_over() => self.report(report, Ok(())),
+                    Ok(()) => self.activity = Activity::Writing(writing, report),
+                    Err(error) => self.report(report, Err(error)),
+                }
+            }
             // Reading ahead only saves time. If it fails, the next turn meets the same error.
             Activity::Behind => {
                 self.activity = self
@@ -149,6 +191,7 @@ impl Seat {
             }
         }
         while self.is_busy() || !self.tasks.is_empty() {
+            self.follow_restore();
             if let Activity::Speaking(_, listener) = &self.activity {
                 listener.cancel();
                 self.speak(&Ok(()), models);

@@ -21,8 +21,8 @@ use super::{
 };
 use crate::{
     Error, ErrorKind, Persona, Result,
-    dialogue::{Mind, Models},
-    model::{CHUNK, Generation, Slot},
+    dialogue::Mind,
+    model::{CHUNK, Generation, Models, Slot},
     store::{MAX_NAME_CHARS, Owner, Store},
     text::checked,
 };
@@ -126,12 +126,16 @@ impl Worker {
                 .for_each(|model| model.release(Slot(slot)));
             stays
         });
+        if seats.values().any(|seat| seat.mind.is_outdated()) {
+            return true;
+        }
         let speaking = seats.values_mut().filter_map(|seat| match &mut seat.activity {
-            Activity::Speaking(turn, _) => Some(&mut turn.generation),
+            Activity::Speaking(turn, _) => Some(turn.generation.as_mut()),
             _ => None,
         });
-        let mut generations: Vec<&mut Generation> = speaking.collect();
-        if !generations.is_empty() {
+        let speaking: Vec<Option<&mut Generation>> = speaking.collect();
+        if !speaking.is_empty() {
+            let mut generations: Vec<&mut Generation> = speaking.into_iter().flatten().collect();
             let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
             seats.values_mut().for_each(|seat| seat.speak(&stepped, models));
             return true;

@@ -34,7 +34,7 @@ pub use cache::KvCache;
 pub use isa::Isa;
 pub use layout::{BLOCK, Format, Matrix, Quant};
 pub use matmul::{Scratch, matmul};
-pub use pack::pack;
+pub use pack::{pack, pack_for_use};
 pub use pointwise::{Activation, NormKind, activate, dot, largest, normalise, rotate};
 pub use pool::Pool;
 pub use simd::LANES;

@@ -12,10 +12,26 @@ use super::{
 
 /// Packs row-major weights, into 16-bit words so that the scales are aligned.
 pub fn pack(cores: &Cores, format: Format, weights: &[f32], columns: usize) -> Vec<u16> {
+    pack_for_use(cores, format, weights, &vec![1.0; columns])
+}
+
+/// Rounds with the most care in the columns of the greatest `importance`.
+pub fn pack_for_use(
+    cores: &Cores,
+    format: Format,
+    weights: &[f32],
+    importance: &[f32],
+) -> Vec<u16> {
+    let columns = importance.len();
     let mut packed = vec![0; format.packed_bytes(weights.len() / columns, columns) / 2];
     cores.pool.chunks(&mut packed, format.packed_bytes(LANES, columns) / 2, |panel, out| {
         let rest = &weights[panel * LANES * columns..];
-        cores.isa.run(PackPanel { format, rows: &rest[..rest.len().min(LANES * columns)], out });
+        cores.isa.run(PackPanel {
+            format,
+            rows: &rest[..rest.len().min(LANES * columns)],
+            importance,
+            out,
+        });
     });
     packed
 }
@@ -23,6 +39,7 @@ pub fn pack(cores: &Cores, format: Format, weights: &[f32], columns: usize) -> V
 struct PackPanel<'a> {
     format: Format,
     rows: &'a [f32],
+    importance: &'a [f32],
     out: &'a mut [u16],
 }
 
@@ -30,9 +47,15 @@ impl Kernel for PackPanel<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, _: S) {
         match self.format {
-            Format::Q4 => Block::<4, 0>::fill_panel(cast_slice_mut(self.out), self.rows),
-            Format::Q4Shifted => Block::<4, 1>::fill_panel(cast_slice_mut(self.out), self.rows),
-            Format::Q8 => Block::<8, 0>::fill_panel(cast_slice_mut(self.out), self.rows),
+            Format::Q4 => {
+                Block::<4, 0>::fill_panel(cast_slice_mut(self.out), self.rows, self.importance)
+            }
+            Format::Q4Shifted => {
+                Block::<4, 1>::fill_panel(cast_slice_mut(self.out), self.rows, self.importance)
+            }
+            Format::Q8 => {
+                Block::<8, 0>::fill_panel(cast_slice_mut(self.out), self.rows, self.importance)
+            }
             Format::F16 => {
                 let columns: &mut [[f16; LANES]] = cast_slice_mut(self.out);
                 for (lane, row) in self.rows.chunks(columns.len()).enumerate() {
@@ -70,15 +93,20 @@ impl<const BITS: usize, const CENTRES: usize> Block<BITS, CENTRES> {
     /// The scale with the least squared error, among those that put the largest weight near
     /// the far end of the range. Weights from a Q4_0 or Q8_0 file find their own grid again.
     #[inline(always)]
-    fn best_scale(weights: &[f32; BLOCK]) -> f32 {
+    fn best_scale(weights: &[f32; BLOCK], importance: &[f32; BLOCK]) -> f32 {
         let (low, high) = range(weights);
         let peak = if high > -low { high } else { low };
-        let nudges: &[f32] =
-            if BITS == 4 { &[0.0, -1.0, -0.7, -0.35, 0.3, 0.6, 0.9] } else { &[0.0, -1.0] };
+        let nudges: &[f32] = if BITS == 4 {
+            &[0.0, -1.5, -1.25, -1.0, -0.8, -0.6, -0.4, -0.2, 0.2, 0.4, 0.6, 0.9, 1.3]
+        } else {
+            &[0.0, -1.0]
+        };
         let (mut scale, mut explained) = (0.0, 0.0);
         for nudge in nudges {
             let levels = Self::round(weights, -peak / (Self::ZERO as f32 + nudge), 0.0);
-            let (cross, norm) = (dot(&levels, weights), dot(&levels, &levels));
+            let mut weighed = levels;
+            weighed.iter_mut().zip(importance).for_each(|(level, importance)| *level *= importance);
+            let (cross, norm) = (dot(&weighed, weights), dot(&weighed, &levels));
             if cross * cross > explained * norm {
                 (scale, explained) = (cross / norm, cross * cross / norm);
             }
@@ -112,11 +140,15 @@ impl<const BITS: usize, const CENTRES: usize> Block<BITS, CENTRES> {
     }
 
     #[inline(always)]
-    fn fill_panel(blocks: &mut [Self], rows: &[f32]) {
+    fn fill_panel(blocks: &mut [Self], rows: &[f32], importance: &[f32]) {
         for (lane, row) in rows.chunks(blocks.len() * BLOCK).enumerate() {
-            for (block, weights) in blocks.iter_mut().zip(row.as_chunks::<BLOCK>().0) {
+            for ((block, weights), importance) in blocks
+                .iter_mut()
+                .zip(row.as_chunks::<BLOCK>().0)
+                .zip(importance.as_chunks::<BLOCK>().0)
+            {
                 let (scale, centre) = if CENTRES == 0 {
-                    (Self::best_scale(weights), 0.0)
+                    (Self::best_scale(weights, importance), 0.0)
                 } else {
                     Self::best_grid(weights)
                 };

@@ -1,115 +1,224 @@
-//! An owner's memories with their vectors, kept in step with the save.
+//! An owner's memories, kept in step with the save.
 
-use std::rc::Rc;
+use std::{collections::HashSet, rc::Rc};
 
-use super::{Gist, NewMemory, Outcome, Recalled, recall::best};
+use super::{
+    Outcome, Recalled, Weights,
+    changes::{Comparison, compare},
+    recall::{Index, Query},
+};
 use crate::{
-    Memory, Origin, Result, Sharing,
-    kernel::dot,
-    model::Embedder,
-    store::{LineId, Owner, Store},
+    Memory, MemoryId, Origin, Result,
+    model::Models,
+    store::{Owner, Revision, Store, seconds},
 };
 
-/// Below this cosine a memory is not even compared for sameness. The paraphrases in
-/// `tests/cases/duplicates.jsonl` all pass it, which a test checks.
-const NOMINATED: f32 = 0.7;
-
-type Embedded = (Memory, Vec<f32>);
-/// A memory to add, and the line that it was said in, if any.
-type Request = (NewMemory, Option<LineId>);
+/// Below this cosine a memory is not compared with a new one. The pairs in
+/// `tests/cases/duplicates.jsonl` that merge all pass it.
+const NOMINATED: f32 = 0.6;
+/// How many memories are looked at, and how many of those are compared.
+const ALIKE: usize = 24;
+const COMPARED: usize = 6;
+const BATCH: usize = 1024;
 
 pub struct Memories {
     pub store: Rc<Store>,
     pub owner: Owner,
-    embedded: Vec<Embedded>,
-    /// The store's revision when `embedded` matched it.
-    revision: Option<u64>,
+    /// What "I" and "me" stand for.
+    npc: String,
+    index: Index,
+    /// The store's revision when `index` matched it.
+    revision: Option<Revision>,
+    /// The texts of the persona's secrets whose conditions do not hold.
+    locked: HashSet<String>,
 }
 
 impl Memories {
-    pub fn new(store: Rc<Store>, owner: Owner) -> Self {
-        Self { store, owner, embedded: Vec::new(), revision: None }
+    pub fn new(store: Rc<Store>, owner: Owner, npc: &str) -> Self {
+        Self {
+            store,
+            owner,
+            npc: npc.into(),
+            index: Index::default(),
+            revision: None,
+            locked: HashSet::new(),
+        }
     }
 
-    /// All of them, oldest first. This needs no model.
+    fn is_locked(&self, memory: &Memory) -> bool {
+        memory.origin == Origin::Persona && self.locked.contains(&memory.text)
+    }
+
+    /// All of them, outdated ones too, oldest first. This needs no model.
+    pub fn history(&self) -> Result<Vec<Memory>> {
+        let stored = self.store.memories(&self.owner, "")?.into_iter().map(|(memory, _)| memory);
+        Ok(stored.filter(|memory| !self.is_locked(memory)).collect())
+    }
+
     pub fn list(&self) -> Result<Vec<Memory>> {
-        Ok(self.store.memories(&self.owner, "")?.into_iter().map(|(memory, _)| memory).collect())
+        Ok(self.history()?.into_iter().filter(|memory| memory.replaced_by.is_none()).collect())
     }
 
-    /// Reloads if the save has changed, and embeds what is new or was embedded by another model.
-    pub fn refresh(&mut self, embedder: &mut Embedder) -> Result<()> {
-        if self.revision == Some(self.store.revision()) {
+    /// As of the last refresh, each with its place in the index.
+    pub fn current(&self) -> impl DoubleEndedIterator<Item = (usize, &Memory)> {
+        self.index.memories.iter().enumerate().filter(|(at, _)| self.index.is_current(*at))
+    }
+
+    pub fn cosine(&self, a: usize, b: usize) -> f32 {
+        self.index.vectors.cosine(a, &self.index.vectors.get(b))
+    }
+
+    pub fn lock(&mut self, locked: HashSet<String>) {
+        if locked != self.locked {
+            self.locked = locked;
+            for at in 0..self.index.memories.len() {
+                let memory = &self.index.memories[at];
+                self.index.set_hidden(at, self.is_locked(memory) || memory.replaced_by.is_some());
+            }
+        }
+    }
+
+    /// Catches up with the save, and embeds what is new or was embedded by another model.
+    pub fn refresh(&mut self, models: &mut Models) -> Result<()> {
+        let revision = self.store.revision();
+        if self.revision == Some(revision) {
             return Ok(());
         }
-        let mut stored = self.store.memories(&self.owner, &embedder.identity)?;
-        let mut bare: Vec<&mut (Memory, Option<Vec<f32>>)> =
-            stored.iter_mut().filter(|(_, vector)| vector.is_none()).collect();
-        for batch in bare.chunks_mut(512) {
-            let texts: Vec<&str> = batch.iter().map(|(memory, _)| memory.text.as_str()).collect();
-            let vectors = embedder.embed_all(&texts)?;
+        if self.revision.take().is_none_or(|seen| seen.edits != revision.edits) {
+            self.index = Index::default();
+        }
+        let (cores, embedder) = (Rc::clone(&models.loader.cores), models.embedder()?);
+        loop {
+            let last = self.index.memories.last().map_or(MemoryId(0), |last| last.id);
+            let mut batch =
+                self.store.memories_after(&self.owner, &embedder.identity, last, BATCH as i64)?;
+            if batch.is_empty() {
+                self.revision = Some(revision);
+                return Ok(());
+            }
+            let bare: Vec<&mut (Memory, Option<Vec<f32>>)> =
+                batch.iter_mut().filter(|(_, vector)| vector.is_none()).collect();
+            let vectors = embedder.embed_all(
+                &bare.iter().map(|(memory, _)| &memory.text).collect::<Vec<&String>>(),
+            )?;
             self.store.atomically(|| {
-                batch.iter_mut().zip(vectors).try_for_each(|((memory, slot), vector)| {
+                bare.into_iter().zip(vectors).try_for_each(|((memory, slot), vector)| {
                     self.store.set_vector(memory.id, (&embedder.identity, slot.insert(vector)))
                 })
             })?;
+            for (memory, vector) in batch {
+                let is_locked = self.is_locked(&memory);
+                self.index.push(&cores, memory, &vector.unwrap_or_default());
+                if is_locked {
+                    self.index.set_hidden(self.index.memories.len() - 1, true);
+                }
+            }
         }
-        self.embedded = stored
-            .into_iter()
-            .map(|(memory, vector)| (memory, vector.unwrap_or_default()))
-            .collect();
-        self.revision = Some(self.store.revision());
-        Ok(())
     }
 
-    pub fn recall(
+    /// The `top` best for `line`, however poor.
+    pub fn search(
         &mut self,
-        embedder: &mut Embedder,
+        models: &mut Models,
         line: &str,
         top: usize,
-        floor: f32,
+        weights: Weights,
     ) -> Result<Vec<Recalled>> {
-        self.refresh(embedder)?;
-        Ok(best(&self.embedded, &embedder.embed(line)?, top, floor))
+        let vector = models.embedder()?.embed(line)?;
+        self.search_by(models, line, &vector, top, weights)
     }
 
-    /// Adds all of `new`, or on any error none.
-    pub fn add(&mut self, embedder: &mut Embedder, new: &[Request]) -> Result<Vec<Outcome>> {
-        let origin =
-            |line: &Option<LineId>| if line.is_some() { Origin::Talk } else { Origin::Added };
-        let memories: Vec<Memory> =
-            new.iter().map(|(memory, line)| memory.checked(origin(line))).collect::<Result<_>>()?;
-        self.refresh(embedder)?;
-        let vectors =
-            embedder.embed_all(&memories.iter().map(|memory| &memory.text).collect::<Vec<_>>())?;
-        let store = Rc::clone(&self.store);
-        let add = |((mut memory, vector), (request, line)): (
-            (Memory, Vec<f32>),
-            &(NewMemory, Option<LineId>),
-        )| {
-            if !request.keep_duplicate && self.knows(&memory, &vector) {
-                return Ok(Outcome::Duplicate);
+    pub fn search_by(
+        &mut self,
+        models: &mut Models,
+        text: &str,
+        vector: &[f32],
+        top: usize,
+        weights: Weights,
+    ) -> Result<Vec<Recalled>> {
+        self.refresh(models)?;
+        Ok(self.index.best(
+            &models.loader.cores,
+            &Query { text, vector, weights, now: seconds(self.store.now()), top },
+        ))
+    }
+
+    /// Adds all of `new`, or on any error none. One that is paired with true is stored as it is.
+    pub fn add(&mut self, models: &mut Models, new: Vec<(Memory, bool)>) -> Result<Vec<Outcome>> {
+        if new.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.refresh(models)?;
+        let (store, mut outcomes) = (Rc::clone(&self.store), Vec::new());
+        store.atomically(|| {
+            new.chunks(BATCH).try_for_each(|batch| {
+                let vectors = models.embedder()?.embed_all(
+                    &batch.iter().map(|(memory, _)| &memory.text).collect::<Vec<&String>>(),
+                )?;
+                batch.iter().zip(vectors).try_for_each(|((memory, is_kept), vector)| {
+                    outcomes.push(self.add_one(models, memory.clone(), &vector, *is_kept)?);
+                    self.revision = Some(self.store.revision());
+                    Ok(())
+                })
+            })
+        })?;
+        Ok(outcomes)
+    }
+
+    fn add_one(
+        &mut self,
+        models: &mut Models,
+        mut memory: Memory,
+        vector: &[f32],
+        is_kept: bool,
+    ) -> Result<Outcome> {
+        let mut outdated = Vec::new();
+        for at in if is_kept { Vec::new() } else { self.nominees(&memory, vector) } {
+            match compare(&self.index.memories[at], &memory, &self.npc, models)? {
+                Comparison::Same => {
+                    let old = &mut self.index.memories[at];
+                    // The author's ratings are the author's to change.
+                    if old.origin != Origin::Persona {
+                        old.rating = old.rating.max(memory.rating);
+                    }
+                    (old.strength, old.time) =
+                        (old.strength.saturating_add(1), old.time.max(memory.time));
+                    return self.save_change(at).map(|()| Outcome::Duplicate);
+                }
+                Comparison::Outdated => outdated.push(at),
+                Comparison::Different => {}
             }
-            memory.id = self.store.add_memory(
-                &self.owner,
-                &memory,
-                *line,
-                Some((&embedder.identity, &vector)),
-            )?;
-            self.embedded.push((memory, vector));
-            self.revision = Some(self.store.revision());
-            Ok(Outcome::Added)
-        };
-        store.atomically(|| memories.into_iter().zip(vectors).zip(new).map(add).collect())
+        }
+        memory.id = self.store.add_memory(
+            &self.owner,
+            &memory,
+            Some((&models.embedder()?.identity, vector)),
+        )?;
+        for &at in &outdated {
+            self.index.memories[at].replaced_by = Some(memory.id);
+            self.save_change(at)?;
+        }
+        self.index.push(&models.loader.cores, memory, vector);
+        Ok(if outdated.is_empty() { Outcome::Added } else { Outcome::Replaced })
     }
 
-    fn knows(&self, new: &Memory, vector: &[f32]) -> bool {
-        let reach = |sharing: Sharing| sharing as u8;
-        let gist = Gist::of(&new.text);
-        self.embedded.iter().any(|(old, old_vector)| {
-            // A private memory cannot stand in for one that others are to know.
-            reach(old.sharing) >= reach(new.sharing)
-                && dot(vector, old_vector) >= NOMINATED
-                && (old.text == new.text || gist.is_same_fact(&Gist::of(&old.text)))
-        })
+    fn save_change(&mut self, at: usize) -> Result<()> {
+        self.index.note_change(at);
+        self.store.update(&self.index.memories[at])
+    }
+
+    /// The nearest first. Embeddings put opposites as close as paraphrases, so they only nominate.
+    fn nominees(&mut self, new: &Memory, vector: &[f32]) -> Vec<usize> {
+        let terms = self.index.words.terms(&new.text);
+        let mut alike = self.index.words.alike(&terms, ALIKE);
+        alike.sort_unstable();
+        alike.dedup();
+        let current = alike.into_iter().filter(|at| self.index.is_current(*at));
+        let mut near: Vec<(usize, f32)> = current
+            .map(|at| (at, self.index.vectors.cosine(at, vector)))
+            .filter(|(_, cosine)| *cosine >= NOMINATED)
+            .collect();
+        near.sort_by(|a, b| b.1.total_cmp(&a.1));
+        near.into_iter().take(COMPARED).map(|(at, _)| at).collect()
     }
 }

@@ -1,15 +1,30 @@
 //! What one NPC can recall with one player.
 
-mod duplicates;
+mod changes;
+mod dates;
+mod exchange;
+mod follow_up;
+mod gist;
 mod index;
 mod recall;
+#[cfg(test)]
+mod tests;
+mod vectors;
+mod weights;
+mod words;
 
 use std::time::SystemTime;
 
-pub use duplicates::Gist;
+pub use changes::{is_claim, is_reversed, without_source};
+#[cfg(feature = "cli")]
+pub use exchange::parse_time;
+pub use exchange::{Entry, exported};
+pub use follow_up::is_follow_up;
+pub use gist::{Gist, canonical};
 pub use index::Memories;
-pub use recall::{Recalled, is_follow_up};
+pub use recall::Recalled;
 use serde::Serialize;
+pub use weights::Weights;
 
 use crate::{
     Label, Memory, Origin, Result, Sharing,
@@ -28,11 +43,11 @@ pub struct NewMemory {
     pub rating: u8,
     /// Your own id for it.
     pub label: Option<Label>,
-    /// When it happened. `None` is now.
+    /// When it happened. `None` is now, on the save's clock.
     pub time: Option<SystemTime>,
     /// Who can recall it.
     pub sharing: Sharing,
-    /// Store it even if the NPC knows the same already.
+    /// Store it as it is: it neither merges with an older memory nor replaces one.
     pub keep_duplicate: bool,
 }
 
@@ -49,7 +64,7 @@ impl NewMemory {
         }
     }
 
-    pub(crate) fn checked(&self, origin: Origin) -> Result<Memory> {
+    pub(crate) fn checked(&self, origin: Origin, now: SystemTime) -> Result<Memory> {
         within("the rating", self.rating, 1..=10)?;
         let memory = Memory::unsaved(
             &checked("the memory", &self.text, MAX_MEMORY_CHARS)?,
@@ -58,7 +73,7 @@ impl NewMemory {
         );
         Ok(Memory {
             label: self.label.clone(),
-            time: self.time.unwrap_or(memory.time),
+            time: self.time.unwrap_or(now),
             sharing: self.sharing,
             ..memory
         })
@@ -72,6 +87,8 @@ impl NewMemory {
 pub enum Outcome {
     /// It was stored.
     Added,
-    /// The NPC knew it already.
+    /// The NPC knew it already, and now knows it better.
     Duplicate,
+    /// It was stored, and an outdated memory made way for it.
+    Replaced,
 }

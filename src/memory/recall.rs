@@ -1,10 +1,25 @@
-//! Which memories a line calls up.
+//! Scores memories for a line.
 
-use crate::{
-    Memory,
-    kernel::dot,
-    text::english::{THIRD_PERSON, is_grammar, listed, listed_in, words},
+use super::{
+    Weights,
+    dates::{Day, NamedDate, day},
+    vectors::Vectors,
+    words::{Term, Words},
 };
+use crate::{Memory, Origin, kernel::Cores, store::seconds};
+
+/// Every figure here was set by `townsfolk bench memory` on LoCoMo, in units of a cosine.
+const WORDS: f32 = 0.04;
+/// The shares that a memory gets of its neighbours' scores. An answer follows its question.
+const NEIGHBOURS: [(isize, f32); 4] = [(-2, 0.3), (-1, 0.45), (1, 0.3), (2, 0.1)];
+const AFTER_QUESTION: f32 = 0.15;
+const NAMED: f32 = 0.4;
+const LENGTH: f32 = 0.11;
+/// Memories added further apart than this many seconds are not neighbours.
+const NEIGHBOURLY: u64 = 3600;
+/// The best by their own scores stay first, as facts added in a row may be unrelated.
+const UNMOVED: usize = 2;
+const MAX_LABEL_BYTES: usize = 80;
 
 /// A memory, with how well it fits a line.
 #[derive(Debug, Clone)]
@@ -14,104 +29,171 @@ pub struct Recalled {
     pub memory: Memory,
     /// The cosine between the memory and the line.
     pub similarity: f32,
-    /// `similarity` × rating / 10, which recall ranks by.
+    /// Its score by the [`Weights`].
     pub score: f32,
 }
 
-/// The `top` best scores among the memories at least `floor` similar to `query`. Of equals,
-/// the newer comes first.
-pub fn best(
-    memories: &[(Memory, Vec<f32>)],
-    query: &[f32],
-    top: usize,
-    floor: f32,
-) -> Vec<Recalled> {
-    let mut scored: Vec<(f32, f32, &Memory)> = memories
-        .iter()
-        .map(|(memory, vector)| (dot(query, vector), memory))
-        .filter(|&(similarity, _)| similarity >= floor)
-        .map(|(similarity, memory)| {
-            (similarity * f32::from(memory.rating) / 10.0, similarity, memory)
-        })
-        .collect();
-    let order = |a: &(f32, f32, &Memory), b: &(f32, f32, &Memory)| {
-        b.0.total_cmp(&a.0).then(b.2.id.cmp(&a.2.id))
-    };
-    if top < scored.len() {
-        scored.select_nth_unstable_by(top, order);
-        scored.truncate(top);
-    }
-    scored.sort_unstable_by(order);
-    scored
-        .into_iter()
-        .map(|(score, similarity, memory)| Recalled { memory: memory.clone(), similarity, score })
-        .collect()
+/// What scoring reads of a memory, kept small so that all of them pass quickly.
+struct Traits {
+    is_current: bool,
+    rating: u8,
+    importance: f32,
+    time: i64,
+    day: Day,
+    /// Which run of neighbours it is in.
+    run: u32,
+    /// The name in a line of dialogue, "Name: words".
+    speaker: Option<Term>,
+    /// The logarithm of such a line's relative length, since a longer one tells more.
+    length: f32,
+    is_question: bool,
 }
 
-/// Whether a line leans on the one before for its subject, as "and her?" and "why?" do.
-pub fn is_follow_up(line: &str) -> bool {
-    const EMPTY: &str = "tell say go more else again happened mean long much many old far sure yes oh please exactly";
-    let words = words(line);
-    let subjects = words.iter().filter(|word| !is_grammar(word) && !listed(EMPTY, word)).count();
-    let points_back = words.iter().enumerate().any(|(at, word)| {
-        listed(THIRD_PERSON, word)
-            || (listed("that there those", word)
-                && words.get(at + 1).is_none_or(|next| listed_in(&[EMPTY, "is was"], next)))
-    });
-    // "Who are you?" has no subject matter either, but it is about the listener.
-    let about_us = words.iter().any(|word| listed("you your I my", word))
-        && words.len() > 2
-        && !words.iter().any(|word| listed(EMPTY, word));
-    (subjects == 0 && !about_us) || (points_back && subjects <= 2)
+#[derive(Default)]
+pub struct Index {
+    pub memories: Vec<Memory>,
+    pub vectors: Vectors,
+    pub words: Words,
+    traits: Vec<Traits>,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{MemoryId, Origin};
+pub struct Query<'a> {
+    pub text: &'a str,
+    pub vector: &'a [f32],
+    pub weights: Weights,
+    pub now: i64,
+    pub top: usize,
+}
 
-    #[test]
-    fn ranks_by_cosine_times_rating_above_the_floor() {
-        let memory = |id, rating, cosine: f32| {
-            (
-                Memory { id: MemoryId(id), ..Memory::unsaved("", rating, Origin::Added) },
-                vec![cosine, (1.0 - cosine * cosine).sqrt()],
-            )
-        };
-        let memories =
-            [memory(1, 2, 0.9), memory(2, 10, 0.5), memory(3, 10, 0.19), memory(4, 6, 0.6)];
-        let found = |top, floor| -> Vec<(i64, f32)> {
-            best(&memories, &[1.0, 0.0], top, floor)
-                .iter()
-                .map(|found| (found.memory.id.0, (found.score * 100.0).round()))
-                .collect()
-        };
-        assert_eq!(found(3, -1.0), [(2, 50.0), (4, 36.0), (3, 19.0)]);
-        assert_eq!(found(9, 0.2), [(2, 50.0), (4, 36.0), (1, 18.0)]);
-        assert_eq!(found(0, 0.2), []);
-    }
-
-    #[test]
-    fn follow_ups_are_told_from_new_subjects() {
-        for line in [
-            "and her?",
-            "Why?",
-            "How old is she?",
-            "Tell me more.",
-            "How did he die?",
-            "Where is that?",
-            "What do you mean?",
-        ] {
-            assert!(is_follow_up(line), "{line}");
-        }
-        for line in [
-            "Who is the mayor?",
-            "And the inn?",
-            "Who are you?",
-            "Is there an inn?",
-            "Does the mayor pay his iron tax?",
-        ] {
-            assert!(!is_follow_up(line), "{line}");
+/// The places of the `top` highest finite scores, best first. Of equals, the newer comes first.
+fn highest(scores: &[f32], top: usize) -> Vec<usize> {
+    let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(b.cmp(a));
+    let (mut best, mut bar) = (Vec::new(), f32::MIN);
+    for (at, score) in scores.iter().enumerate() {
+        if *score >= bar {
+            best.push(at);
+            if best.len() > top.saturating_mul(2).max(64) {
+                best.select_nth_unstable_by(top, order);
+                bar = scores[best[top]];
+                best.truncate(top);
+            }
         }
     }
+    best.sort_unstable_by(order);
+    best.truncate(top);
+    best
+}
+
+impl Index {
+    pub fn push(&mut self, cores: &Cores, memory: Memory, vector: &[f32]) {
+        self.vectors.push(cores, vector);
+        self.words.push(&memory.text);
+        let time = seconds(memory.time);
+        let follows = self.memories.last().is_some_and(|last| {
+            (last.origin, last.talk) == (memory.origin, memory.talk)
+                && memory.origin != Origin::Persona
+                && seconds(last.time).abs_diff(time) <= NEIGHBOURLY
+        });
+        let label =
+            memory.text.split_once(": ").filter(|(label, _)| label.len() <= MAX_LABEL_BYTES);
+        let name = label.and_then(|(label, _)| {
+            label.rsplit(' ').find(|word| word.starts_with(char::is_uppercase))
+        });
+        let speaker = name.and_then(|name| self.words.terms(name).pop());
+        self.traits.push(Traits {
+            is_current: true,
+            rating: 0,
+            importance: 0.0,
+            time,
+            day: day(time),
+            run: self.traits.last().map_or(0, |last| last.run + u32::from(!follows)),
+            speaker,
+            length: speaker.map_or(0.0, |_| self.words.relative_length(self.memories.len()).ln()),
+            is_question: memory.text.ends_with('?'),
+        });
+        self.memories.push(memory);
+        self.note_change(self.memories.len() - 1);
+    }
+
+    pub fn note_change(&mut self, at: usize) {
+        let (memory, traits) = (&self.memories[at], &mut self.traits[at]);
+        traits.is_current &= memory.replaced_by.is_none();
+        traits.rating = memory.rating;
+        traits.importance =
+            (f32::from(memory.rating) + (memory.strength.max(1) as f32).log2()) / 10.0;
+        traits.time = seconds(memory.time);
+    }
+
+    pub fn set_hidden(&mut self, at: usize, hidden: bool) {
+        self.traits[at].is_current = !hidden;
+    }
+
+    pub fn is_current(&self, at: usize) -> bool {
+        self.traits[at].is_current
+    }
+
+    pub fn best(&mut self, cores: &Cores, query: &Query<'_>) -> Vec<Recalled> {
+        let Weights { meaning, words, context, rating, recency, half_life, is_product } =
+            query.weights;
+        let cosines = self.vectors.cosines(cores, query.vector);
+        let terms = self.words.terms(query.text);
+        let mut fits: Vec<f32> = cosines.iter().map(|cosine| meaning * cosine).collect();
+        self.words.score(&terms, WORDS * words, &mut fits);
+
+        let (date, per_second) = (NamedDate::find(query.text), half_life.as_secs_f32().recip());
+        let own = |((traits, fit), cosine): ((&Traits, &f32), &f32)| {
+            if !traits.is_current || is_product {
+                return if traits.is_current {
+                    cosine * f32::from(traits.rating) / 10.0
+                } else {
+                    f32::NEG_INFINITY
+                };
+            }
+            let named = f32::from(traits.speaker.is_some_and(|speaker| terms.contains(&speaker)))
+                + date.as_ref().map_or(0.0, |date| date.fit(traits.day));
+            let freshness =
+                halved(query.now.saturating_sub(traits.time).max(0) as f32 * per_second);
+            fit + context * (NAMED * named + LENGTH * traits.length)
+                + rating * traits.importance
+                + recency * freshness
+        };
+        let mut scores: Vec<f32> = self.traits.iter().zip(&fits).zip(&cosines).map(own).collect();
+        if !is_product && context > 0.0 {
+            let leaders = highest(&scores, UNMOVED);
+            self.share(&fits, context, &mut scores);
+            let mut lead = scores.iter().copied().fold(f32::MIN, f32::max);
+            for at in leaders.into_iter().rev() {
+                lead += 1e-3;
+                scores[at] = lead;
+            }
+        }
+        let recalled = |at: usize| Recalled {
+            memory: self.memories[at].clone(),
+            similarity: cosines[at],
+            score: scores[at],
+        };
+        highest(&scores, query.top).into_iter().map(recalled).collect()
+    }
+
+    /// Each memory that fits better than the average passes a share of that to its neighbours.
+    fn share(&self, fits: &[f32], weight: f32, scores: &mut [f32]) {
+        let average = fits.iter().sum::<f32>() / fits.len() as f32;
+        for (from, (fit, giver)) in fits.iter().zip(&self.traits).enumerate() {
+            let excess = if giver.is_current { weight * (fit - average).max(0.0) } else { 0.0 };
+            for (offset, share) in NEIGHBOURS {
+                let to = from.wrapping_add_signed(-offset);
+                if self.traits.get(to).is_some_and(|taker| taker.run == giver.run) {
+                    scores[to] += excess
+                        * (share
+                            + if offset == -1 && giver.is_question { AFTER_QUESTION } else { 0.0 });
+                }
+            }
+        }
+    }
+}
+
+/// 2 to the power of minus `times`, straight between whole numbers, which is far quicker.
+fn halved(times: f32) -> f32 {
+    let whole = times.min(60.0) as u32;
+    (1.0 - 0.5 * (times.min(60.0) - whole as f32)) * f32::from_bits((127 - whole) << 23)
 }

@@ -1,5 +1,7 @@
 //! Turns text into unit vectors, as sentence-transformers does.
 
+use std::collections::HashMap;
+
 use tokenizers::{Tokenizer, TruncationParams};
 
 use super::{
@@ -12,6 +14,7 @@ use crate::{Error, Result, files::fingerprint, kernel::dot};
 
 /// Tokens in a batch, whose activations then stay in the second-level cache.
 const BATCH_TOKENS: usize = 96;
+const MAX_FIXED: usize = 30_000;
 
 pub struct Embedder {
     /// Differs between embedders whose vectors differ, wherever their files are kept.
@@ -21,6 +24,8 @@ pub struct Embedder {
     pub(super) width: usize,
     /// The model is made to be read at its first token, and not by the mean of all.
     pub(super) first_token: bool,
+    /// The vectors of texts that are compared with again and again.
+    pub(super) fixed: HashMap<String, Vec<f32>>,
 }
 
 impl Embedder {
@@ -38,8 +43,9 @@ impl Embedder {
             ));
         }
         let stated = source.optional_json("sentence_bert_config.json")?["max_seq_length"].as_u64();
-        let max_length =
-            stated.map_or(usize::MAX, |length| length.max(8) as usize).min(shape.positions);
+        let max_length = stated
+            .map_or(usize::MAX, |length| length.max(8) as usize)
+            .min(shape.positions.saturating_sub(2));
         let truncation = TruncationParams { max_length, ..TruncationParams::default() };
         tokenizer
             .with_truncation(Some(truncation))
@@ -47,11 +53,59 @@ impl Embedder {
         let first_token =
             source.optional_json("1_Pooling/config.json")?["pooling_mode_cls_token"] == true;
         let identity = fingerprint(format!("{max_length} {first_token} {sample:?}"));
-        Ok(Self { identity, network, tokenizer, width: shape.width, first_token })
+        Ok(Self {
+            identity,
+            network,
+            tokenizer,
+            width: shape.width,
+            first_token,
+            fixed: HashMap::new(),
+        })
     }
 
     pub fn embed(&mut self, text: &str) -> Result<Vec<f32>> {
         Ok(self.embed_all(&[text])?.swap_remove(0))
+    }
+
+    /// Whether `word` is common enough to be one token.
+    pub fn knows_word(&self, word: &str) -> bool {
+        self.tokenizer.token_to_id(word).is_some()
+    }
+
+    /// Embeds single words, or an author's texts, once.
+    pub fn keep(&mut self, fixed: &[&str]) -> Result<()> {
+        if self.fixed.len() > MAX_FIXED {
+            self.fixed.clear();
+        }
+        let new: Vec<&str> =
+            fixed.iter().copied().filter(|text| !self.fixed.contains_key(*text)).collect();
+        let vectors = self.embed_all(&new)?;
+        self.fixed.extend(new.into_iter().map(str::to_owned).zip(vectors));
+        Ok(())
+    }
+
+    /// For each of `words`, its highest cosine with any of `others`.
+    pub fn nearest_words(&mut self, words: &[&str], others: &[&str]) -> Result<Vec<f32>> {
+        self.keep(&[words, others].concat())?;
+        let nearest = |word: &&str| {
+            others
+                .iter()
+                .map(|other| dot(&self.fixed[*word], &self.fixed[*other]))
+                .fold(0.0, f32::max)
+        };
+        Ok(words.iter().map(nearest).collect())
+    }
+
+    pub fn cosine(&mut self, vector: &[f32], fixed: &str) -> Result<f32> {
+        self.keep(&[fixed])?;
+        Ok(dot(vector, &self.fixed[fixed]))
+    }
+
+    /// The cosine of `text` with each of `fixed`.
+    pub fn cosines(&mut self, text: &str, fixed: &[&str]) -> Result<Vec<f32>> {
+        self.keep(fixed)?;
+        let vector = self.embed(text)?;
+        fixed.iter().map(|other| self.cosine(&vector, other)).collect()
     }
 
     pub fn embed_all(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {

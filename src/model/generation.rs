@@ -25,6 +25,10 @@ pub struct Generation {
     pub reused_tokens: usize,
     /// Tokens that the text must not begin with.
     pub banned_openings: Vec<u32>,
+    /// Tokens that it must not hold anywhere.
+    pub banned: Vec<u32>,
+    /// Tokens that were taken back, each with its place.
+    taken_back: Vec<(usize, u32)>,
     pub ending: Option<Ending>,
     /// How many leading tokens to keep on disk once they are computed.
     pub(super) to_keep: Option<usize>,
@@ -46,6 +50,8 @@ impl Generation {
             prompt_tokens,
             reused_tokens,
             banned_openings: Vec::new(),
+            banned: Vec::new(),
+            taken_back: Vec::new(),
             ending: None,
 
             to_keep: None,
@@ -55,6 +61,13 @@ impl Generation {
 
     pub fn drawn(&self) -> &[u32] {
         &self.tokens[self.prompt_tokens..]
+    }
+
+    /// Keeps `kept` drawn tokens, and has another than the next one drawn in its place.
+    pub fn rewind(&mut self, kept: usize) {
+        self.taken_back.extend(self.drawn().get(kept).map(|&token| (kept, token)));
+        self.tokens.truncate(self.prompt_tokens + kept);
+        self.ending = None;
     }
 
     /// Tokens that may still be drawn. With none, the prompt is only read into the cache.
@@ -82,11 +95,13 @@ impl Generation {
         logits: &mut [f32],
         ends_turn: impl Fn(u32) -> bool,
     ) -> Option<u32> {
-        if self.drawn().is_empty() {
-            for &token in &self.banned_openings {
-                if let Some(logit) = logits.get_mut(token as usize) {
-                    *logit = f32::NEG_INFINITY;
-                }
+        let place = self.drawn().len();
+        let openings = self.banned_openings.iter().filter(|_| place == 0);
+        let taken_back =
+            self.taken_back.iter().filter(|(at, _)| *at == place).map(|(_, token)| token);
+        for &token in openings.chain(&self.banned).chain(taken_back) {
+            if let Some(logit) = logits.get_mut(token as usize) {
+                *logit = f32::NEG_INFINITY;
             }
         }
         let token = self.sampler.draw(logits, &self.tokens[self.prompt_tokens..]);

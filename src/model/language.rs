@@ -91,15 +91,6 @@ impl LanguageModel {
         Ok(Generation::new(slot, prompt, reused, sampling))
     }
 
-    /// The same prompt again, with the opening that it drew banned as well.
-    pub fn restart(&mut self, spent: &Generation, sampling: Sampling) -> Result<Generation> {
-        let mut generation =
-            self.start(spent.slot, spent.tokens[..spent.prompt_tokens].to_vec(), sampling)?;
-        generation.banned_openings =
-            spent.banned_openings.iter().chain(spent.drawn().first()).copied().collect();
-        Ok(generation)
-    }
-
     /// Reads `prompt` into the cache ahead of need, drawing nothing.
     pub fn read_ahead(&mut self, slot: Slot, prompt: Vec<u32>) -> Result<Generation> {
         self.start(slot, prompt, Sampling { max_tokens: 0, ..Sampling::default() })

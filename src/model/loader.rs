@@ -9,19 +9,26 @@ use std::{
 };
 
 use super::{
-    Embedder, LanguageModel,
+    Embedder, Judge, LanguageModel,
+    bart::Bart,
     fetch::{Source, read_json},
+    judge::Task,
     language::Limits,
-    network::{Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Tensors},
+    network::{
+        Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
+    },
     prompt_cache::PromptCache,
     t5::T5,
     text::Vocabulary,
-    weights::{Checkpoint, Gguf, Packed, Plan},
+    weights::{Checkpoint, Gguf, Packed, Plan, Usage, Use},
 };
 use crate::{
     Config, Device, Error, ErrorKind, Progress, Quant, Result,
     kernel::{Cores, Format, LANES},
 };
+
+/// Judges run before the first word, where integer products are worth their small error.
+const JUDGE_FORMAT: Format = Format::Q8;
 
 /// What rewrites a talk as facts.
 pub enum Summariser {
@@ -29,6 +36,7 @@ pub enum Summariser {
     Speaker,
     Causal(Box<LanguageModel>),
     T5(Box<T5>),
+    Bart(Box<Bart>),
     Rules,
 }
 
@@ -91,9 +99,13 @@ impl Loader {
     #[cfg(feature = "cli")]
     pub fn pull(&self, name: &str) -> Result<()> {
         let source = Source::locate(name, self)?;
-        match source.optional_json("config.json")?["model_type"].as_str() {
-            Some("bert") => self.embedder(name).map(drop),
-            Some("t5") => Ok(()),
+        let config = source.optional_json("config.json")?;
+        match config["model_type"].as_str() {
+            Some("bert" | "roberta") => match Task::of(&config) {
+                Some(task) => self.judge(name, task).map(drop),
+                None => self.embedder(name).map(drop),
+            },
+            Some("t5" | "bart") => Ok(()),
             _ => self.language(name).map(drop),
         }
     }
@@ -125,7 +137,29 @@ impl Loader {
         let limits = Limits { context, tokens: shape.vocabulary, cached };
         let cache = CacheShape { layers: shape.layers, heads: shape.heads, positions: context };
         let identity = format!("{} {shape:?} {}", env!("CARGO_PKG_VERSION"), self.backend());
-        let (loaded, weights) = self.backend_for(&source, plan, cache)?;
+        // A GGUF file's 4-bit weights are rounded already, and must stay as they are.
+        let is_rounded_here = !source.is_gguf()
+            && plan
+                .weights
+                .iter()
+                .any(|weight| weight.role == Use::Matrix && weight.format == Format::Q4);
+        let calibrate = |rough: Packed| {
+            let (mut backend, usage) =
+                (Cpu::new(Rc::clone(&self.cores), rough, cache), Rc::default());
+            backend.usage = Some(Rc::clone(&usage));
+            let mut tokens = vocabulary.encode(include_str!("calibration.txt"))?;
+            tokens.retain(|&token| (token as usize) < shape.vocabulary);
+            tokens.truncate(context.min(512));
+            let span = Span { slot: Slot(0), start: 0, len: tokens.len(), wanted: 1 };
+            Decoder::new(backend, shape.clone(), layout.clone(), context).forward(
+                &tokens,
+                &[span],
+                &mut Vec::new(),
+            )?;
+            Ok(usage.take())
+        };
+        let (loaded, weights) =
+            self.backend_for(&source, plan, cache, is_rounded_here.then_some(&calibrate))?;
         let network: Box<dyn Network> = match loaded {
             Loaded::Cpu(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
             Loaded::Tensors(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
@@ -142,22 +176,39 @@ impl Loader {
 
     pub fn embedder(&self, name: &str) -> Result<Embedder> {
         let source = Source::locate(name, self)?;
-        let config = read_json(&source.path.join("config.json"))?;
-        let shape = Shape::encoder(&source.name, &config)?;
-        let mut plan = Plan::default();
-        let layout = BertLayout::plan(
-            &mut plan,
-            &shape,
-            config["type_vocab_size"].as_u64().unwrap_or(2) as usize,
-        );
-        plan.choose_formats(|_| Format::F16);
+        let (shape, plan, layout) = plan_encoder(&source, Format::F16)?;
         let sample = Checkpoint::open(&source)?.sample(&plan)?;
+        Embedder::new(&source, &shape, self.encoder(&source, &shape, plan, layout)?, &sample)
+    }
+
+    pub fn judge(&self, name: &str, task: Task) -> Result<Judge> {
+        let source = Source::locate(name, self)?;
+        let (shape, plan, mut layout) = plan_encoder(&source, JUDGE_FORMAT)?;
+        let config = read_json(&source.path.join("config.json"))?;
+        if config["type_vocab_size"] == 2 {
+            layout.separator = super::text::read_tokenizer(&source.path)?.token_to_id("[SEP]");
+        }
+        Judge::new(&source, &config, &shape, self.encoder(&source, &shape, plan, layout)?, task)
+    }
+
+    pub fn prepare_judge(&self, name: &str) -> Result<()> {
+        let source = Source::locate(name, self)?;
+        let (_, plan, _) = plan_encoder(&source, JUDGE_FORMAT)?;
+        if plan.fits_kernels() { Packed::open(&source, plan, self).map(drop) } else { Ok(()) }
+    }
+
+    fn encoder(
+        &self,
+        source: &Source,
+        shape: &Shape,
+        plan: Plan,
+        layout: BertLayout,
+    ) -> Result<Box<dyn Network>> {
         let cache = CacheShape { layers: 1, heads: shape.heads, positions: shape.positions };
-        let network: Box<dyn Network> = match self.backend_for(&source, plan, cache)?.0 {
+        Ok(match self.backend_for(source, plan, cache, None)?.0 {
             Loaded::Cpu(backend) => Box::new(Bert::new(backend, shape.clone(), layout)),
             Loaded::Tensors(backend) => Box::new(Bert::new(backend, shape.clone(), layout)),
-        };
-        Embedder::new(&source, &shape, network, &sample)
+        })
     }
 
     pub fn summariser(&self) -> Result<Summariser> {
@@ -170,6 +221,7 @@ impl Loader {
         let config = source.optional_json("config.json")?;
         Ok(match config["model_type"].as_str() {
             Some("t5") => Summariser::T5(Box::new(T5::load(&source, config, &self.device)?)),
+            Some("bart") => Summariser::Bart(Box::new(Bart::load(&source, config, &self.device)?)),
             _ => Summariser::Causal(Box::new(self.language(name)?)),
         })
     }
@@ -180,6 +232,7 @@ impl Loader {
         source: &Source,
         plan: Plan,
         cache: CacheShape,
+        calibrate: Option<&dyn Fn(Packed) -> Result<Usage>>,
     ) -> Result<(Loaded, String)> {
         if self.route == Route::Exact
             || !plan.fits_kernels()
@@ -188,7 +241,7 @@ impl Loader {
             let exact = Tensors::exact(&Checkpoint::open(source)?, &plan, cache, &self.device)?;
             return Ok((Loaded::Tensors(exact), String::new()));
         }
-        let packed = Packed::open(source, plan, self)?;
+        let packed = Packed::open_calibrated(source, plan, self, calibrate)?;
         let fingerprint = packed.fingerprint.clone();
         let loaded = match self.route {
             Route::Kernels => Loaded::Cpu(Cpu::new(Rc::clone(&self.cores), packed, cache)),
@@ -196,6 +249,20 @@ impl Loader {
         };
         Ok((loaded, fingerprint))
     }
+}
+
+fn plan_encoder(source: &Source, format: Format) -> Result<(Shape, Plan, BertLayout)> {
+    let config = read_json(&source.path.join("config.json"))?;
+    let shape = Shape::encoder(&source.name, &config)?;
+    let mut plan = Plan::default();
+    let mut layout = BertLayout::plan(
+        &mut plan,
+        &shape,
+        config["type_vocab_size"].as_u64().unwrap_or(2) as usize,
+    );
+    layout.first_position = if config["model_type"] == "roberta" { 2 } else { 0 };
+    plan.choose_formats(|_| format);
+    Ok((shape, plan, layout))
 }
 
 fn open_device(device: Device) -> Result<candle_core::Device> {

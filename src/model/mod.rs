@@ -1,12 +1,15 @@
-//! The three model roles: a causal language model, an embedder and a summary model.
+//! The models: a causal language model, an embedder, a summary model and three small judges.
 
+mod bart;
 mod embedder;
 mod fetch;
 mod generation;
+mod judge;
 mod language;
 mod loader;
 mod network;
 mod prompt_cache;
+mod roles;
 mod sampler;
 #[cfg(test)]
 pub mod scripted;
@@ -20,9 +23,11 @@ pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;
 pub use generation::{Ending, Generation};
+pub use judge::Judge;
 pub use language::{CHUNK, LanguageModel};
 pub use loader::{Loader, Summariser};
 pub use network::Slot;
+pub use roles::Models;
 pub use text::{Message, Prompt, Voice};
 
 impl From<candle_core::Error> for crate::Error {

@@ -148,5 +148,6 @@ pub fn embedder() -> Embedder {
         tokenizer: byte_tokenizer(),
         width: WIDTH,
         first_token: false,
+        fixed: HashMap::new(),
     }
 }

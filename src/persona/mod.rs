@@ -1,10 +1,20 @@
 //! A persona: the file that an NPC is made from.
 
+mod action;
 mod file;
+mod lines;
+mod shop;
+mod source;
+mod state;
 
 use std::{fs::File, io::Read, path::Path};
 
-pub(crate) use file::{Known, Shop};
+pub(crate) use action::{Argument, Deed, Free};
+pub(crate) use file::Known;
+pub(crate) use lines::{Lines, enclosed, filled};
+pub use shop::Item;
+pub(crate) use shop::{MOST, Shop};
+pub(crate) use state::{BUILT_IN, State};
 
 use crate::{
     Error, ErrorKind, Result,
@@ -14,10 +24,11 @@ use crate::{
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Short names and files, compiled in from `personas/`.
-pub(crate) const BUNDLED: [(&str, &str); 5] = [
+pub(crate) const BUNDLED: [(&str, &str); 6] = [
     ("blacksmith", include_str!("../../personas/blacksmith.toml")),
     ("innkeeper", include_str!("../../personas/innkeeper.toml")),
     ("guard", include_str!("../../personas/guard.toml")),
+    ("merchant", include_str!("../../personas/merchant.toml")),
     ("herbalist", include_str!("../../personas/herbalist.toml")),
     ("mechanic", include_str!("../../personas/mechanic.toml")),
 ];
@@ -31,7 +42,12 @@ pub struct Persona {
     pub(crate) description: String,
     pub(crate) greeting: Option<String>,
     pub(crate) memories: Vec<Known>,
+    pub(crate) improvises: bool,
     pub(crate) shop: Option<Shop>,
+    pub(crate) actions: Vec<Deed>,
+    pub(crate) cues: Vec<String>,
+    /// The starting value of each key that conditions read.
+    pub(crate) state: State,
 }
 
 impl Persona {

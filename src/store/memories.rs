@@ -1,39 +1,58 @@
 //! The memories table.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, SystemTime, UNIX_EPOCH},
-};
+use std::{collections::HashMap, time::SystemTime};
 
 use rusqlite::{Row, params, types::Value};
 
-use super::{Label, LineId, Memory, MemoryId, Origin, Owner, Sharing, Store, seconds};
+use super::{Label, Memory, MemoryId, Origin, Owner, Revision, Sharing, Store, moment, seconds};
 use crate::Result;
+
+const ORIGINS: [(Origin, &str); 7] = [
+    (Origin::Persona, "persona"),
+    (Origin::Added, "added"),
+    (Origin::Talk, "talk"),
+    (Origin::Deal, "deal"),
+    (Origin::Seen, "seen"),
+    (Origin::Improvised, "improvised"),
+    (Origin::Insight, "insight"),
+];
+/// The `+` keeps SQLite to the order of ids, so that it never sorts the vectors.
+const VISIBLE: &str = "SELECT id, label, text, rating, origin, npc IS NULL, player IS NULL, time, speaker, talk, strength, evidence, successor, iif(embedder = ?3, vector, NULL)
+    FROM memories WHERE id > ?4 AND (+npc = ?1 OR +npc IS NULL) AND (player = ?2 OR player IS NULL) AND NOT forgotten ORDER BY id LIMIT ?5";
 
 /// A memory's vector, and the identity of the embedder that made it.
 pub type Embedding<'a> = (&'a str, &'a [f32]);
 
 impl Store {
-    /// All that `owner` can recall, oldest first, each with its vector if `embedder` made it.
+    /// The next `limit` of `owner`'s memories, history included, each with its vector if `embedder` made it.
+    pub fn memories_after(
+        &self,
+        owner: &Owner,
+        embedder: &str,
+        after: MemoryId,
+        limit: i64,
+    ) -> Result<Vec<(Memory, Option<Vec<f32>>)>> {
+        self.sql(|connection| {
+            let read = |row: &Row<'_>| {
+                let floats = |bytes: &[u8]| {
+                    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+                };
+                Ok((memory(row)?, row.get_ref(13)?.as_blob_or_null()?.map(floats)))
+            };
+            connection
+                .prepare_cached(VISIBLE)?
+                .query_map((&owner.npc, &owner.player, embedder, after.0, limit), read)?
+                .collect()
+        })
+    }
+
+    /// All of them, oldest first.
     pub fn memories(
         &self,
         owner: &Owner,
         embedder: &str,
     ) -> Result<Vec<(Memory, Option<Vec<f32>>)>> {
-        let query = "SELECT id, label, text, rating, origin, npc IS NULL, player IS NULL, time, iif(embedder = ?3, vector, NULL)
-            FROM memories WHERE (npc = ?1 OR npc IS NULL) AND (player = ?2 OR player IS NULL) AND NOT forgotten ORDER BY id";
-        self.sql(|connection| {
-            let read = |row: &Row<'_>| {
-                let floats = |bytes: Vec<u8>| {
-                    bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
-                };
-                Ok((memory(row)?, row.get::<_, Option<Vec<u8>>>(8)?.map(floats)))
-            };
-            connection
-                .prepare_cached(query)?
-                .query_map((&owner.npc, &owner.player, embedder), read)?
-                .collect()
-        })
+        self.memories_after(owner, embedder, MemoryId(0), i64::MAX)
     }
 
     /// Stores `memory` under a new id.
@@ -41,15 +60,11 @@ impl Store {
         &self,
         owner: &Owner,
         memory: &Memory,
-        line: Option<LineId>,
         embedding: Option<Embedding<'_>>,
     ) -> Result<MemoryId> {
-        self.touch();
-        let origin = match memory.origin {
-            Origin::Persona => "persona",
-            Origin::Added => "added",
-            Origin::Talk => "talk",
-        };
+        self.revision.update(|revision| Revision { additions: revision.additions + 1, ..revision });
+        let origin =
+            ORIGINS.iter().find(|(origin, _)| *origin == memory.origin).map(|(_, name)| name);
         let label = memory.label.clone().map(|label| match label {
             Label::Text(text) => Value::Text(text),
             Label::Number(number) => Value::Integer(number),
@@ -62,12 +77,15 @@ impl Store {
             origin,
             label,
             seconds(memory.time),
-            line.map(|line| line.0),
+            memory.speaker,
+            memory.talk,
+            memory.strength,
+            ids(&memory.evidence),
             embedding.map(|(embedder, _)| embedder),
             embedding.map(|(_, vector)| bytes(vector)),
         ];
-        let insert = "INSERT INTO memories (npc, player, text, rating, origin, label, time, line, embedder, vector)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        let insert = "INSERT INTO memories (npc, player, text, rating, origin, label, time, speaker, talk, strength, evidence, embedder, vector)
+            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
         self.sql(|connection| connection.prepare_cached(insert)?.insert(values).map(MemoryId))
     }
 
@@ -82,6 +100,15 @@ impl Store {
         self.change(
             "UPDATE memories SET text = ?, embedder = NULL, vector = NULL WHERE id = ?",
             params![text, id.0],
+        )
+    }
+
+    /// Saves all that can change about a memory but its text.
+    pub fn update(&self, memory: &Memory) -> Result<()> {
+        let Memory { id, rating, strength, time, evidence, replaced_by, .. } = memory;
+        self.change(
+            "UPDATE memories SET rating = ?, strength = ?, time = ?, evidence = ?, successor = ? WHERE id = ?",
+            params![rating, strength, seconds(*time), ids(evidence), replaced_by.map(|id| id.0), id.0],
         )
     }
 
@@ -121,7 +148,7 @@ impl Store {
                             sharing: Sharing::Players,
                             ..Memory::unsaved(text, rating, Origin::Persona)
                         };
-                        self.add_memory(owner, &memory, None, None)?;
+                        self.add_memory(owner, &memory, None)?;
                     }
                 }
             }
@@ -147,8 +174,17 @@ impl Memory {
             origin,
             sharing: Sharing::Private,
             time: SystemTime::now(),
+            speaker: None,
+            talk: None,
+            strength: 1,
+            evidence: Vec::new(),
+            replaced_by: None,
         }
     }
+}
+
+fn ids(ids: &[MemoryId]) -> String {
+    ids.iter().map(MemoryId::to_string).collect::<Vec<String>>().join(" ")
 }
 
 fn bytes(vector: &[f32]) -> Vec<u8> {
@@ -156,8 +192,7 @@ fn bytes(vector: &[f32]) -> Vec<u8> {
 }
 
 fn memory(row: &Row<'_>) -> rusqlite::Result<Memory> {
-    let time: i64 = row.get(7)?;
-    let distance = Duration::from_secs(time.unsigned_abs());
+    let origin = row.get_ref(4)?.as_str()?;
     Ok(Memory {
         id: MemoryId(row.get(0)?),
         label: match row.get(1)? {
@@ -167,21 +202,25 @@ fn memory(row: &Row<'_>) -> rusqlite::Result<Memory> {
         },
         text: row.get(2)?,
         rating: row.get(3)?,
-        origin: match row.get_ref(4)?.as_str()? {
-            "persona" => Origin::Persona,
-            "talk" => Origin::Talk,
-            _ => Origin::Added,
-        },
+        origin: ORIGINS
+            .iter()
+            .find(|(_, name)| *name == origin)
+            .map_or(Origin::Added, |(origin, _)| *origin),
         sharing: match (row.get(5)?, row.get(6)?) {
             (true, _) => Sharing::Everyone,
             (false, true) => Sharing::Players,
             (false, false) => Sharing::Private,
         },
-        time: if time < 0 {
-            UNIX_EPOCH.checked_sub(distance)
-        } else {
-            UNIX_EPOCH.checked_add(distance)
-        }
-        .unwrap_or(UNIX_EPOCH),
+        time: moment(row.get(7)?),
+        speaker: row.get(8)?,
+        talk: row.get(9)?,
+        strength: row.get(10)?,
+        evidence: row
+            .get_ref(11)?
+            .as_str()?
+            .split(' ')
+            .filter_map(|id| id.parse().ok().map(MemoryId))
+            .collect(),
+        replaced_by: row.get::<_, Option<i64>>(12)?.map(MemoryId),
     })
 }

@@ -1,13 +1,17 @@
 //! A save: one SQLite file, open in one process at a time.
 
+mod acquaintances;
 mod memories;
 mod records;
+mod snapshots;
+mod state;
 mod talks;
 #[cfg(test)]
 mod tests;
+mod trade;
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
     path::{Path, PathBuf},
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -16,7 +20,10 @@ pub use records::{
     DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId,
     Origin, Owner, Sharing, Side, TalkId,
 };
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+
+pub use state::Value;
+pub use trade::Deal;
 
 use crate::{Error, ErrorKind, Result, files::create_parent};
 
@@ -28,10 +35,20 @@ const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
 const LOCK_WAIT: Duration = Duration::from_millis(500);
 
 pub struct Store {
-    connection: Connection,
+    connection: RefCell<Connection>,
     path: PathBuf,
-    /// Rises with each change to memories, so that a copy in memory can tell it is stale.
-    revision: Cell<u64>,
+    revision: Cell<Revision>,
+    clock: Cell<Option<SystemTime>>,
+}
+
+/// Counts of changes, by which a copy in memory can tell how stale it is.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Revision {
+    pub additions: u64,
+    /// Changes to memories that were there already.
+    pub edits: u64,
+    /// Changes that end the talks in hand, as a restore does.
+    pub resets: u64,
 }
 
 impl Store {
@@ -50,7 +67,12 @@ impl Store {
             | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection =
             Connection::open_with_flags(&full, flags).map_err(|cause| explain(path, cause))?;
-        let store = Self { connection, path: path.into(), revision: Cell::new(0) };
+        let store = Self {
+            connection: RefCell::new(connection),
+            path: path.into(),
+            revision: Cell::default(),
+            clock: Cell::default(),
+        };
         let version = store.version(full.metadata().map_or(0, |about| about.len()))?;
         store.sql(|connection| {
             connection.execute_batch(
@@ -66,6 +88,7 @@ impl Store {
                 store.sql(|connection| connection.execute_batch(&format!("{script}{stamp}")))
             })?;
         }
+        store.load_clock()?;
         Ok(store)
     }
 
@@ -93,35 +116,80 @@ impl Store {
         Ok(version as usize)
     }
 
-    pub fn revision(&self) -> u64 {
+    fn load_clock(&self) -> Result<()> {
+        let rows: Vec<(i64,)> = self.rows("SELECT time FROM clock", [])?;
+        self.clock.set(rows.first().map(|(time,)| moment(*time)));
+        Ok(())
+    }
+
+    pub fn now(&self) -> SystemTime {
+        self.clock.get().unwrap_or_else(SystemTime::now)
+    }
+
+    pub fn set_clock(&self, time: SystemTime) -> Result<()> {
+        self.run("REPLACE INTO clock VALUES (1, ?)", [seconds(time)])?;
+        self.load_clock()
+    }
+
+    pub fn revision(&self) -> Revision {
         self.revision.get()
     }
 
     /// Keeps all of the changes that `work` makes, or none.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        if !self.connection.is_autocommit() {
+        let connection = self.connection.borrow();
+        if !connection.is_autocommit() {
             return work();
         }
         let transaction =
-            self.connection.unchecked_transaction().map_err(|cause| explain(&self.path, cause))?;
+            connection.unchecked_transaction().map_err(|cause| explain(&self.path, cause))?;
         let outcome = work().and_then(|value| self.sql(|_| transaction.commit()).map(|()| value));
         outcome.inspect_err(|_| self.touch())
     }
 
     fn touch(&self) {
-        self.revision.set(self.revision.get() + 1);
+        self.revision.update(|revision| Revision { edits: revision.edits + 1, ..revision });
+    }
+
+    fn reset(&self) {
+        self.touch();
+        self.revision.update(|revision| Revision { resets: revision.resets + 1, ..revision });
+    }
+
+    fn run(&self, statement: &str, values: impl Params) -> Result<()> {
+        self.sql(|connection| connection.prepare_cached(statement)?.execute(values).map(drop))
+    }
+
+    /// Each row as a tuple.
+    fn rows<T>(&self, query: &str, values: impl Params) -> Result<Vec<T>>
+    where
+        T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
+    {
+        self.sql(|connection| {
+            connection.prepare_cached(query)?.query_map(values, |row| T::try_from(row))?.collect()
+        })
     }
 
     fn sql<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&self.connection).map_err(|cause| explain(&self.path, cause))
+        work(&self.connection.borrow()).map_err(|cause| explain(&self.path, cause))
     }
 }
 
-fn seconds(time: SystemTime) -> i64 {
+pub fn seconds(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_secs() as i64,
         Err(before) => -(before.duration().as_secs() as i64),
     }
+}
+
+fn moment(seconds: i64) -> SystemTime {
+    let distance = Duration::from_secs(seconds.unsigned_abs());
+    let time = if seconds < 0 {
+        UNIX_EPOCH.checked_sub(distance)
+    } else {
+        UNIX_EPOCH.checked_add(distance)
+    };
+    time.unwrap_or(UNIX_EPOCH)
 }
 
 fn not_a_save(path: &Path) -> Error {

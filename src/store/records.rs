@@ -24,8 +24,18 @@ pub struct Memory {
     pub origin: Origin,
     /// Who can recall it.
     pub sharing: Sharing,
-    /// When it was made, to the second.
+    /// When it was made or last heard, to the second.
     pub time: SystemTime,
+    /// Who said it, if it is from a talk.
+    pub speaker: Option<String>,
+    /// The number of that talk.
+    pub talk: Option<i64>,
+    /// How often it has been heard.
+    pub strength: u32,
+    /// The memories that an insight rests on.
+    pub evidence: Vec<MemoryId>,
+    /// The memory that outdated it. It is then history, and is not recalled.
+    pub replaced_by: Option<MemoryId>,
 }
 
 /// A memory's number. A save never uses one twice.
@@ -49,7 +59,7 @@ pub enum Label {
 }
 
 /// Where a memory came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
@@ -59,10 +69,18 @@ pub enum Origin {
     Added,
     /// It was said in a talk.
     Talk,
+    /// It records a trade or an action.
+    Deal,
+    /// The game said that the NPC saw it.
+    Seen,
+    /// The NPC made it up, with its author's leave.
+    Improvised,
+    /// The NPC concluded it from other memories.
+    Insight,
 }
 
 /// Who, within one save, can recall a memory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sharing {
@@ -104,6 +122,8 @@ pub struct Line {
     pub side: Side,
     pub speaker: String,
     pub text: String,
+
+    pub time: SystemTime,
 }
 
 impl Line {
@@ -116,6 +136,7 @@ impl Line {
             side,
             speaker: speaker.into(),
             text: text.into(),
+            time: SystemTime::UNIX_EPOCH,
         }
     }
 }

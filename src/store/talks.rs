@@ -1,10 +1,8 @@
-//! Talks, their lines, and the names that players gave.
+//! Talks and their lines.
 
-use std::time::SystemTime;
+use rusqlite::Row;
 
-use rusqlite::{OptionalExtension, Row};
-
-use super::{Line, LineId, Owner, Side, Store, TalkId, seconds};
+use super::{Line, LineId, Owner, Side, Store, TalkId, moment, seconds};
 use crate::Result;
 
 const SIDES: [(Side, &str); 3] =
@@ -13,24 +11,24 @@ const SIDES: [(Side, &str); 3] =
 impl Store {
     pub fn begin_talk(&self, owner: &Owner, authored: bool) -> Result<TalkId> {
         let insert = "INSERT INTO talks (npc, player, began, authored) VALUES (?, ?, ?, ?)";
-        let values = (&owner.npc, &owner.player, seconds(SystemTime::now()), authored);
+        let values = (&owner.npc, &owner.player, seconds(self.now()), authored);
         self.sql(|connection| connection.prepare_cached(insert)?.insert(values).map(TalkId))
     }
 
     pub fn add_line(&self, talk: TalkId, line: &Line) -> Result<LineId> {
         let side = SIDES.iter().find(|(side, _)| *side == line.side).map(|(_, name)| name);
-        let insert = "INSERT INTO lines (talk, side, speaker, text) VALUES (?, ?, ?, ?)";
+        let insert = "INSERT INTO lines (talk, side, speaker, text, time) VALUES (?, ?, ?, ?, ?)";
         self.sql(|connection| {
             connection
                 .prepare_cached(insert)?
-                .insert((talk.0, side, &line.speaker, &line.text))
+                .insert((talk.0, side, &line.speaker, &line.text, seconds(self.now())))
                 .map(LineId)
         })
     }
 
     /// The lines that have not been written back, in order.
     pub fn unwritten_lines(&self, owner: &Owner) -> Result<Vec<Line>> {
-        let query = "SELECT lines.id, talk, authored, side, speaker, text FROM lines JOIN talks ON talks.id = talk
+        let query = "SELECT lines.id, talk, authored, side, speaker, text, time FROM lines JOIN talks ON talks.id = talk
             WHERE NOT written AND npc = ? AND player = ? ORDER BY talk, lines.id";
         let line = |row: &Row<'_>| {
             let side = row.get_ref(3)?.as_str()?;
@@ -44,6 +42,7 @@ impl Store {
                     .map_or(Side::Other, |(side, _)| *side),
                 speaker: row.get(4)?,
                 text: row.get(5)?,
+                time: moment(row.get(6)?),
             })
         };
         self.sql(|connection| {
@@ -63,24 +62,11 @@ impl Store {
         })
     }
 
-    pub fn known_as(&self, owner: &Owner) -> Result<Option<String>> {
-        let query = "SELECT known_as FROM acquaintances WHERE npc = ? AND player = ?";
-        self.sql(|connection| {
-            connection.query_row(query, (&owner.npc, &owner.player), |row| row.get(0)).optional()
-        })
-    }
-
-    pub fn set_known_as(&self, owner: &Owner, name: Option<&str>) -> Result<()> {
-        self.sql(|connection| match name {
-            Some(name) => connection.execute(
-                "REPLACE INTO acquaintances VALUES (?, ?, ?)",
-                (&owner.npc, &owner.player, name),
-            ),
-            None => connection.execute(
-                "DELETE FROM acquaintances WHERE npc = ? AND player = ?",
-                (&owner.npc, &owner.player),
-            ),
-        })
-        .map(drop)
+    pub fn talks(&self, owner: &Owner) -> Result<u32> {
+        let rows: Vec<(u32,)> = self.rows(
+            "SELECT count(*) FROM talks WHERE npc = ? AND player = ?",
+            (&owner.npc, &owner.player),
+        )?;
+        Ok(rows.first().map_or(0, |(count,)| *count))
     }
 }

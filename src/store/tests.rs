@@ -10,7 +10,6 @@ fn add(store: &Store, owner: &Owner, text: &str, sharing: Sharing) -> Result<Mem
     store.add_memory(
         owner,
         &Memory { sharing, ..Memory::unsaved(text, 5, Origin::Added) },
-        None,
         Some(("first", &[1.0, 2.0])),
     )
 }
@@ -66,7 +65,7 @@ fn a_full_disk_is_named_and_loses_nothing() {
     let (store, owner) =
         (Store::open(&folder.path().join("a.db")).unwrap(), owner("Brenna", "Rowan"));
     add(&store, &owner, "before", Sharing::Private).unwrap();
-    store.connection.pragma_update(None, "max_page_count", 1).unwrap();
+    store.connection.borrow().pragma_update(None, "max_page_count", 1).unwrap();
     let error = store.atomically(|| {
         ["small", &"large".repeat(9000)]
             .iter()
@@ -87,6 +86,7 @@ fn other_files_and_newer_saves_are_refused_untouched() {
     Store::open(&path("newer"))
         .unwrap()
         .connection
+        .borrow()
         .pragma_update(None, "user_version", 99)
         .unwrap();
     let not_ours = "is not a Townsfolk save";

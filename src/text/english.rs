@@ -82,6 +82,64 @@ pub fn stem(word: &str) -> String {
     Stemmer::create(Algorithm::English).stem(&word.to_lowercase()).into_owned()
 }
 
+/// The singular of a lower-case noun. A wrong guess is at least the same for both forms.
+pub fn singular(noun: &str) -> String {
+    const IRREGULAR: [(&str, &str); 11] = [
+        ("knives", "knife"),
+        ("staves", "staff"),
+        ("oaves", "oaf"),
+        ("olves", "olf"),
+        ("elves", "elf"),
+        ("scarves", "scarf"),
+        ("leaves", "leaf"),
+        ("sheaves", "sheaf"),
+        ("teeth", "tooth"),
+        ("geese", "goose"),
+        ("feet", "foot"),
+    ];
+    let swap =
+        |(plural, single): &(&str, &str)| Some(format!("{}{single}", noun.strip_suffix(plural)?));
+    let ends = |endings: &[&str]| endings.iter().any(|end| noun.ends_with(end));
+    match IRREGULAR.iter().find_map(swap) {
+        Some(single) => single,
+        None if noun.len() < 4 || ends(&["ss", "us", "is"]) || !ends(&["s"]) => noun.into(),
+        None if noun.len() > 4 && ends(&["ies"]) && !ends(&["ookies", "ownies"]) => {
+            format!("{}y", &noun[..noun.len() - 3])
+        }
+        None if ends(&["ches", "shes", "sses", "oxes", "atoes", "ngoes"]) => {
+            noun[..noun.len() - 2].into()
+        }
+        None => noun[..noun.len() - 1].into(),
+    }
+}
+
+/// The plural of a name such as "knife" or "loaf of bread".
+pub fn plural(name: &str) -> String {
+    let (head, rest) = name.split_at(name.find(" of ").unwrap_or(name.len()));
+    let ends = |endings: &[&str]| endings.iter().any(|end| head.ends_with(end));
+    let head = match head {
+        _ if singular(head) != head || ends(&["fish", "sheep", "bread", "ammo"]) => head.into(),
+        _ if ends(&["knife"]) => format!("{}ves", &head[..head.len() - 2]),
+        _ if ends(&["oaf", "eaf", "olf", "elf", "scarf"]) => {
+            format!("{}ves", &head[..head.len() - 1])
+        }
+        _ if ends(&["s", "x", "ch", "sh", "ato"]) => format!("{head}es"),
+        _ if ends(&["y"]) && !ends(&["ay", "ey", "oy"]) => {
+            format!("{}ies", &head[..head.len() - 1])
+        }
+        _ => format!("{head}s"),
+    };
+    head + rest
+}
+
+/// "A", "A and B", "A, B and C".
+pub fn series(parts: &[String], link: &str) -> String {
+    match parts {
+        [most @ .., last] if !most.is_empty() => format!("{} {link} {last}", most.join(", ")),
+        _ => parts.concat(),
+    }
+}
+
 pub fn number(word: &str) -> Option<u64> {
     let place = |list: &str| {
         list.split(' ').position(|entry| entry.eq_ignore_ascii_case(word)).map(|at| at as u64)

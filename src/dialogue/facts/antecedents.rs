@@ -1,7 +1,7 @@
 //! Replaces "she" and "it" with what has just been mentioned.
 
-use super::clauses::verb_place;
 use crate::text::english::{is_capitalised, is_grammar, is_past, is_word, listed, stem};
+use crate::text::verb_place;
 
 const WOMEN: &str = "sister mother daughter wife aunt niece grandmother granddaughter queen lady \
     girl woman widow princess mum mom";

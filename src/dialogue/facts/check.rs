@@ -1,6 +1,6 @@
 //! Whether a summary model's sentence says what was said, no more and no less.
 
-use super::{Statement, clauses::verb_place};
+use super::Statement;
 use crate::{
     memory::Gist,
     text::{
@@ -8,7 +8,7 @@ use crate::{
             FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
             words,
         },
-        sentences,
+        sentences, verb_place,
     },
 };
 

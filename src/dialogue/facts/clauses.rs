@@ -2,10 +2,10 @@
 
 use crate::text::{
     english::{
-        AUXILIARIES, DETERMINERS, MODALS, QUESTION_WORDS, VERBS, is_capitalised, is_grammar,
-        is_past, is_word, listed, listed_in, tokens,
+        AUXILIARIES, DETERMINERS, MODALS, QUESTION_WORDS, VERBS, is_capitalised, is_word, listed,
+        listed_in, tokens,
     },
-    sentences,
+    sentences, verb_place,
 };
 
 /// Openings that say nothing, longest first where one begins another.
@@ -183,26 +183,6 @@ fn opens_question(tokens: &[String]) -> bool {
         && !(is_capitalised(first) && listed("will may", first) && second == "the"))
         || (listed(QUESTION_WORDS, first)
             && (is_helper(second) || listed("about much many old far long", second)))
-}
-
-/// Where the verb of a clause is, if it has a subject and a verb.
-pub fn verb_place(tokens: &[String]) -> Option<usize> {
-    if listed("I we you he she they it", tokens.first()?)
-        && tokens.get(1).is_some_and(|next| is_word(next) && next != "and")
-    {
-        return Some(1);
-    }
-    (1..tokens.len().min(10)).find(|&at| {
-        let (before, word) = (&tokens[at - 1], &tokens[at]);
-        let inflected = (word.ends_with('s') && !word.ends_with("ss") && at + 1 < tokens.len())
-            || is_past(word)
-            || listed(VERBS, word);
-        let after_noun = !listed_in(&[DETERMINERS, "'s to of"], before)
-            && (!is_grammar(before) || listed("never always often just also still I", before));
-        !is_capitalised(word)
-            && (listed_in(&[AUXILIARIES, MODALS], word)
-                || (inflected && after_noun && !is_grammar(word)))
-    })
 }
 
 fn breaks_at(tokens: &[String], at: usize) -> bool {

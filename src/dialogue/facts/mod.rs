@@ -12,11 +12,10 @@ mod pick;
 mod rating;
 #[cfg(test)]
 mod tests;
-mod third_person;
 
+pub use clauses::starts_with;
 pub use introduction::introduced_name;
 pub use pick::{People, Statement, statements};
-pub use third_person::retold;
 
 use crate::text::english::capitalised;
 
@@ -35,6 +34,7 @@ impl Statement {
         let text = offered.or(self.draft.as_deref())?.trim_end_matches(['.', '!']);
         // What someone says of the world is their word, and not the NPC's own knowledge.
         let is_hearsay = self.rewordable
+            && !self.is_own
             && !text.to_lowercase().starts_with(&self.speaker.to_lowercase())
             && !check::is_about_speaker(text, self);
         let text = if is_hearsay {

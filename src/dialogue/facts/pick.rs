@@ -2,9 +2,8 @@
 
 use super::{
     antecedents::Antecedents,
-    clauses::{Clause, clauses, is_order, starts_with, verb_place},
+    clauses::{Clause, clauses, is_order, starts_with},
     introduction::{asks_for_name, introduction},
-    third_person::rewrite,
 };
 use crate::{
     store::{Line, LineId, Side},
@@ -13,7 +12,7 @@ use crate::{
             QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed,
             listed_in, stem, words,
         },
-        is_unspaced, sentences,
+        is_unspaced, rewrite, sentences, verb_place,
     },
 };
 
@@ -62,6 +61,8 @@ pub struct Statement {
     pub draft: Option<String>,
     /// Whether a summary model may word it.
     pub rewordable: bool,
+    /// The NPC said it, so it is no hearsay.
+    pub is_own: bool,
 }
 
 /// The statements in `lines`. An introduction is left out, as the name is kept apart.
@@ -92,6 +93,7 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 question: None,
                 draft: None,
                 rewordable: true,
+                is_own: line.side == Side::Npc,
             },
             asked: before.map_or("", |before| &before.text),
             antecedents: &mut antecedents,
@@ -107,12 +109,7 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 });
                 continue;
             }
-            let is_promise = ["I will", "I promise", "I owe", "I shall", "you owe"]
-                .iter()
-                .any(|phrase| starts_with(&clause.tokens, phrase).is_some());
-            found.extend(
-                picker.pick(clause, place == 0).filter(|_| line.side != Side::Npc || is_promise),
-            );
+            found.extend(picker.pick(clause, place == 0));
         }
         found.extend(picker.quotations(&line.text));
     }

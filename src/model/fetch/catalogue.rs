@@ -17,6 +17,8 @@ pub enum Role {
     Language,
     /// Turns text into vectors for recall.
     Embedder,
+    /// Weighs one text against another.
+    Judge,
     /// Only summarises.
     Summary,
 }
@@ -59,7 +61,11 @@ static CATALOGUE: LazyLock<Vec<ModelInfo>> = LazyLock::new(|| {
         "minilm",
         "paraphrase-minilm",
         "flan-t5-small",
-        "flan-t5-base"
+        "flan-t5-base",
+        "bart-large-cnn",
+        "ms-marco-minilm",
+        "tinyroberta-squad2",
+        "nli-minilm"
     );
     files.iter().map(|text| toml::from_str(text).expect("the tests read every entry")).collect()
 });

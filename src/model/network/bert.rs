@@ -1,4 +1,4 @@
-//! The BERT encoder behind MiniLM. Texts lie end to end in a batch, so nothing is padded.
+//! The encoder of BERT and RoBERTa. Texts lie end to end in a batch, so nothing is padded.
 
 use super::{
     Backend, Network, Shape, Span,
@@ -26,6 +26,10 @@ pub struct BertLayout {
     segments: WeightId,
     embedding_norm: Norm,
     layers: Vec<Layer>,
+    /// RoBERTa's first rows of positions are unused.
+    pub first_position: u32,
+    /// The token after which a pair's second text begins, where the two are told apart.
+    pub separator: Option<u32>,
 }
 
 impl BertLayout {
@@ -68,6 +72,8 @@ impl BertLayout {
         };
         Self {
             layers: (0..shape.layers).map(layer).collect(),
+            first_position: 0,
+            separator: None,
             embedding_norm: Norm::plan(
                 plan,
                 "embeddings.LayerNorm",
@@ -99,11 +105,16 @@ impl<B: Backend> Network for Bert<B> {
     fn forward(&mut self, tokens: &[u32], spans: &[Span], out: &mut Vec<f32>) -> Result<()> {
         let Self { backend, shape, layout, state } = self;
         let State { stream, normed, qkv, attended, raised, activated, update } = state;
-        let positions: Vec<u32> = spans.iter().flat_map(|span| 0..span.len as u32).collect();
+        let (mut positions, mut segments) = (Vec::new(), Vec::new());
+        for span in spans {
+            let own = &tokens[positions.len()..][..span.len];
+            let first_len =
+                own.iter().position(|token| Some(*token) == layout.separator).unwrap_or(span.len);
+            positions.extend((layout.first_position..).take(span.len));
+            segments.extend((0..span.len).map(|at| u32::from(at > first_len)));
+        }
         backend.look_up(layout.words, tokens, stream)?;
-        for (table, ids) in
-            [(layout.positions, positions), (layout.segments, vec![0; tokens.len()])]
-        {
+        for (table, ids) in [(layout.positions, positions), (layout.segments, segments)] {
             backend.look_up(table, &ids, update)?;
             backend.add(stream, update)?;
         }

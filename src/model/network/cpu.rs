@@ -1,6 +1,7 @@
 //! The backend made of our own kernels over mapped weights.
 
 use std::{
+    cell::RefCell,
     collections::{HashMap, hash_map::Entry},
     rc::Rc,
 };
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     Error, Result,
     kernel::{self, Activation, Cores, KvCache, Scratch},
-    model::weights::{Packed, WeightId},
+    model::weights::{Packed, Usage, WeightId},
 };
 
 pub struct Cpu {
@@ -21,6 +22,8 @@ pub struct Cpu {
     shape: CacheShape,
     caches: HashMap<Slot, KvCache>,
     scratch: Scratch,
+    /// While calibrating, where the inputs of products are summed up.
+    pub usage: Option<Rc<RefCell<Usage>>>,
 }
 
 /// A buffer that only grows, so that the token loop does not allocate.
@@ -45,7 +48,14 @@ impl Rows {
 
 impl Cpu {
     pub fn new(cores: Rc<Cores>, weights: Packed, shape: CacheShape) -> Self {
-        Self { cores, weights, shape, caches: HashMap::new(), scratch: Scratch::default() }
+        Self {
+            cores,
+            weights,
+            shape,
+            caches: HashMap::new(),
+            scratch: Scratch::default(),
+            usage: None,
+        }
     }
 
     fn add_bias(&self, bias: Option<WeightId>, rows: &mut [f32]) {
@@ -109,6 +119,12 @@ impl Backend for Cpu {
     }
 
     fn project(&mut self, linear: Linear, rows: &Rows, out: &mut Rows) -> Result<()> {
+        if let Some(mut usage) = self.usage.as_ref().map(|usage| usage.borrow_mut()) {
+            let sums = usage.entry(linear.weight.0).or_insert_with(|| vec![0.0; rows.width]);
+            rows.values().chunks_exact(rows.width).for_each(|row| {
+                sums.iter_mut().zip(row).for_each(|(sum, value)| *sum += value * value)
+            });
+        }
         let matrix = self.weights.matrix(linear.weight);
         let out = out.reshape(rows.count, matrix.rows);
         kernel::matmul(&self.cores, matrix, rows.values(), &mut self.scratch, out);

@@ -10,6 +10,7 @@ use crate::{
     model::weights::{Order, Part, Plan, WeightId},
 };
 
+#[derive(Clone)]
 pub struct Layer {
     pub attention_norm: Norm,
     pub qkv: Linear,
@@ -20,6 +21,7 @@ pub struct Layer {
     pub down: Linear,
 }
 
+#[derive(Clone)]
 pub struct Layout {
     pub embedding: WeightId,
     pub layers: Vec<Layer>,

@@ -56,9 +56,9 @@ impl Shape {
 
     pub fn encoder(model: &str, config: &Value) -> Result<Self> {
         match config["model_type"].as_str().unwrap_or("unnamed") {
-            "bert" => Self::read(Family::Bert, model, config),
+            "bert" | "roberta" => Self::read(Family::Bert, model, config),
             other => Err(Error::model(format!(
-                "{model} is a {other} model; the embedder must be a BERT, such as minilm"
+                "{model} is a {other} model; an embedder or a judge must be a BERT or a RoBERTa, such as minilm"
             ))),
         }
     }

@@ -100,6 +100,7 @@ impl Checkpoint {
             Some(tensor) => tensor,
             None => self
                 .find(&format!("bert.{name}"))?
+                .or(self.find(&format!("roberta.{name}"))?)
                 .ok_or_else(|| unfit(format!("has no tensor {name}")))?,
         };
         if tensor.dims().first() != Some(rows) || tensor.elem_count() != rows * columns {

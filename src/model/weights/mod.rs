@@ -7,5 +7,5 @@ mod plan;
 
 pub use checkpoint::Checkpoint;
 pub use gguf::Gguf;
-pub use packed::Packed;
+pub use packed::{Packed, Usage};
 pub use plan::{Order, Part, Plan, Use, WeightId};

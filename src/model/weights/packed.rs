@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use std::{
+    collections::HashMap,
     fs::{self, File},
     io::{self, Write},
     path::Path,
@@ -18,15 +19,18 @@ use super::{Checkpoint, Plan, Use, WeightId, plan::Weight};
 use crate::{
     Error, Result,
     files::{fingerprint, write_whole},
-    kernel::{Matrix, pack},
+    kernel::{Matrix, pack_for_use},
     model::{Loader, fetch::Source},
 };
 
 /// Raise this when the packed layout or the quantiser changes.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 const LINE: usize = 64;
 /// Rows converted to floats at a time, which bounds the memory that packing takes.
 const ROWS_AT_A_TIME: usize = 1024;
+
+/// For each matrix, by its id: the sum of the squares of its inputs, a column at a time.
+pub type Usage = HashMap<usize, Vec<f32>>;
 
 pub struct Packed {
     pub plan: Plan,
@@ -45,6 +49,16 @@ fn size(weight: &Weight) -> usize {
 
 impl Packed {
     pub fn open(source: &Source, plan: Plan, loader: &Loader) -> Result<Self> {
+        Self::open_calibrated(source, plan, loader, None::<fn(Self) -> Result<Usage>>)
+    }
+
+    /// `calibrate` is given a first, rough packing, and its findings guide the one that is kept.
+    pub fn open_calibrated(
+        source: &Source,
+        plan: Plan,
+        loader: &Loader,
+        calibrate: Option<impl FnOnce(Self) -> Result<Usage>>,
+    ) -> Result<Self> {
         let fingerprint = fingerprint(format!("{LAYOUT} {} {plan:?}", source.stamp()?));
         let stem: String = source
             .name
@@ -61,19 +75,48 @@ impl Packed {
             starts.push(total);
             total += size(weight).next_multiple_of(LINE);
         }
-        if !fs::metadata(&path).is_ok_and(|about| about.len() == total as u64) {
-            let checkpoint = Checkpoint::open(source)?;
-            let task = format!("Preparing {}", source.name);
-            write_whole(&path, |out| {
-                for (weight, &start) in plan.weights.iter().zip(&starts) {
-                    loader.report(&task, start as u64, total as u64).map_err(io::Error::other)?;
-                    write_weight(out, weight, &checkpoint, loader)?;
-                }
-                loader.report(&task, total as u64, total as u64).map_err(io::Error::other)
-            })?;
+        let open = |path: &Path| {
+            let map = map(path).map_err(|cause| Error::io("map", path, cause))?;
+            Ok(Self {
+                plan: plan.clone(),
+                fingerprint: fingerprint.clone(),
+                starts: starts.clone(),
+                map,
+            })
+        };
+        if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64) {
+            return open(&path);
         }
-        let map = map(&path).map_err(|cause| Error::io("map", &path, cause))?;
-        Ok(Self { plan, fingerprint, starts, map })
+        let checkpoint = Checkpoint::open(source)?;
+        let write = |path: &Path, verb: &str, usage: &Usage| {
+            let report = |done: usize| {
+                loader
+                    .report(&format!("{verb} {}", source.name), done as u64, total as u64)
+                    .map_err(io::Error::other)
+            };
+            write_whole(path, |out| {
+                for (id, (weight, &start)) in plan.weights.iter().zip(&starts).enumerate() {
+                    report(start)?;
+                    write_weight(
+                        out,
+                        weight,
+                        &importance(usage.get(&id), weight.columns),
+                        &checkpoint,
+                        loader,
+                    )?;
+                }
+                report(total)
+            })
+        };
+        let mut usage = Usage::new();
+        if let Some(calibrate) = calibrate {
+            let rough = path.with_extension(format!("{:08x}.part", rand::random::<u32>()));
+            let found =
+                write(&rough, "Measuring", &usage).and_then(|()| open(&rough)).and_then(calibrate);
+            let _ = fs::remove_file(&rough);
+            usage = found?;
+        }
+        write(&path, "Preparing", &usage).and_then(|()| open(&path))
     }
 
     fn bytes(&self, id: WeightId) -> &[u8] {
@@ -90,9 +133,22 @@ impl Packed {
     }
 }
 
+/// A short text leaves some columns quiet by chance, so none counts for nothing.
+fn importance(squares: Option<&Vec<f32>>, columns: usize) -> Vec<f32> {
+    let mut sorted = squares.cloned().unwrap_or_default();
+    sorted.sort_by(f32::total_cmp);
+    match (squares, sorted.get(columns / 2)) {
+        (Some(squares), Some(median)) if median.is_normal() && sorted[columns - 1].is_finite() => {
+            squares.iter().map(|square| square / median + 0.2).collect()
+        }
+        _ => vec![1.0; columns],
+    }
+}
+
 fn write_weight(
     out: &mut impl Write,
     weight: &Weight,
+    importance: &[f32],
     checkpoint: &Checkpoint,
     loader: &Loader,
 ) -> io::Result<()> {
@@ -104,11 +160,11 @@ fn write_weight(
         let floats = floats.map_err(|cause| io::Error::other(Error::from(cause)))?;
         match weight.role {
             Use::Vector => out.write_all(cast_slice(&floats))?,
-            _ => out.write_all(cast_slice(&pack(
+            _ => out.write_all(cast_slice(&pack_for_use(
                 &loader.cores,
                 weight.format,
                 &floats,
-                weight.columns,
+                importance,
             )))?,
         }
     }

@@ -47,7 +47,7 @@ impl Part {
 }
 
 /// One or more of a checkpoint's tensors, stacked so that one product serves them all.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Weight {
     pub role: Use,
     pub parts: Vec<Part>,
@@ -62,7 +62,7 @@ impl Weight {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub weights: Vec<Weight>,
 }

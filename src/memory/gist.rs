@@ -1,12 +1,10 @@
-//! Whether two sentences state the same fact.
-//!
-//! Embeddings put opposites as close as paraphrases, so they only nominate and the words
-//! decide. In doubt both stay: a repeated memory costs little, and a merged one is lost.
+//! What a sentence claims, as terms that can be compared by rule.
 
 use std::{collections::HashMap, sync::LazyLock};
 
 use crate::text::english::{
-    MODALS, NEGATIONS, is_grammar, is_past, listed, listed_in, number, stem, words,
+    AUXILIARIES, MODALS, NEGATIONS, is_capitalised, is_grammar, is_past, listed, listed_in, number,
+    stem, words,
 };
 
 /// Each line's first word stands for the rest.
@@ -16,6 +14,15 @@ const TELLING: &str = "to from with without before after since until against ove
     because than he she they him her them only nearly almost sometimes always often rarely seldom hardly barely first some every all";
 /// Verbs that say what another says with its two sides swapped.
 const CONVERSES: [(&str, &str); 2] = [("frighten", "fear"), ("belong", "own")];
+const EXCHANGES: [(&str, &str); 2] = [("sell", "buy"), ("lend", "borrow")];
+const COMPARATIVES: [(&str, &str); 6] = [
+    ("older", "younger"),
+    ("taller", "shorter"),
+    ("bigger", "smaller"),
+    ("richer", "poorer"),
+    ("stronger", "weaker"),
+    ("faster", "slower"),
+];
 const PASSIVE: &str = "(passive)";
 /// Words that change nothing that is claimed.
 const IDLE: &str = "called named name right currently presently indeed";
@@ -30,26 +37,43 @@ static CANONICAL: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
     SYNONYMS.lines().flat_map(group).collect()
 });
 
+/// A word's stem, or that of the first of its synonyms.
+pub fn canonical(word: &str) -> String {
+    let stem = stem(word);
+    CANONICAL.get(&stem).cloned().unwrap_or(stem)
+}
+
 /// What a sentence claims, with its wording taken away.
 #[derive(Debug)]
 pub struct Gist {
     /// In order, as order tells who did what to whom. A negation is the term `not`.
-    terms: Vec<String>,
+    pub terms: Vec<String>,
     /// How many terms stand before a linking "is", around which the two sides can swap.
     pivot: Option<usize>,
-    past: bool,
+    pub past: bool,
+    /// How many terms stand before the verb.
+    subject: usize,
+    /// A name follows the verb, or ends the sentence after "to".
+    has_recipient: bool,
 }
 
 impl Gist {
     pub fn of(sentence: &str) -> Self {
         let words = words(sentence);
         let stems: Vec<String> = words.iter().map(|word| stem(word)).collect();
-        let mut gist = Self { terms: Vec::new(), pivot: None, past: false };
+        let mut gist =
+            Self { terms: Vec::new(), pivot: None, past: false, subject: 0, has_recipient: false };
         let (mut at, mut tensed) = (0, false);
         while let Some(word) = words.get(at) {
             if !tensed && at > 0 && (is_past(word) || listed("am is are does do", word)) {
                 (gist.past, tensed) = (is_past(word), true);
                 gist.pivot = listed("am is are was were", word).then_some(gist.terms.len());
+            }
+            let is_verb = listed_in(&[AUXILIARIES, MODALS, "no never now"], word)
+                || is_past(word)
+                || (word.ends_with('s') && word != "'s" && !is_capitalised(word));
+            if gist.subject == 0 && is_verb && words[..at].last().is_some_and(|last| last != "'s") {
+                gist.subject = gist.terms.len();
             }
             let phrase = (1..=3)
                 .rev()
@@ -75,6 +99,9 @@ impl Gist {
                 gist.pivot = None;
             }
         }
+        gist.has_recipient = words.get(2).is_some_and(|word| is_capitalised(word) || word == "me")
+            || words.iter().rev().nth(1).is_some_and(|word| word == "to");
+        gist.turn_round();
         gist
     }
 
@@ -116,9 +143,70 @@ impl Gist {
             self.terms.push("not".into());
             return self.add(root, before, next);
         } else {
-            CANONICAL.get(&stem(word)).cloned().unwrap_or_else(|| stem(word))
+            canonical(word)
         };
         self.terms.push(term);
+    }
+
+    /// "A sold B a horse" is "B bought a horse from A", and "A is older than B" is "B is younger than A".
+    fn turn_round(&mut self) {
+        let turned: Vec<&str> = match self.terms.iter().map(String::as_str).collect::<Vec<&str>>()[..]
+        {
+            [seller, verb, ref goods @ .., "to", buyer] | [seller, verb, buyer, ref goods @ ..]
+                if !goods.is_empty() && self.subject == 1 && self.has_recipient =>
+            {
+                let Some((_, converse)) = EXCHANGES.iter().find(|(own, _)| *own == verb) else {
+                    return;
+                };
+                [&[buyer, converse], goods, &["from", seller]].concat()
+            }
+            [ref first @ .., more, "than", second] => {
+                let Some((_, less)) = COMPARATIVES.iter().find(|(own, _)| *own == more) else {
+                    return;
+                };
+                [&[second, less, "than"], first].concat()
+            }
+            _ => return,
+        };
+        self.terms = turned.into_iter().map(str::to_owned).collect();
+        self.pivot = None;
+    }
+
+    pub fn subject(&self) -> &[String] {
+        &self.terms[..self.subject.min(self.terms.len())]
+    }
+
+    /// Whether grammar alone shows the two to differ: in tense, in a small word, or in who does what.
+    pub fn is_told_apart(&self, other: &Self) -> bool {
+        let matter = |gist: &Self| -> Vec<String> {
+            gist.terms
+                .iter()
+                .filter(|term| !listed_in(&[MODALS, TELLING, "not by own (passive) i you"], term))
+                .cloned()
+                .collect()
+        };
+        let (mine, theirs) = (matter(self), matter(other));
+        let has =
+            |gist: &Self, list: &str| gist.terms.iter().find(|term| listed(list, term)).cloned();
+        let is_rearranged =
+            mine.len() == theirs.len() && mine.iter().all(|term| theirs.contains(term));
+        let swaps_ends =
+            is_rearranged && mine.len() > 2 && self.terms.len() == other.terms.len() && {
+                let moved: Vec<usize> =
+                    (0..self.terms.len()).filter(|&at| self.terms[at] != other.terms[at]).collect();
+                matches!(moved[..], [a, b] if b > a + 1)
+            };
+        let modal = |gist: &Self| has(gist, "will would shall should may might must").is_some();
+        self.past != other.past
+            || modal(self) != modal(other)
+            || has(self, "you") != has(other, "you")
+            || swaps_ends
+            || (mine == theirs && !self.is_regrouped(other))
+    }
+
+    /// "Gave Pip an apple" and "gave an apple to Pip" differ by more than a small word.
+    fn is_regrouped(&self, other: &Self) -> bool {
+        self.terms.len().abs_diff(other.terms.len()) > 1
     }
 
     pub fn is_same_fact(&self, other: &Self) -> bool {

@@ -1,8 +1,8 @@
 //! Turns "I" and "you" into names, and makes their verbs agree.
 
-use crate::text::english::{
-    AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS, is_past,
-    is_word, joined, listed, listed_in, third_person, tokens,
+use super::english::{
+    AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS,
+    is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in, third_person, tokens,
 };
 
 /// A memory in `speaker`'s own words, retold about them. It is left as it is where "I" may be
@@ -27,8 +27,7 @@ pub fn rewrite(tokens: &[String], speaker: &str, listener: &str) -> String {
         let before = at.checked_sub(1).map_or("", |before| tokens[before].as_str());
         let next = tokens.get(at + 1).map_or("", String::as_str);
         let is_plural =
-            (before == "and" && at < 5 && super::clauses::verb_place(&tokens[..at]).is_none())
-                || next == "and";
+            (before == "and" && at < 5 && verb_place(&tokens[..at]).is_none()) || next == "and";
         let (words, is_subject): (&[&str], bool) = match token.to_lowercase().as_str() {
             "i" => (&[speaker], !is_plural),
             "me" => (&[speaker], false),
@@ -79,4 +78,24 @@ fn is_subject_you(before: &str, next: &str) -> bool {
         );
     listed(AUXILIARIES, next)
         || (opens_clause && is_word(next) && !listed_in(&[DETERMINERS, "to for from"], next))
+}
+
+/// Where the verb of a clause is, if it has a subject and a verb.
+pub fn verb_place(tokens: &[String]) -> Option<usize> {
+    if listed("I we you he she they it", tokens.first()?)
+        && tokens.get(1).is_some_and(|next| is_word(next) && next != "and")
+    {
+        return Some(1);
+    }
+    (1..tokens.len().min(10)).find(|&at| {
+        let (before, word) = (&tokens[at - 1], &tokens[at]);
+        let inflected = (word.ends_with('s') && !word.ends_with("ss") && at + 1 < tokens.len())
+            || is_past(word)
+            || listed(VERBS, word);
+        let after_noun = !listed_in(&[DETERMINERS, "'s to of"], before)
+            && (!is_grammar(before) || listed("never always often just also still I", before));
+        !is_capitalised(word)
+            && (listed_in(&[AUXILIARIES, MODALS], word)
+                || (inflected && after_noun && !is_grammar(word)))
+    })
 }

@@ -1,0 +1,60 @@
+//! `townsfolk bench memory`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::{
+    bench::report,
+    input,
+    options::{Roles, one_of},
+    output::print,
+};
+use crate::{
+    Result,
+    bench::{self, Part},
+};
+
+#[derive(Args)]
+pub struct Memory {
+    /// Conversations in the LoCoMo format, or cases, one a line
+    #[arg(required_unless_present = "scale")]
+    files: Vec<PathBuf>,
+    /// Score only this part of a case file
+    #[arg(long, value_parser = one_of(&[("answers", Part::Answers), ("write-back", Part::WriteBack), ("duplicates", Part::Duplicates)]))]
+    only: Option<Part>,
+    /// Time adding and recall with these numbers of made-up memories
+    #[arg(long, value_name = "N,…", value_delimiter = ',')]
+    scale: Vec<usize>,
+    /// Write JSON lines
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    roles: Roles,
+}
+
+impl Memory {
+    pub fn run(self) -> Result<()> {
+        let parts = self
+            .only
+            .map_or(vec![Part::Answers, Part::WriteBack, Part::Duplicates], |part| vec![part]);
+        for path in &self.files {
+            let input = input::file(path)?;
+            if input.text.trim_start().starts_with('[') {
+                report(&[bench::locomo(self.roles.config(), &input)?], self.json)?;
+            } else {
+                let score = bench::memory_cases(self.roles.config(), &input, &parts)?;
+                score.details.iter().filter(|_| !self.json).try_for_each(print)?;
+                report(&[score], self.json)?;
+            }
+        }
+        report(
+            &self
+                .scale
+                .iter()
+                .map(|count| bench::scale(self.roles.config(), *count))
+                .collect::<Result<Vec<_>>>()?,
+            self.json,
+        )
+    }
+}

@@ -1,0 +1,197 @@
+//! What the engine has decided about a reply before the model says a word.
+
+use super::{
+    Answer, Mind, Reply,
+    facts::{People, statements},
+    prompts,
+    screen::Screen,
+    talk::Exchange,
+};
+use crate::{
+    Memory, Origin, Result, Sharing, Verdict,
+    model::Models,
+    store::{Line, Side},
+    trade::Audit,
+};
+
+const IMPROVISED_RATING: u8 = 6;
+
+#[derive(Default)]
+pub struct Plan {
+    /// The events and recalled memories so far.
+    pub reply: Reply,
+    /// The memories to put beside the line.
+    pub notes: Vec<Memory>,
+    /// What the NPC is to do, in a sentence.
+    pub direction: String,
+    /// Words to begin with: the first, and others for further attempts.
+    pub leads: Vec<String>,
+    /// Words that are never drawn.
+    pub suppressed: &'static str,
+    /// What is said if no attempt passes, or at once if `reply.scripted`.
+    pub line: Option<(String, Vec<String>)>,
+    pub screen: Screen,
+    /// The line is all business, and leaves no fact to write back.
+    pub is_spent: bool,
+}
+
+impl Plan {
+    pub fn lead(&self, attempt: usize) -> String {
+        self.leads.get(attempt % self.leads.len().max(1)).cloned().unwrap_or_default()
+    }
+
+    pub fn exchange(&self, line: Option<String>) -> Exchange {
+        Exchange {
+            notes: self.notes.clone(),
+            line: line.unwrap_or_default(),
+            lead: self.lead(0),
+            direction: self.direction.clone(),
+            reply: String::new(),
+        }
+    }
+}
+
+impl Mind {
+    /// Usually there is nothing to do, as it was done while the player typed.
+    pub(super) fn catch_up(&mut self, models: &mut Models) -> Result<()> {
+        self.keep_secrets()?;
+        self.memories.refresh(models)?;
+        self.ensure_head(models)
+    }
+
+    pub(super) fn plan(&mut self, line: Option<&str>, models: &mut Models) -> Result<Plan> {
+        let Some(line) = line else { return self.plan_opening() };
+        let mut plan = match self.plan_business(line, models)? {
+            Some(plan) => plan,
+            None => self.plan_from_memory(line, models)?,
+        };
+        let is_noted = |seen: &&Memory| plan.notes.iter().any(|note| note.text == seen.text);
+        let seen = self.seen.iter().find(|seen| !is_noted(seen)).cloned();
+        plan.notes.splice(0..0, seen);
+        Ok(plan)
+    }
+
+    /// A remark on what was just seen, or else a greeting.
+    fn plan_opening(&self) -> Result<Plan> {
+        let (npc, player, mut plan) = (&self.persona.name, self.player.subject(), Plan::default());
+        let (lead, is_known) =
+            (self.greeting_lead()?, self.memories.store.talks(&self.memories.owner)? > 0);
+        plan.screen.limit = Some(2);
+        plan.screen.audit = self.till.is_open().then(|| Audit::of_small_talk(&self.till.shop));
+        plan.line = self
+            .persona
+            .greeting
+            .clone()
+            .map(|greeting| (greeting, Vec::new()))
+            .filter(|_| self.seen.is_none());
+        match &self.seen {
+            Some(seen) => plan.direction = prompts::remark(npc, &prompts::fact(seen, npc)),
+            None if is_known || !lead.is_empty() => {
+                plan.direction = prompts::greeting(npc, player, &self.attitude()?);
+                plan.notes = self
+                    .talk
+                    .about_player
+                    .iter()
+                    .filter(|memory| !super::acquaintance::is_name_fact(memory))
+                    .take(1)
+                    .cloned()
+                    .collect();
+                plan.leads.extend((!lead.is_empty()).then(|| lead.into()));
+            }
+            None => {
+                (plan.direction, plan.reply.scripted) = (prompts::meeting(npc), plan.line.is_some())
+            }
+        }
+        Ok(plan)
+    }
+
+    /// Tells the screen which names and numbers the reply may use.
+    pub(super) fn brief(&self, screen: &mut Screen, exchange: &Exchange) {
+        let mut prompt = self.talk.text(exchange);
+        prompt.extend(
+            self.till
+                .shop
+                .items
+                .iter()
+                .flat_map(|item| item.names())
+                .chain(self.player.names())
+                .flat_map(|name| [" ", name]),
+        );
+        let is_free = self.persona.improvises
+            && screen
+                .audit
+                .as_ref()
+                .is_none_or(|audit| audit.stance() == crate::trade::Stance::Chats);
+        screen.learn(
+            (!is_free).then_some(&prompt),
+            &self.talk.facts(exchange),
+            &self.persona.name,
+            self.player.subject(),
+        );
+    }
+
+    /// Saves the player's line and what it brought about, in one transaction.
+    pub(super) fn commit(&mut self, line: &str, plan: &Plan) -> Result<()> {
+        if !line.is_empty() {
+            self.save_line(Side::Player, line, plan.is_spent, |mind| mind.carry_out(&plan.reply))?;
+            self.player.hear(line, self.talk.last_reply());
+        }
+        (self.seen, self.turns) = (None, self.turns + 1);
+        Ok(())
+    }
+
+    pub(super) fn conclude(
+        &mut self,
+        exchange: Exchange,
+        reply: &Reply,
+        models: &mut Models,
+    ) -> Result<()> {
+        let (line, bargain) = (exchange.line.clone(), &mut self.till.bargain);
+        bargain.npc_asked_aside = reply.trade.is_none() && reply.text.ends_with('?');
+        // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
+        bargain.is_offer_fresh &= !(reply.text.is_empty()
+            && reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered));
+        self.talk.exchanges.push(Exchange { reply: reply.text.clone(), ..exchange });
+        if !reply.text.is_empty() {
+            self.save_line(Side::Npc, &reply.text, false, |_| Ok(()))?;
+        }
+        if self.persona.improvises
+            && !reply.scripted
+            && reply.trade.is_none()
+            && reply.action.is_none()
+            && reply.answer != Some(Answer::Known)
+        {
+            self.keep_improvised(&line, reply, models)?;
+        }
+        self.note_heard()
+    }
+
+    /// What was made up is a memory at once, so that it stays true.
+    fn keep_improvised(&mut self, line: &str, reply: &Reply, models: &mut Models) -> Result<()> {
+        let (npc, player) = (self.persona.name.as_str(), self.player.subject());
+        let lines = [(Side::Player, line), (Side::Npc, &reply.text)]
+            .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
+        let said = statements(&lines, &People { npc, player });
+        let mut facts: Vec<String> = said
+            .iter()
+            .filter(|statement| statement.speaker == npc)
+            .filter_map(|statement| statement.fact(None))
+            .map(|fact| fact.text)
+            .collect();
+        if facts.is_empty() && reply.answer.is_some() && !reply.text.is_empty() {
+            facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {}", reply.text));
+        }
+        let memory = |text: &String| Memory {
+            sharing: if text.to_lowercase().contains(&player.to_lowercase()) {
+                Sharing::Private
+            } else {
+                Sharing::Players
+            },
+            speaker: Some(npc.into()),
+            talk: self.saved_talk.map(|talk| talk.0),
+            time: self.memories.store.now(),
+            ..Memory::unsaved(text, IMPROVISED_RATING, Origin::Improvised)
+        };
+        self.write_down(facts.iter().map(memory).collect(), models)
+    }
+}

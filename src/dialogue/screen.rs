@@ -1,0 +1,197 @@
+//! Checks a reply before it is shown. Names and numbers are checked word by word, so a plain
+//! reply still streams; only a reply that voices a verdict waits for its sentence to end.
+
+use std::collections::HashSet;
+
+use crate::{
+    Result,
+    model::Models,
+    text::{
+        ends_in_abbreviation,
+        english::{is_capitalised, is_grammar, listed, number, singular, words},
+        is_terminator, retold, rewrite, sentences,
+    },
+    trade::{Audit, Stance},
+};
+
+/// How surely a sentence must contradict its memory to be held back.
+const CONTRADICTS: f32 = 0.9;
+/// Capitalised words that name nobody and nowhere.
+const COMMON_NAMES: &str =
+    "I OK God Gods Sir Madam Mister Miss Captain Master Mother Father Aye Nay Hm Hmm Hmph Bah Huh";
+const MACHINE_TALK: [&str; 7] = [
+    "an ai",
+    "language model",
+    "artificial intelligence",
+    "chatbot",
+    "ai assistant",
+    "hugging face",
+    "smollm",
+];
+
+#[derive(Default)]
+pub struct Screen {
+    pub audit: Option<Audit>,
+    /// The first sentence is not shown until it is whole.
+    pub holds: bool,
+    /// The reply ends after this many sentences.
+    pub limit: Option<usize>,
+    /// A memory that the first sentence must not contradict.
+    pub evidence: Option<String>,
+
+    /// Every word of the prompt, in lower case. `None` allows any name or number.
+    known: Option<HashSet<String>>,
+    /// The numbers in the memories at hand.
+    sums: Vec<f64>,
+    names: [String; 2],
+    /// Whole sentences that have passed.
+    passed: usize,
+}
+
+pub enum Finding<'a> {
+    /// This much can be shown, and whether the reply ends there.
+    Sound(&'a str, bool),
+    /// A word of the first sentence was invented.
+    Word(String),
+    /// The first sentence will not do.
+    Sentence,
+}
+
+fn key(word: &str) -> String {
+    number(word).map_or_else(|| singular(&word.to_lowercase()), |number| number.to_string())
+}
+
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty())
+}
+
+impl Screen {
+    /// `prompt` is all that the model is told, and `facts` the part that is memories.
+    pub fn learn(&mut self, prompt: Option<&str>, facts: &str, npc: &str, player: &str) {
+        let distinct = |text| parts(text).collect::<HashSet<&str>>().into_iter().map(key).collect();
+        self.known = prompt.map(distinct);
+        self.sums = parts(facts).filter_map(number).map(|number| number as f64).collect();
+        self.names = [npc.into(), player.into()];
+    }
+
+    pub fn start_over(&mut self) {
+        self.passed = 0;
+    }
+
+    /// `text` only ever grows between calls, and `is_over` if it will grow no more.
+    pub fn check<'a>(
+        &mut self,
+        text: &'a str,
+        is_over: bool,
+        lead: &str,
+        models: &mut Models,
+    ) -> Result<Finding<'a>> {
+        let sentences = sentences(text);
+        let mut end = 0;
+        for (at, sentence) in sentences.iter().enumerate() {
+            let ends = sentence
+                .trim_end_matches(['"', '\'', ')'])
+                .strip_suffix(is_terminator)
+                .is_some_and(|rest| !ends_in_abbreviation(rest));
+            let is_whole = is_over || ends || at + 1 < sentences.len();
+            // A sentence that lies within the lead is the engine's own, and waits for the next.
+            let is_opening = self.holds && (end == 0 || end < lead.len());
+            let whole_end =
+                text[end..].find(sentence).map_or(text.len(), |start| end + start + sentence.len());
+            if at >= self.passed && whole_end >= lead.len() {
+                let invented = self.invented(sentence, models)?;
+                let own_lead = lead.get(end..).unwrap_or_default().trim_start();
+                let is_faulty = invented.is_some()
+                    || (is_whole
+                        && (self.holds || at > 0)
+                        && !self.passes(sentence, own_lead, is_opening, models)?);
+                match invented {
+                    Some(word) if at == 0 && !self.holds => return Ok(Finding::Word(word)),
+                    _ if is_faulty => {
+                        return Ok(if is_opening {
+                            Finding::Sentence
+                        } else {
+                            Finding::Sound(&text[..end], true)
+                        });
+                    }
+                    _ if !is_whole => {
+                        return Ok(Finding::Sound(
+                            if is_opening {
+                                ""
+                            } else if at == 0 {
+                                text
+                            } else {
+                                &text[..end]
+                            },
+                            false,
+                        ));
+                    }
+                    _ => self.passed = at + 1,
+                }
+            }
+            end = whole_end;
+            if end >= lead.len() && self.limit.is_some_and(|limit| at + 1 >= limit) {
+                return Ok(Finding::Sound(&text[..end], true));
+            }
+        }
+        Ok(match end < lead.len() && self.holds {
+            true if is_over => Finding::Sentence,
+            true => Finding::Sound("", false),
+            false => Finding::Sound(text, is_over),
+        })
+    }
+
+    /// A name or a number that is nowhere in the prompt. "One" is mostly no number.
+    fn invented(&self, sentence: &str, models: &mut Models) -> Result<Option<String>> {
+        let Some(known) = &self.known else { return Ok(None) };
+        let embedder = models.embedder()?;
+        let is_invented = |&(at, word): &(usize, &str)| {
+            let is_name = is_capitalised(word)
+                && !listed(COMMON_NAMES, word)
+                && !is_grammar(word)
+                && (at > 0
+                    || (embedder.knows_word("the")
+                        && !sentence
+                            .strip_prefix(word)
+                            .unwrap_or_default()
+                            .starts_with(['\'', '’'])
+                        && !embedder.knows_word(&word.to_lowercase())));
+            (is_name
+                || number(word).is_some_and(|number| number != 1)
+                || listed("hundred thousand dozen", word))
+                && !known.contains(&key(word))
+        };
+        Ok(parts(sentence).enumerate().find(is_invented).map(|(_, word)| word.into()))
+    }
+
+    fn passes(
+        &self,
+        sentence: &str,
+        lead: &str,
+        is_opening: bool,
+        models: &mut Models,
+    ) -> Result<bool> {
+        let lower = format!(" {} ", words(sentence).join(" ").to_lowercase());
+        let is_machine = MACHINE_TALK.iter().any(|phrase| lower.contains(&format!(" {phrase} ")))
+            && (lower.contains(" i am ") || lower.contains(" as an "))
+            && !lower.contains(" not ");
+        let agrees = self.audit.as_ref().is_none_or(|audit| {
+            audit.passes(sentence, lead, &self.sums)
+                && (!is_opening || audit.stance() == Stance::Chats || audit.is_complete(sentence))
+        });
+        if !agrees
+            || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
+        {
+            return Ok(false);
+        }
+        let Some(evidence) = self.evidence.as_ref().filter(|_| is_opening) else { return Ok(true) };
+        let Some(comparer) = models.comparer()? else { return Ok(true) };
+        let [npc, player] = &self.names;
+        let tokens = crate::text::english::tokens(sentence);
+        let start = if listed("yes no aye nay", &tokens[0]) { 2.min(tokens.len()) } else { 0 };
+        Ok(comparer
+            .compare(&retold(evidence, npc), &rewrite(&tokens[start..], npc, player))?
+            .conflicts
+            < CONTRADICTS)
+    }
+}

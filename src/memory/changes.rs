@@ -1,0 +1,230 @@
+//! What a new memory does to an old one: repeats it, outdates it, or stands beside it. In doubt
+//! both stay, since a repeated memory costs little and a merged one is lost.
+
+use std::collections::BTreeSet;
+
+use super::Gist;
+use crate::{
+    Memory, Origin, Result,
+    model::Models,
+    store::seconds,
+    text::{
+        english::{is_capitalised, is_grammar, listed, number, words},
+        retold,
+    },
+};
+
+/// How surely each sentence must follow from the other, and how surely a change must conflict
+/// with the old fact. `townsfolk bench memory` set both.
+const PARAPHRASE: f32 = 0.8;
+const CONFLICT: f32 = 0.8;
+/// A longer text is more than one fact, and is compared only letter for letter.
+const MAX_CHARS: usize = 300;
+/// Each group's states exclude each other.
+const STATES: &str = "open shut,lock unlock,alive dead die,full empti,miss lost found find,north south east west,ill well healthi,rich poor,safe danger,\
+    happy sad angry,awak asleep,flood dri,broken mend,friend enemi,like hate,love hate,trust distrust mistrust,marri singl divorc widow,free imprison,hot cold,cheap expens";
+/// Phrases that say that something has changed.
+const CHANGES: &str = "no longer|any more|anymore|has moved|have moved|moved to|quit|has stopped|stopped|gave up|given up|paid off|paid back|repaid|settled|put off|postponed|\
+    replaced|renamed|has left|resigned|retired|been found|recovered|been rebuilt|been repaired|been mended|reopened|been cured|changed to|divorced|broke up|broken off|been cancelled|new";
+/// Relations that hold with one thing at a time.
+const SINGLE: &str = "live stay cost marri engag";
+
+#[derive(Debug, PartialEq)]
+pub enum Comparison {
+    Same,
+    Outdated,
+    Different,
+}
+
+/// A memory that is only someone's word.
+pub fn is_claim(memory: &Memory, npc: &str) -> bool {
+    memory.origin == Origin::Talk && memory.speaker.as_deref() != Some(npc)
+}
+
+/// The fact, without who it is according to.
+pub fn without_source(text: &str) -> String {
+    text.rsplit_once(", according to ").map_or_else(|| text.into(), |(fact, _)| format!("{fact}."))
+}
+
+pub fn compare(old: &Memory, new: &Memory, npc: &str, models: &mut Models) -> Result<Comparison> {
+    // Neither a private memory nor a claim can stand in for one that reaches further.
+    let may_merge = old.sharing >= new.sharing
+        && (!is_claim(old, npc) || is_claim(new, npc) || !old.text.contains(", according to "));
+    let may_replace = new.sharing >= old.sharing
+        && seconds(new.time) >= seconds(old.time)
+        && match new.origin {
+            Origin::Talk => {
+                old.origin == Origin::Talk && (old.speaker == new.speaker || !is_claim(new, npc))
+            }
+            Origin::Added | Origin::Seen => !matches!(old.origin, Origin::Persona | Origin::Deal),
+            _ => false,
+        };
+    if old.text == new.text || old.text.len().max(new.text.len()) > MAX_CHARS {
+        return Ok(if old.text == new.text && may_merge {
+            Comparison::Same
+        } else {
+            Comparison::Different
+        });
+    }
+    let [before, after] =
+        [old, new].map(|memory| Sentence::new(retold(&without_source(&memory.text), npc)));
+    Ok(match () {
+        () if is_same(&before, &after, models)? => {
+            if may_merge {
+                Comparison::Same
+            } else {
+                Comparison::Different
+            }
+        }
+        () if may_replace
+            && (is_reversed(&before.gist, &after.gist)
+                || has_changed(&before, &after, models)?) =>
+        {
+            Comparison::Outdated
+        }
+        () => Comparison::Different,
+    })
+}
+
+struct Sentence {
+    text: String,
+    words: Vec<String>,
+    gist: Gist,
+}
+
+impl Sentence {
+    fn new(text: String) -> Self {
+        Self { words: words(&text), gist: Gist::of(&text), text }
+    }
+
+    /// A capital says nothing of the first word.
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.words.iter().skip(1).filter(|word| is_capitalised(word) && !is_grammar(word))
+    }
+
+    fn has_names_of(&self, other: &Self) -> bool {
+        other.names().all(|name| self.words.iter().any(|word| word.eq_ignore_ascii_case(name)))
+    }
+
+    fn numbers(&self) -> BTreeSet<u64> {
+        let value = |word: &String| number(word).or((word == "dozen").then_some(12));
+        self.words.iter().filter_map(value).filter(|number| *number != 1).collect()
+    }
+
+    fn says(&self, phrases: &str) -> bool {
+        let text = format!(" {} ", self.words.join(" ").to_lowercase());
+        phrases.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
+    }
+}
+
+/// The comparer knows paraphrases, but is careless of names, numbers, tense and small words.
+fn is_same(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> {
+    if old.gist.is_same_fact(&new.gist) {
+        return Ok(true);
+    }
+    let could_be = old.text.is_ascii() == new.text.is_ascii()
+        && old.has_names_of(new)
+        && new.has_names_of(old)
+        && old.numbers() == new.numbers()
+        && !old.gist.is_told_apart(&new.gist);
+    let Some(comparer) = could_be.then(|| models.comparer()).transpose()?.flatten() else {
+        return Ok(false);
+    };
+    Ok(comparer.compare(&new.text, &old.text)?.follows >= PARAPHRASE
+        && comparer.compare(&old.text, &new.text)?.follows >= PARAPHRASE)
+}
+
+/// The same state, but for a "not", a number, an opposite, or the one thing that it relates to.
+pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
+    let plain = |gist: &Gist| -> Vec<String> {
+        gist.terms
+            .iter()
+            .filter(|term| !listed("not only (passive) anymor any more", term))
+            .cloned()
+            .collect()
+    };
+    let (before, after) = (plain(old), plain(new));
+    let is_denied = |gist: &Gist| gist.terms.iter().any(|term| term == "not");
+    if before == after {
+        return is_denied(old) != is_denied(new) && !old.past;
+    }
+    let start = before.iter().zip(&after).take_while(|(a, b)| a == b).count();
+    let end = before[start..]
+        .iter()
+        .rev()
+        .zip(after[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let (was, is) = (&before[start..before.len() - end], &after[start..after.len() - end]);
+    if start == 0 || old.past || is_denied(old) || is_denied(new) || was.is_empty() || is.is_empty()
+    {
+        return false;
+    }
+    let is_number = |term: &String| term.parse::<u64>().is_ok();
+    let relation = before[..start].iter().rfind(|term| !listed("to on", term));
+    match (was, is) {
+        ([was], [is]) if is_number(was) && is_number(is) => {
+            !new.past && start > 1 && before[start - 1..].len() <= 4
+        }
+        ([was], [is]) if STATES.split(',').any(|group| listed(group, was) && listed(group, is)) => {
+            start > 1 || end < 3 && !listed("north south east west", was)
+        }
+        _ => {
+            !new.past
+                && end == 0
+                && start > 1
+                && relation.is_some_and(|relation| listed(SINGLE, relation))
+        }
+    }
+}
+
+/// "Has moved", "has paid off": the new fact says that it is a change, of the same subject.
+fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> {
+    if old.gist.past || !new.says(CHANGES) || old.says(CHANGES) {
+        return Ok(false);
+    }
+    let subject = old.gist.subject();
+    let is_of_subject = !subject.is_empty()
+        && (new.gist.subject() == subject
+            || (new.says("replaced") && subject.iter().all(|term| new.gist.terms.contains(term))));
+    let matter = |sentence: &Sentence| -> Vec<String> {
+        sentence
+            .gist
+            .terms
+            .iter()
+            .filter(|term| {
+                !subject.contains(term)
+                    && !is_grammar(term)
+                    && *term != "(passive)"
+                    && number(term).is_none()
+            })
+            .cloned()
+            .collect()
+    };
+    let (was, is) = (matter(old), matter(new));
+    let is_about_it = match () {
+        () if new.says("has moved|have moved|moved to") => {
+            old.says("lives|live|living|stays|staying|resides|home is")
+        }
+        () if new.says("no longer|any more|anymore|stopped|gave up|given up") => is
+            .iter()
+            .filter(|term| !listed("stop give anymor more", term))
+            .all(|term| was.contains(term)),
+        () if new.says("paid off|paid back|repaid|settled") => {
+            old.says("owes|owe|debt") && new.has_names_of(old)
+        }
+        () if new.says("new") => {
+            new.says("the new|'s new")
+                && new.says("is")
+                && old.says("is")
+                && is.iter().any(|term| was.contains(term))
+        }
+        () => was.len() <= 1 || is.iter().any(|term| was.contains(term)),
+    };
+    if !(is_of_subject && is_about_it) {
+        return Ok(false);
+    }
+    models.comparer()?.map_or(Ok(true), |comparer| {
+        Ok(comparer.compare(&old.text, &new.text)?.conflicts >= CONFLICT)
+    })
+}

@@ -1,0 +1,90 @@
+//! A persona's TOML text, and faults in it with their lines.
+
+use std::{fmt::Display, ops::Range};
+
+use toml::Spanned;
+
+use crate::{
+    Error, ErrorKind, Result,
+    config::within,
+    text::{checked, nearest, one_line},
+};
+
+pub struct Source<'a> {
+    pub file: &'a str,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    pub fn fault(&self, span: Range<usize>, message: impl Display) -> Error {
+        let line = 1 + self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        Error::new(ErrorKind::Persona, format!("{}:{line}: {message}", self.file))
+    }
+
+    pub fn syntax_fault(&self, fault: &toml::de::Error) -> Error {
+        let span = fault.span().unwrap_or_default();
+        let message =
+            one_line(fault.message()).replace(" field ", " key ").replace("i64", "a whole number");
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let line = self
+            .text
+            .get(..span.start)
+            .map_or(0, |before| before.rfind('\n').map_or(0, |at| at + 1));
+        let line = self.text[line..].lines().next().unwrap_or_default();
+        let cure = if message.starts_with("unknown key") {
+            quoted
+                .next()
+                .and_then(|given| nearest(given, quoted))
+                .map(|near| format!("; did you mean `{near}`?"))
+        } else if message.starts_with("missing key") {
+            quoted.next().map(|key| format!("; add `{key} = …`"))
+        } else {
+            let pasted = [
+                ("“", "use straight quotes (\"), not curly ones"),
+                ("\u{A0}", "replace the no-break space on this line with a plain one"),
+                ("```", "remove the ``` lines"),
+            ];
+            pasted.iter().find(|(sign, _)| line.contains(sign)).map(|(_, cure)| format!("; {cure}"))
+        };
+        self.fault(span, message.clone() + &cure.unwrap_or_default())
+    }
+
+    pub fn text(&self, what: &str, text: &Spanned<String>, limit: usize) -> Result<String> {
+        checked(what, text.get_ref(), limit).map_err(|fault| self.fault(text.span(), fault))
+    }
+
+    pub fn optional(
+        &self,
+        what: &str,
+        text: &Option<Spanned<String>>,
+        limit: usize,
+    ) -> Result<Option<String>> {
+        text.as_ref()
+            .filter(|text| !text.get_ref().trim().is_empty())
+            .map(|text| self.text(what, text, limit))
+            .transpose()
+    }
+
+    pub fn among(
+        &self,
+        span: Range<usize>,
+        what: &str,
+        given: &str,
+        choices: &[&str],
+    ) -> Result<()> {
+        if choices.contains(&given) {
+            return Ok(());
+        }
+        let cure = match nearest(given, choices.iter().copied()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => format!("use one of {}", choices.join(", ")),
+        };
+        Err(self.fault(span, format!("unknown {what} `{}`; {cure}", one_line(given))))
+    }
+
+    pub fn number(&self, what: &str, number: &Spanned<i64>, least: i64, most: i64) -> Result<i64> {
+        within(what, *number.get_ref(), least..=most)
+            .map_err(|fault| self.fault(number.span(), fault))?;
+        Ok(*number.get_ref())
+    }
+}

@@ -1,0 +1,198 @@
+//! Which of a persona's actions a line asks for. Embeddings find the nearest example; the mood,
+//! the verb and any negation must then agree, since embeddings are deaf to those.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{Verdict, hearing::plain_words, mood::Utterance};
+use crate::{
+    Result, Value,
+    model::Embedder,
+    persona::{Argument, Deed, Free, State, filled},
+    text::{
+        english::{is_grammar, is_word, listed, singular, words},
+        leading_number, sentences,
+    },
+};
+
+/// Cosines with an example, set on `tests/cases/actions.jsonl`: with a verb of its own, and with the example's.
+const ALIKE: f32 = 0.66;
+const ALIKE_WITH_VERB: f32 = 0.58;
+const MAX_CLAUSES: usize = 8;
+const MAX_TEXT_WORDS: usize = 8;
+
+/// A declared action that the player asked for.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Action {
+    /// Its name in the persona.
+    pub name: String,
+    /// The arguments that the player gave. When it is done, that is all of them.
+    pub arguments: BTreeMap<String, Value>,
+    /// `Done`; `Refused` if its condition does not hold; `Unclear` if an argument is missing.
+    pub outcome: Verdict,
+}
+
+fn utterance(example: &str) -> Utterance {
+    let text = filled(example, |slot| slot.replace('_', " "));
+    Utterance::read(&spoken(&text), text.ends_with('?'))
+}
+
+fn spoken(text: &str) -> Vec<String> {
+    plain_words(text, |_| true).into_iter().filter(|word| is_word(word)).collect()
+}
+
+pub fn warm_up_actions(deeds: &[Deed], embedder: &mut Embedder) -> Result<()> {
+    let cores: Vec<String> = deeds
+        .iter()
+        .flat_map(|deed| &deed.examples)
+        .map(|example| utterance(example).core.join(" "))
+        .collect();
+    embedder.keep(&cores.iter().map(String::as_str).collect::<Vec<&str>>())
+}
+
+/// The action that `line` asks for, and its place in `deeds`. `asked` awaits an argument.
+pub fn attempted(
+    line: &str,
+    deeds: &[Deed],
+    asked: Option<&Action>,
+    state: &State,
+    embedder: &mut Embedder,
+) -> Result<Option<(usize, Action)>> {
+    let clauses = sentences(line).into_iter().flat_map(|sentence| {
+        sentence.split([',', ';']).chain(sentence.contains([',', ';']).then_some(sentence))
+    });
+    let clauses: Vec<(Vec<String>, bool)> =
+        clauses.take(MAX_CLAUSES).map(|clause| (spoken(clause), clause.ends_with('?'))).collect();
+    let mut best: Option<(f32, usize, BTreeMap<String, Value>)> = None;
+    let mut vectors: BTreeMap<String, Vec<f32>> = BTreeMap::new();
+    for (at, deed) in deeds.iter().enumerate() {
+        for (said, is_question) in &clauses {
+            let (arguments, general) = arguments(said, deed, false);
+            let said = Utterance::read(&general, *is_question);
+            let examples = deed.examples.iter().map(|example| utterance(example));
+            for example in examples.filter(|example| {
+                example.mood == said.mood && !example.is_opposite(&said) && !said.core.is_empty()
+            }) {
+                let text = said.core.join(" ");
+                if !vectors.contains_key(&text) {
+                    vectors.insert(text.clone(), embedder.embed(&text)?);
+                }
+                let cosine = embedder.cosine(&vectors[&text], &example.core.join(" "))?;
+                let margin =
+                    cosine - if example.has_like_verb(&said) { ALIKE_WITH_VERB } else { ALIKE };
+                if margin >= best.as_ref().map_or(0.0, |(best, ..)| *best) {
+                    best = Some((margin, at, arguments.clone()));
+                }
+            }
+        }
+    }
+    let answered = || {
+        let asked = asked?;
+        let at = deeds.iter().position(|deed| deed.name == asked.name)?;
+        let said = spoken(line);
+        let mut given = arguments(&said, &deeds[at], true).0;
+        given.extend(asked.arguments.clone());
+        let is_answer = given.len() > asked.arguments.len()
+            && said.len() <= MAX_TEXT_WORDS
+            && !line.contains('?')
+            && !said.iter().any(|word| listed("no not never nothing forget", word));
+        is_answer.then_some((at, given))
+    };
+    Ok(best.map(|(_, at, arguments)| (at, arguments)).or_else(answered).map(
+        |(at, mut arguments)| {
+            let deed = &deeds[at];
+            restore_case(&mut arguments, deed, line);
+            let outcome = match deed.when.iter().all(|condition| condition.holds(state)) {
+                false => Verdict::Refused,
+                true if arguments.len() < deed.arguments.len() => Verdict::Unclear,
+                true => Verdict::Done,
+            };
+            (at, Action { name: deed.name.clone(), arguments, outcome })
+        },
+    ))
+}
+
+/// Free text is given back as the player spelt it.
+fn restore_case(arguments: &mut BTreeMap<String, Value>, deed: &Deed, line: &str) {
+    let typed = words(line);
+    for (name, _) in
+        deed.arguments.iter().filter(|(_, kind)| matches!(kind, Argument::Free(Free::Text)))
+    {
+        if let Some(Value::Text(text)) = arguments.get_mut(name) {
+            let spelt = text.split(' ').map(|word| {
+                typed
+                    .iter()
+                    .rfind(|typed| typed.to_lowercase() == word)
+                    .map_or(word, String::as_str)
+            });
+            *text = spelt.collect::<Vec<&str>>().join(" ");
+        }
+    }
+}
+
+/// The arguments in `said`, and `said` with their names in their place, as in the examples.
+/// In a bare answer, all of the words can be a text.
+fn arguments(
+    said: &[String],
+    deed: &Deed,
+    is_answer: bool,
+) -> (BTreeMap<String, Value>, Vec<String>) {
+    let (mut found, mut general) = (BTreeMap::new(), said.to_vec());
+    for (name, kind) in &deed.arguments {
+        let place = match kind {
+            Argument::Free(Free::Number) => (0..general.len()).find_map(|at| {
+                let (number, len) = leading_number(&general[at..])
+                    .filter(|(number, _)| number.fract() == 0.0 && (0.0..=1e9).contains(number))?;
+                Some((at..at + len, Value::Number(number as i64)))
+            }),
+            Argument::Choice(choices) => {
+                let places = choices.iter().filter_map(|choice| {
+                    let wanted: Vec<String> = spoken(&choice.replace('_', " "))
+                        .iter()
+                        .map(|word| singular(word))
+                        .collect();
+                    let is_same = |(word, wanted): (&String, &String)| {
+                        strsim::damerau_levenshtein(&singular(word), wanted)
+                            <= usize::from(wanted.len() > 5)
+                    };
+                    let at = general
+                        .windows(wanted.len().max(1))
+                        .position(|words| words.iter().zip(&wanted).all(is_same))?;
+                    Some((at..at + wanted.len(), Value::Text(choice.clone())))
+                });
+                places.max_by_key(|(range, _)| range.len())
+            }
+            Argument::Free(Free::Text) => {
+                let before = |example: &String| {
+                    spoken(example.split_once(&format!("{{{name}}}"))?.0)
+                        .into_iter()
+                        .rfind(|word| !listed("the a an", word))
+                };
+                let markers: Vec<String> = deed.examples.iter().filter_map(before).collect();
+                let start = general
+                    .iter()
+                    .rposition(|word| markers.contains(word))
+                    .map(|at| at + 1)
+                    .or(is_answer.then_some(0));
+                start.and_then(|start| {
+                    let len = general[start..]
+                        .iter()
+                        .take_while(|word| !listed("please now and for", word))
+                        .take(MAX_TEXT_WORDS)
+                        .count();
+                    let text = &general[start..start + len];
+                    text.iter()
+                        .any(|word| !is_grammar(word))
+                        .then(|| (start..start + len, Value::Text(text.join(" "))))
+                })
+            }
+        };
+        if let Some((range, value)) = place {
+            general.splice(range, [name.replace('_', " ")]);
+            found.insert(name.clone(), value);
+        }
+    }
+    (found, general)
+}

@@ -1,0 +1,231 @@
+//! From a clause's cue to a request.
+
+use super::{
+    Request, Subject,
+    cues::Cue,
+    line::{Line, Reading},
+    object::{Object, Thing},
+};
+use crate::{Intent, Result, text::english::listed, trade::Sense};
+
+impl Line<'_> {
+    pub fn request(&self, at: usize, sense: &mut Sense<'_>) -> Result<Option<Request>> {
+        let reading = &self.readings[at];
+        let Some(cue) = reading.cue else { return self.unknown_bare(reading, sense) };
+        let offer = self.bargain.offer.as_ref();
+        let later = &self.readings[at + 1..];
+        let is_withdrawn = later.iter().any(|later| {
+            matches!(later.cue, Some(Cue::Decline | Cue::Dissent))
+                || (later.cue == Some(Cue::Denial) && self.turns_down(later))
+        });
+        let corrected = later.iter().rev().find(|later| {
+            later.cue == Some(Cue::Bare) && self.says("no wait actually rather instead")
+        });
+        Ok(match cue {
+            Cue::Courtesy => None,
+            Cue::Bid | Cue::Counter => self.bid(reading, cue),
+            Cue::Complaint
+                if self.has_cue(&[Cue::Decline, Cue::Dissent])
+                    && !reading.clause.is_question
+                    && is_withdrawn =>
+            {
+                None
+            }
+            Cue::Complaint => self.about(Intent::Haggle, &self.named().unwrap_or_default()),
+            Cue::Browse => {
+                let subject = match reading.ware().map(|object| object.thing) {
+                    Some(Thing::Wares(items)) => Subject::OneOf(items),
+                    _ => Subject::None,
+                };
+                Some(Request { subject, ..Request::new(Intent::Browse) })
+            }
+            Cue::Decline => offer.map(|_| Request::new(Intent::Decline)),
+            Cue::Denial => self.turns_down(reading).then(|| Request::new(Intent::Decline)),
+            Cue::Dissent | Cue::Assent => self.short_answer(cue, is_withdrawn),
+            Cue::Accept if is_withdrawn || self.is_hedged(reading) => None,
+            Cue::Accept => match self.named().and_then(|object| self.about(Intent::Buy, &object)) {
+                Some(request)
+                    if !self.is_the_offer(&request) && !self.has_cue(&[Cue::Want, Cue::Buy]) =>
+                {
+                    Some(request)
+                }
+                _ => offer.map(|_| Request {
+                    is_doubtful: self.bargain.is_muddled && self.named().is_none(),
+                    ..Request::new(Intent::Accept)
+                }),
+            },
+            Cue::Bare | Cue::Want | Cue::Buy | Cue::Take if is_withdrawn && corrected.is_none() => {
+                None
+            }
+            Cue::Bare => self.bare(reading),
+            Cue::Want | Cue::Buy | Cue::Take | Cue::Price | Cue::Sell => {
+                self.errand(reading, cue, corrected.map(|corrected| &corrected.object), sense)?
+            }
+        })
+    }
+
+    /// A clause with a verb of trade.
+    fn errand(
+        &self,
+        reading: &Reading<'_>,
+        cue: Cue,
+        corrected: Option<&Object>,
+        sense: &mut Sense<'_>,
+    ) -> Result<Option<Request>> {
+        let mut object = reading.object.clone();
+        match corrected {
+            Some(Object { thing: Thing::Same, quantity, .. }) => object.quantity = *quantity,
+            Some(corrected) => object = corrected.clone(),
+            None => {}
+        }
+        let intent = match cue {
+            Cue::Price => Intent::Price,
+            Cue::Sell => Intent::Sell,
+            _ => Intent::Buy,
+        };
+        let is_sure = matches!(cue, Cue::Buy | Cue::Price | Cue::Sell);
+        let ends_there = reading.clause.terms.len() <= 6;
+        match object.thing.clone() {
+            Thing::Wares(_) if intent == Intent::Buy && object.has("my his her our their") => {
+                return Ok(None);
+            }
+            Thing::Absent
+                if !is_sure
+                    || (intent == Intent::Buy
+                        && self.named().is_none()
+                        && reading.clause.terms.len() > 6) =>
+            {
+                return Ok(None);
+            }
+            Thing::Absent | Thing::Same => {
+                if let Some(named) = self.named() {
+                    object = Object { quantity: object.quantity.or(named.quantity), ..named };
+                } else if !is_sure && !ends_there && cue != Cue::Take {
+                    return Ok(None);
+                }
+            }
+            Thing::Sort if reading.ware().is_none() => {
+                let is_vague = reading.has("something anything")
+                    && !is_sure
+                    && !reading.has("eat drink sell buy");
+                return Ok(
+                    (intent != Intent::Sell && !is_vague).then(|| Request::new(Intent::Browse))
+                );
+            }
+            Thing::Sort => object = reading.ware().unwrap_or_default(),
+            Thing::Unknown(phrase) => {
+                let noun = phrase.rsplit(' ').next().unwrap_or_default();
+                let is_someones = intent == Intent::Buy && object.has("my his her our their");
+                if let Some(item) = sense.closest(&phrase, &self.shop.items, self.shop.threshold)? {
+                    object.thing = Thing::Wares(vec![item]);
+                } else if is_someones
+                    || Sense::is_never_sold(noun)
+                    || !(is_sure || sense.is_ware(noun)?)
+                {
+                    return Ok(None);
+                }
+            }
+            _ => {}
+        }
+        let Some(request) = self.about(intent, &object) else { return Ok(None) };
+        let selling = self.bargain.offer.as_ref().is_some_and(|offer| offer.selling);
+        let agrees = match cue {
+            Cue::Take => !selling || object.thing == Thing::Same,
+            Cue::Sell => selling && reading.has("will") && !reading.has("you"),
+            Cue::Want | Cue::Buy => {
+                !selling && self.has_cue(&[Cue::Assent]) && !reading.has("do have got any")
+            }
+            _ => false,
+        };
+        let accepts = agrees
+            && !self.is_hedged(reading)
+            && self.is_the_offer(&request)
+            && !object.has("another more");
+        let is_doubtful = self.bargain.is_muddled && self.named().is_none();
+        Ok(Some(if accepts {
+            Request { is_doubtful, ..Request::new(Intent::Accept) }
+        } else {
+            request
+        }))
+    }
+
+    /// "Two maces, please", "And the axe?", "The small one."
+    fn bare(&self, reading: &Reading<'_>) -> Option<Request> {
+        let object = &reading.object;
+        let is_alone = self.readings.iter().all(|other| other.cue.is_some());
+        let is_order =
+            self.says("please") || object.quantity.is_some() || self.bargain.last.is_some();
+        let is_named = !matches!(object.thing, Thing::Same | Thing::Picked(_));
+        if !(is_alone || (is_order && is_named)) || (!is_named && self.bargain.last.is_none()) {
+            return None;
+        }
+        let goes_on = reading.has("and about or for") || reading.clause.is_question;
+        let intent = match (&self.bargain.asked, self.bargain.last) {
+            (Some(asked), _) => asked.intent,
+            (None, Some(last @ (Intent::Price | Intent::Sell))) if goes_on => last,
+            (None, Some(Intent::Sell)) if !is_named => Intent::Sell,
+            _ => Intent::Buy,
+        };
+        let mut request = self.about(intent, object)?;
+        request.quantity =
+            request.quantity.or(self.bargain.asked.as_ref().and_then(|asked| asked.quantity));
+        let accepts = self.has_cue(&[Cue::Assent])
+            && !goes_on
+            && self.is_the_offer(&request)
+            && !self.is_hedged(reading)
+            && !object.has("another more");
+        Some(if accepts { Request::new(Intent::Accept) } else { request })
+    }
+
+    fn short_answer(&self, cue: Cue, is_withdrawn: bool) -> Option<Request> {
+        // "Gods, no" is an answer, but "Yes, and the mayor is a crook" may be to something else.
+        let is_idle = |reading: &Reading<'_>| {
+            cue == Cue::Dissent
+                && self.bargain.is_offer_fresh
+                && reading.cue.is_none()
+                && !reading.clause.is_question
+        };
+        let is_alone = self
+            .readings
+            .iter()
+            .all(|reading| reading.cue.is_some_and(|cue| cue <= Cue::Assent) || is_idle(reading));
+        let is_doubtful = self.bargain.last.is_none() || !self.bargain.is_offer_fresh;
+        self.bargain.offer.as_ref()?;
+        if !is_alone || (is_doubtful && self.bargain.npc_asked_aside) {
+            return None;
+        }
+        if cue == Cue::Dissent || is_withdrawn {
+            return Some(Request::new(Intent::Decline));
+        }
+        let wavers = self.has_cue(&[Cue::Denial, Cue::Dissent])
+            || self.says("wait")
+            || self.readings.iter().any(|reading| reading.clause.is_question);
+        Some(Request { is_doubtful: is_doubtful || wavers, ..Request::new(Intent::Accept) })
+    }
+
+    /// The same for what the shop lacks: "One shield, please", "And a bow?"
+    fn unknown_bare(
+        &self,
+        reading: &Reading<'_>,
+        sense: &mut Sense<'_>,
+    ) -> Result<Option<Request>> {
+        let terms = &reading.clause.terms;
+        let opening = terms
+            .iter()
+            .take_while(|term| listed("and or what how about maybe", term.word()))
+            .count();
+        let object = Object::read(&terms[opening..]);
+        let Thing::Unknown(phrase) = &object.thing else { return Ok(None) };
+        let is_order = if opening > 0 { self.bargain.last.is_some() } else { self.says("please") };
+        let noun = phrase.rsplit(' ').next().unwrap_or_default();
+        let is_all = reading.clause.shape.ends_with(noun) && !object.has("my your his her their");
+        if !(is_order && is_all && sense.is_ware(noun)?) {
+            return Ok(None);
+        }
+        let intent = self
+            .bargain
+            .last
+            .filter(|last| opening > 0 && matches!(last, Intent::Price | Intent::Sell));
+        Ok(self.about(intent.unwrap_or(Intent::Buy), &object))
+    }
+}

@@ -1,0 +1,156 @@
+//! A shop in a save: hears a line, decides it, and carries a deal out.
+
+use std::{collections::HashSet, rc::Rc};
+
+use super::{
+    Bargain, Counter, Intent, Refusal, Ruling, Sense, Trade, Verdict,
+    deal::{Holdings, MAX_MONEY},
+    hearing::{find_item, hear, warm_up},
+};
+use crate::{
+    Deal, Item, Result,
+    config::within,
+    persona::{MOST, Shop},
+    store::{MAX_NAME_CHARS, Owner, Store},
+    text::checked,
+};
+
+/// Returns true to forbid a trade.
+pub type Veto = Box<dyn FnMut(&Trade) -> bool + Send>;
+
+pub struct Till {
+    /// With no items, the NPC keeps no shop.
+    pub shop: Shop,
+    pub bargain: Bargain,
+    pub veto: Option<Veto>,
+    store: Rc<Store>,
+    owner: Owner,
+}
+
+impl Till {
+    pub fn open(store: Rc<Store>, owner: Owner, shop: Shop) -> Result<Self> {
+        store.atomically(|| {
+            shop.items
+                .iter()
+                .try_for_each(|item| store.author_stock(&owner, &item.name, item.stock))
+        })?;
+        Ok(Self { shop, bargain: Bargain::default(), veto: None, store, owner })
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.shop.items.is_empty()
+    }
+
+    pub fn warm_up(&self, sense: &mut Sense<'_>) -> Result<()> {
+        if self.is_open() { warm_up(&self.shop, sense) } else { Ok(()) }
+    }
+
+    /// The verdict on `line`, if it is about trade. Nothing is saved before [`Self::settle`].
+    pub fn rule(&mut self, line: &str, npc: &str, sense: &mut Sense<'_>) -> Result<Option<Ruling>> {
+        if !self.is_open() {
+            return Ok(None);
+        }
+        let Counter { purse, goods, .. } = self.counter()?;
+        let Some(request) = hear(line, npc, &self.shop, &mut self.bargain, sense)? else {
+            self.bargain.digress();
+            return Ok(None);
+        };
+        let held = |item: &Item| {
+            let name = item.name.to_lowercase();
+            goods.iter().find(|(held, _)| *held == name).map_or(0, |(_, count)| *count)
+        };
+        let player = Holdings { purse, goods: self.shop.items.iter().map(held).collect() };
+        let mut ruling = self.bargain.decide(&request, &self.shop, &player);
+        let binds = matches!(ruling.trade.outcome, Verdict::Offered | Verdict::Done)
+            || ruling.trade.intent == Intent::Haggle;
+        if binds && self.veto.as_mut().is_some_and(|forbids| forbids(&ruling.trade)) {
+            (self.bargain.offer, ruling.trade.purse) = (None, purse);
+            ruling = ruling.refused(Refusal::Vetoed);
+        }
+        Ok(Some(ruling))
+    }
+
+    /// Writes a trade that is done to the save.
+    pub fn settle(&self, trade: &Trade) -> Result<Option<Deal>> {
+        let Trade {
+            outcome: Verdict::Done,
+            item: Some(item),
+            quantity: Some(quantity),
+            total: Some(total),
+            selling,
+            purse,
+            ..
+        } = trade.clone()
+        else {
+            return Ok(None);
+        };
+        let deal = Deal {
+            item,
+            quantity,
+            total,
+            currency: self.shop.currency.clone(),
+            selling,
+            purse,
+            time: self.store.now(),
+        };
+        self.store.record_deal(&self.owner, &deal).map(|()| Some(deal))
+    }
+
+    /// Also brings the shop's stock up to date, as another player may have bought from it.
+    pub fn counter(&mut self) -> Result<Counter> {
+        let stock = self.store.stock(&self.owner)?;
+        for item in &mut self.shop.items {
+            item.stock = stock.get(&item.name.to_lowercase()).copied().unwrap_or(item.stock);
+        }
+        Ok(Counter {
+            currency: self.shop.currency.clone(),
+            items: self.shop.items.clone(),
+            purse: self.store.purse(&self.owner, &self.shop.currency)?,
+            goods: self.store.goods(&self.owner)?,
+        })
+    }
+
+    pub fn set_purse(&self, amount: u64) -> Result<()> {
+        within("the purse", amount, 0..=MAX_MONEY)?;
+        self.store.set_purse(&self.owner, &self.shop.currency, amount)
+    }
+
+    /// An alias or a plural counts as the shop's item.
+    pub fn set_goods(&self, goods: &[(String, u64)]) -> Result<()> {
+        self.store.atomically(|| {
+            for (item, _) in self.store.goods(&self.owner)? {
+                self.store.set_goods(&self.owner, &item, 0)?;
+            }
+            let mut totals = std::collections::HashMap::new();
+            goods.iter().try_for_each(|(name, count)| {
+                let name = checked("the item's name", name, MAX_NAME_CHARS)?;
+                let name = find_item(&self.shop.items, &name)
+                    .map_or(&name, |item| &self.shop.items[item].name);
+                let total: &mut u64 = totals.entry(name.to_lowercase()).or_default();
+                *total = total.saturating_add(*count);
+                within("the count", *total, 0..=MOST)?;
+                self.store.set_goods(&self.owner, name, *total)
+            })
+        })
+    }
+
+    /// An open offer stands only if nothing but the stock has changed.
+    pub fn set_items(&mut self, items: &[Item]) -> Result<()> {
+        let mut taken = HashSet::new();
+        let items: Vec<Item> =
+            items.iter().map(|item| item.checked(&mut taken)).collect::<Result<_>>()?;
+        self.store.atomically(|| {
+            items
+                .iter()
+                .try_for_each(|item| self.store.set_stock(&self.owner, &item.name, item.stock))
+        })?;
+        let terms = |items: &[Item]| -> Vec<Item> {
+            items.iter().map(|item| Item { stock: None, ..item.clone() }).collect()
+        };
+        if terms(&items) != terms(&self.shop.items) {
+            self.bargain = Bargain::default();
+        }
+        self.shop.items = items;
+        Ok(())
+    }
+}
