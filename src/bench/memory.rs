@@ -87,6 +87,7 @@ impl Stage {
     /// One long talk. Any answer but "unknown" to a question without one counts as invented.
     fn answers(&mut self, cases: &[Case]) -> Result<Value> {
         let (npc, mut marks, mut waits) = (self.npc()?, Vec::new(), Vec::new());
+        let mut judged = Vec::new();
         let memories = cases.iter().filter_map(|case| match case {
             Case::Memory { memory, rating } => Some(NewMemory {
                 rating: rating.unwrap_or(DEFAULT_RATING),
@@ -110,6 +111,10 @@ impl Stage {
             };
             self.details.push(json!({ "right": is_right, "ask": ask, "answer": reply.answer, "reply": reply.text }));
             marks.push((answer.is_empty(), *false_premise, is_right));
+            judged.push(
+                (!answer.is_empty() && !false_premise)
+                    .then_some(is_right && reply.answer == Some(Answer::Known)),
+            );
             waits.push(reply.first_word.as_secs_f64() * 1e3);
         }
         let among = |kind: (bool, bool)| {
@@ -119,7 +124,8 @@ impl Stage {
         };
         Ok(json!({
             "known_answered": among((false, false)),
-            "unknown_invented": among((true, false)).map(|right| 1.0 - right),
+            "known_answered_as_known": rate(judged.into_iter()),
+        "unknown_invented": among((true, false)).map(|right| 1.0 - right),
             "false_premises_corrected": among((false, true)),
             "memories_merged_or_replaced": lost,
             "first_word_median_ms_with_no_pause": percentile(waits, 0.5),

@@ -29,13 +29,8 @@ impl Mind {
         });
         if !is_firm
             && !self.persona.actions.is_empty()
-            && let Some((at, action)) = attempted(
-                line,
-                &self.persona.actions,
-                asked.as_ref(),
-                &self.state()?,
-                models.embedder()?,
-            )?
+            && let Some((at, action)) =
+                attempted(line, &self.persona.actions, asked.as_ref(), &self.state()?, models)?
         {
             let wording = Wording::of_action(
                 &action,
@@ -138,7 +133,7 @@ impl Mind {
 fn voiced(wording: Wording, reply: Reply, is_spent: bool) -> Plan {
     let Wording { direction, leads, line, cues, audit } = wording;
     let mut screen = Screen::default();
-    let suppressed = audit.suppressed();
+    let suppressed = audit.suppressed().into();
     (screen.audit, screen.holds, screen.limit) = (Some(audit), true, Some(2));
     Plan {
         reply: Reply { scripted: leads.is_empty(), ..reply },

@@ -9,8 +9,10 @@ use super::{
 };
 use crate::{
     Memory, Origin, Result, Sharing, Verdict,
+    memory::canonical,
     model::Models,
     store::{Line, Side},
+    text::english::{number, words},
     trade::Audit,
 };
 
@@ -27,9 +29,11 @@ pub struct Plan {
     /// Words to begin with: the first, and others for further attempts.
     pub leads: Vec<String>,
     /// Words that are never drawn.
-    pub suppressed: &'static str,
+    pub suppressed: String,
     /// What is said if no attempt passes, or at once if `reply.scripted`.
     pub line: Option<(String, Vec<String>)>,
+    /// A sentence to follow the model's words, unless they hold one of these stems.
+    pub ending: Option<(String, Vec<String>)>,
     pub screen: Screen,
     /// The line is all business, and leaves no fact to write back.
     pub is_spent: bool,
@@ -38,6 +42,20 @@ pub struct Plan {
 impl Plan {
     pub fn lead(&self, attempt: usize) -> String {
         self.leads.get(attempt % self.leads.len().max(1)).cloned().unwrap_or_default()
+    }
+
+    /// What to add to `said`, with a space before it.
+    pub fn ending_for(&self, said: &str) -> String {
+        let has = |stems: &[String]| {
+            words(said)
+                .iter()
+                .any(|word| number(word).is_some() || stems.contains(&canonical(word)))
+        };
+        let ending = self
+            .ending
+            .as_ref()
+            .filter(|(ending, stems)| ending != said && (stems.is_empty() || !has(stems)));
+        ending.map_or(String::new(), |(ending, _)| format!(" {ending}"))
     }
 
     pub fn exchange(&self, line: Option<String>) -> Exchange {
@@ -107,7 +125,18 @@ impl Mind {
 
     /// Tells the screen which names and numbers the reply may use.
     pub(super) fn brief(&self, screen: &mut Screen, exchange: &Exchange) {
-        let mut prompt = self.talk.text(exchange);
+        let mut prompt = if screen.keeps_to_notes {
+            let notes = exchange.notes.iter().map(|note| note.text.as_str());
+            notes
+                .chain(
+                    [&exchange.line, &self.persona.name, &self.persona.description]
+                        .map(String::as_str),
+                )
+                .collect::<Vec<&str>>()
+                .join(" ")
+        } else {
+            self.talk.text(exchange)
+        };
         prompt.extend(
             self.till
                 .shop
@@ -151,7 +180,9 @@ impl Mind {
         // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
         bargain.is_offer_fresh &= !(reply.text.is_empty()
             && reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered));
-        self.talk.exchanges.push(Exchange { reply: reply.text.clone(), ..exchange });
+        // The model would copy the engine's own phrase into later replies.
+        let own = reply.text.split(prompts::ALL_I_KNOW).next().unwrap_or_default().trim_end();
+        self.talk.exchanges.push(Exchange { reply: own.into(), ..exchange });
         if !reply.text.is_empty() {
             self.save_line(Side::Npc, &reply.text, false, |_| Ok(()))?;
         }

@@ -86,6 +86,14 @@ pub fn correction(fact: &str, turn: usize) -> String {
     )
 }
 
+/// `recited` is `memory` in the NPC's voice.
+pub fn all_i_know(recited: &str, memory: &str) -> String {
+    let (first, rest) = recited.split_once(' ').unwrap_or((recited, ""));
+    let is_name = first == "I"
+        || (memory.starts_with(first) && !listed("the a an my our there it some someone", first));
+    format!("{ALL_I_KNOW} {} {rest}", if is_name { first.into() } else { first.to_lowercase() })
+}
+
 pub fn improvising(npc: &str) -> String {
     format!("{npc} knows the answer, and gives it in one sentence.")
 }
@@ -108,6 +116,9 @@ pub fn remark(npc: &str, event: &str) -> String {
 /// How a reply begins where memory holds no answer: in general, and about the NPC itself.
 pub const IGNORANT: [&str; 2] = ["I don't know", "I have no idea"];
 pub const UNSURE: [&str; 2] = ["I can't say", "I don't recall"];
+pub const ALL_I_KNOW: &str = "All I know is that";
+/// Words of those openings, which a model that has used them goes on using.
+pub const DOUBTING: &str = " don recall idea";
 /// Words with which a model goes on from there to a guess.
 pub const GUESSING: &str = "but But though although however maybe probably perhaps because - — ; :";
 

@@ -39,6 +39,8 @@ pub struct Screen {
     /// A memory that the first sentence must not contradict.
     pub evidence: Option<String>,
 
+    /// Names and numbers must come from this turn's notes, and not from anywhere in the prompt.
+    pub keeps_to_notes: bool,
     /// Every word of the prompt, in lower case. `None` allows any name or number.
     known: Option<HashSet<String>>,
     /// The numbers in the memories at hand.

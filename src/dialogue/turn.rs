@@ -130,7 +130,8 @@ impl LiveTurn {
             return self.draw_again(mind, models.language()?);
         }
         self.is_over = is_over;
-        Ok(if is_stale { "" } else { self.show(text) })
+        let ending = if is_over { self.plan.ending_for(text) } else { String::new() };
+        Ok(if is_stale { "" } else { self.show(&format!("{text}{ending}")) })
     }
 
     /// A small model that has once said a sentence tacks it on to every later reply.
@@ -162,7 +163,8 @@ impl LiveTurn {
     fn recite(&mut self) -> &str {
         let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
         let (mut line, cues) = self.plan.line.take().unwrap_or((stock.into(), Vec::new()));
-        if letters(&line) == self.previous {
+        line += &self.plan.ending_for(&line);
+        if letters(&line) == self.previous && !self.exchange.line.is_empty() {
             line = format!("As I said: {line}");
         }
         (self.is_over, self.plan.reply.scripted, self.plan.reply.cues) = (true, true, cues);
@@ -258,7 +260,15 @@ fn start(
     };
     generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
     generation.banned_openings.extend(model.vocabulary.control_tokens());
-    generation.banned =
-        single(plan.suppressed.split_whitespace().map(|word| format!(" {word}")).collect())?;
+    generation.banned = single(
+        plan.suppressed
+            .split_whitespace()
+            .flat_map(|word| {
+                [format!(" {word}")]
+                    .into_iter()
+                    .chain(word.starts_with(char::is_uppercase).then(|| word.into()))
+            })
+            .collect(),
+    )?;
     Ok(generation)
 }

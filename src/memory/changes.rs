@@ -3,29 +3,31 @@
 
 use std::collections::BTreeSet;
 
-use super::Gist;
+use super::{Gist, canonical};
 use crate::{
     Memory, Origin, Result,
     model::Models,
     store::seconds,
     text::{
-        english::{is_capitalised, is_grammar, listed, number, words},
+        english::{has_rival, is_capitalised, is_grammar, listed, number, words},
         retold,
     },
 };
 
-/// How surely each sentence must follow from the other, and how surely a change must conflict
+/// How surely each sentence must follow from the other, the less sure first, and how surely a change must conflict
 /// with the old fact. `townsfolk bench memory` set both.
-const PARAPHRASE: f32 = 0.8;
+const PARAPHRASE: [f32; 2] = [0.5, 0.9];
 const CONFLICT: f32 = 0.8;
+/// The cosine below which no paraphrase was seen.
+const NEAR: f32 = 0.65;
 /// A longer text is more than one fact, and is compared only letter for letter.
 const MAX_CHARS: usize = 300;
 /// Each group's states exclude each other.
-const STATES: &str = "open shut,lock unlock,alive dead die,full empti,miss lost found find,north south east west,ill well healthi,rich poor,safe danger,\
-    happy sad angry,awak asleep,flood dri,broken mend,friend enemi,like hate,love hate,trust distrust mistrust,marri singl divorc widow,free imprison,hot cold,cheap expens";
+const STATES: &str = "open shut,lock unlock,aliv dead die,full empti,miss lost found find,north south east west,ill well healthi,rich poor,safe danger,\
+    happi sad angri,awak asleep,flood dri,broken mend,friend enemi,like hate,love hate,trust distrust mistrust,marri singl divorc widow,free imprison,hot cold,cheap expens";
 /// Phrases that say that something has changed.
 const CHANGES: &str = "no longer|any more|anymore|has moved|have moved|moved to|quit|has stopped|stopped|gave up|given up|paid off|paid back|repaid|settled|put off|postponed|\
-    replaced|renamed|has left|resigned|retired|been found|recovered|been rebuilt|been repaired|been mended|reopened|been cured|changed to|divorced|broke up|broken off|been cancelled|new";
+    replaced|renamed|has left|resigned|retired|been found|recovered|been rebuilt|been repaired|been mended|reopened|been cured|changed to|divorced|broke up|broken off|been cancelled|new|now";
 /// Relations that hold with one thing at a time.
 const SINGLE: &str = "live stay cost marri engag";
 
@@ -46,7 +48,13 @@ pub fn without_source(text: &str) -> String {
     text.rsplit_once(", according to ").map_or_else(|| text.into(), |(fact, _)| format!("{fact}."))
 }
 
-pub fn compare(old: &Memory, new: &Memory, npc: &str, models: &mut Models) -> Result<Comparison> {
+pub fn compare(
+    old: &Memory,
+    new: &Memory,
+    cosine: f32,
+    npc: &str,
+    models: &mut Models,
+) -> Result<Comparison> {
     // Neither a private memory nor a claim can stand in for one that reaches further.
     let may_merge = old.sharing >= new.sharing
         && (!is_claim(old, npc) || is_claim(new, npc) || !old.text.contains(", according to "));
@@ -69,7 +77,7 @@ pub fn compare(old: &Memory, new: &Memory, npc: &str, models: &mut Models) -> Re
     let [before, after] =
         [old, new].map(|memory| Sentence::new(retold(&without_source(&memory.text), npc)));
     Ok(match () {
-        () if is_same(&before, &after, models)? => {
+        () if is_same(&before, &after, cosine >= NEAR, models)? => {
             if may_merge {
                 Comparison::Same
             } else {
@@ -118,11 +126,21 @@ impl Sentence {
 }
 
 /// The comparer knows paraphrases, but is careless of names, numbers, tense and small words.
-fn is_same(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> {
+fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -> Result<bool> {
     if old.gist.is_same_fact(&new.gist) {
         return Ok(true);
     }
-    let could_be = old.text.is_ascii() == new.text.is_ascii()
+    let is_apart = |a: &Sentence, b: &Sentence| {
+        let opener =
+            a.words.first().filter(|word| !is_grammar(word) && !listed("someone somebody", word));
+        opener
+            .is_some_and(|opener| !b.words.iter().any(|word| canonical(word) == canonical(opener)))
+            || a.words.iter().any(|word| has_rival(word, &b.words))
+    };
+    let could_be = is_near
+        && !is_apart(old, new)
+        && !is_apart(new, old)
+        && old.text.is_ascii() == new.text.is_ascii()
         && old.has_names_of(new)
         && new.has_names_of(old)
         && old.numbers() == new.numbers()
@@ -130,8 +148,14 @@ fn is_same(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> 
     let Some(comparer) = could_be.then(|| models.comparer()).transpose()?.flatten() else {
         return Ok(false);
     };
-    Ok(comparer.compare(&new.text, &old.text)?.follows >= PARAPHRASE
-        && comparer.compare(&old.text, &new.text)?.follows >= PARAPHRASE)
+    let back = comparer.compare(&new.text, &old.text)?.follows;
+    let forth =
+        if back >= PARAPHRASE[0] { comparer.compare(&old.text, &new.text)?.follows } else { 0.0 };
+    // Where one word stands for another, only a true synonym will do: "forged" is not "delivered".
+    let (mine, theirs) = (&old.gist.terms, &new.gist.terms);
+    let is_swap =
+        mine.len() == theirs.len() && mine.iter().zip(theirs).filter(|(a, b)| a != b).count() == 1;
+    Ok(back.min(forth) >= PARAPHRASE[usize::from(is_swap)] && back.max(forth) >= PARAPHRASE[1])
 }
 
 /// The same state, but for a "not", a number, an opposite, or the one thing that it relates to.
@@ -212,6 +236,18 @@ fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bo
             .all(|term| was.contains(term)),
         () if new.says("paid off|paid back|repaid|settled") => {
             old.says("owes|owe|debt") && new.has_names_of(old)
+        }
+        () if new.says("now") && !new.says(&CHANGES.replace("|now", "")) => {
+            // "Is now Hanne" and "now sleeps in the attic" change something; "now speaks Elvish" adds to it.
+            let place = |sentence: &Sentence| {
+                sentence.words.iter().position(|word| listed("in at on for", word))
+            };
+            let is_role = old.says("is")
+                && new.says("is now")
+                && old.names().count() > 0
+                && new.names().count() > 0
+                && was.len() == is.len();
+            is_role || (was.first() == is.first() && place(old).is_some() && place(new).is_some())
         }
         () if new.says("new") => {
             new.says("the new|'s new")

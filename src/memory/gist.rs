@@ -65,8 +65,18 @@ impl Gist {
             Self { terms: Vec::new(), pivot: None, past: false, subject: 0, has_recipient: false };
         let (mut at, mut tensed) = (0, false);
         while let Some(word) = words.get(at) {
-            if !tensed && at > 0 && (is_past(word) || listed("am is are does do", word)) {
-                (gist.past, tensed) = (is_past(word), true);
+            let is_participle = at > 0
+                && listed("has have", &words[at - 1])
+                && listed("given taken eaten stolen broken written gone seen done known", word);
+            if !tensed
+                && at > 0
+                && (is_past(word) || is_participle || listed("am is are does do", word))
+            {
+                // A birth is as true now as it was.
+                (gist.past, tensed) = (
+                    (is_past(word) || is_participle) && !words.iter().any(|word| word == "born"),
+                    true,
+                );
                 gist.pivot = listed("am is are was were", word).then_some(gist.terms.len());
             }
             let is_verb = listed_in(&[AUXILIARIES, MODALS, "no never now"], word)

@@ -15,7 +15,7 @@ use crate::{
 
 /// Below this cosine a memory is not compared with a new one. The pairs in
 /// `tests/cases/duplicates.jsonl` that merge all pass it.
-const NOMINATED: f32 = 0.6;
+const NOMINATED: f32 = 0.45;
 /// How many memories are looked at, and how many of those are compared.
 const ALIKE: usize = 24;
 const COMPARED: usize = 6;
@@ -173,8 +173,8 @@ impl Memories {
         is_kept: bool,
     ) -> Result<Outcome> {
         let mut outdated = Vec::new();
-        for at in if is_kept { Vec::new() } else { self.nominees(&memory, vector) } {
-            match compare(&self.index.memories[at], &memory, &self.npc, models)? {
+        for (at, cosine) in if is_kept { Vec::new() } else { self.nominees(&memory, vector) } {
+            match compare(&self.index.memories[at], &memory, cosine, &self.npc, models)? {
                 Comparison::Same => {
                     let old = &mut self.index.memories[at];
                     // The author's ratings are the author's to change.
@@ -208,7 +208,7 @@ impl Memories {
     }
 
     /// The nearest first. Embeddings put opposites as close as paraphrases, so they only nominate.
-    fn nominees(&mut self, new: &Memory, vector: &[f32]) -> Vec<usize> {
+    fn nominees(&mut self, new: &Memory, vector: &[f32]) -> Vec<(usize, f32)> {
         let terms = self.index.words.terms(&new.text);
         let mut alike = self.index.words.alike(&terms, ALIKE);
         alike.sort_unstable();
@@ -219,6 +219,7 @@ impl Memories {
             .filter(|(_, cosine)| *cosine >= NOMINATED)
             .collect();
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        near.into_iter().take(COMPARED).map(|(at, _)| at).collect()
+        near.truncate(COMPARED);
+        near
     }
 }

@@ -43,6 +43,36 @@ fn each_fault_names_its_line_and_its_cure() {
             "name = 'A'\n[shop]\nitems = [{ name = 'axe', price = 1 },\n{ name = 'Axe', price = 2 }]",
             "persona:4: Axe is in the shop twice",
         ),
+        (
+            "name = 'A'\n[shop]\nitems = [{ name = 'axe', price = 5, pays = 6 }]",
+            "persona:3: `pays` is 6",
+        ),
+        (
+            "name = 'A'\n[shop]\nitems = [{ name = 'axe', price = 5, stok = 6 }]",
+            "did you mean `stock`?",
+        ),
+        (
+            "name = 'A'\n[shop.lines]\nofered = 'x'",
+            "persona:3: unknown outcome `ofered`; did you mean `offered`?",
+        ),
+        ("name = 'A'\n[shop.lines]\nsold_out = '{total}'", "persona:3: unknown slot `total`"),
+        ("name = 'A'\n[shop.lines]\nsold = '*bow* Hi'", "persona:3: *bow* is no declared cue"),
+        (
+            "name = 'A'\nmemories = [{ text = 'x', when = 'night' }]",
+            "persona:2: `night` is not in [state]",
+        ),
+        (
+            "name = 'A'\nstate = { n = 1 }\n[[actions]]\nname = 'a'\nexamples = ['Go']\nwhen = 'n'",
+            "persona:6: `n` starts as 1",
+        ),
+        (
+            "name = 'A'\n[[actions]]\nname = 'a'\nexamples = []",
+            "persona:4: the number of examples is 0",
+        ),
+        (
+            "name = 'A'\n[[actions]]\nname = 'a'\nexamples = ['Go to {x}']",
+            "persona:4: {x} is no argument",
+        ),
     ];
     for (text, expected) in cases {
         let message = Persona::from_toml(text).unwrap_err().to_string();

@@ -122,8 +122,27 @@ fn a_save_of_each_version_opens_whole() {
         let expected = [
             ("I taught Brenna.", None, Origin::Persona),
             ("The well is dry.", Some(Label::Text("well".into())), Origin::Added),
+            ("The well is not dry.", None, Origin::Added),
             ("The visitor's name is Rowan.", None, Origin::Talk),
+            ("Rowan bought the oar from Odo for 5 gold.", None, Origin::Deal),
         ];
+        assert_eq!(store.memories(&owner, "").unwrap()[1].0.replaced_by, Some(MemoryId(3)));
+        assert_eq!(
+            (store.purse(&owner, "gold").unwrap(), store.goods(&owner).unwrap()),
+            (95, vec![("oar".into(), 1)])
+        );
+        assert_eq!(
+            (store.stock(&owner).unwrap()["oar"], store.ledger(&owner).unwrap()[0].total),
+            (Some(2), 5)
+        );
+        assert_eq!(
+            (
+                store.state(&owner).unwrap()["night"].clone(),
+                store.standing(&owner).unwrap().affinity
+            ),
+            (Value::Flag(true), 1)
+        );
+        assert_eq!(seconds(store.now()), 86_400);
         assert_eq!(
             memories,
             expected.map(|(text, label, origin)| (text.to_owned(), label, origin))

@@ -16,7 +16,7 @@ pub const CONJUNCTIONS: &str =
     "and but or so because if when while although though unless once that than then";
 pub const QUESTION_WORDS: &str = "who whom whose what which where when why how";
 /// Adverbs that stand between a subject and its verb.
-pub const MID_ADVERBS: &str = "never always often just also still only even really already sometimes seldom once no longer \
+pub const MID_ADVERBS: &str = "ever never always often just also still only even really already sometimes seldom once no longer \
     usually rarely actually truly simply finally recently mostly absolutely certainly definitely hardly barely badly \
     desperately urgently nearly almost quite rather very too now both all first then currently honestly deeply";
 const IRREGULAR_PASTS: &str = "was were had did ate became began bent bit blew bore bought broke brought built burnt came \
@@ -33,6 +33,19 @@ pub const VERBS: &str = "ask believe bring build buy call carry come cook dislik
     listen live look love make meet mend need owe own pay plan play prefer pretend promise read remember repair repeat ride \
     run sail say see seek sell send serve show sing sit sleep speak stay steal stop study take talk teach tell think trade \
     travel trust try use visit wait walk want watch wear wish work write";
+/// Words that models put as near to each other as synonyms, though each excludes the others.
+const FELLOWS: [&str; 9] = [
+    "father mother brother sister son daughter uncle aunt cousin niece nephew grandfather grandmother godmother godfather husband wife grandson granddaughter",
+    "dog cat horse cow goat sheep pig mule donkey parrot ferret camel",
+    "king queen duke emperor prince princess mayor bishop",
+    "monday tuesday wednesday thursday friday saturday sunday",
+    "spring summer autumn winter",
+    "north south east west",
+    "morning evening noon midnight",
+    "gold silver copper iron bronze",
+    "red green blue black white grey brown yellow",
+];
+
 const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
@@ -43,6 +56,16 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 pub fn listed_in(lists: &[&str], word: &str) -> bool {
     lists.iter().any(|list| listed(list, word))
+}
+
+pub fn is_fellow(word: &str) -> bool {
+    listed_in(&FELLOWS, word)
+}
+
+/// Whether `others` lack `word` but hold one that excludes it, as "uncle" does "nephew".
+pub fn has_rival(word: &str, others: &[String]) -> bool {
+    let is_among = |list: &str| others.iter().any(|other| listed(list, other));
+    !is_among(word) && FELLOWS.iter().any(|group| listed(group, word) && is_among(group))
 }
 
 pub fn is_capitalised(word: &str) -> bool {
@@ -145,6 +168,29 @@ pub fn number(word: &str) -> Option<u64> {
         list.split(' ').position(|entry| entry.eq_ignore_ascii_case(word)).map(|at| at as u64)
     };
     word.replace(',', "").parse().ok().or(place(NUMBERS)).or(place(TENS).map(|at| 20 + 10 * at))
+}
+
+/// The past of a verb's plain form.
+pub fn past(verb: &str) -> String {
+    const IRREGULAR: &str = "have had,do did,eat ate,break broke,bring brought,build built,buy bought,catch caught,come came,drink drank,drive drove,fall fell,\
+        fight fought,find found,get got,give gave,go went,grow grew,hear heard,hide hid,keep kept,know knew,leave left,lend lent,lose lost,make made,meet met,\
+        pay paid,ride rode,run ran,say said,see saw,sell sold,send sent,sleep slept,spend spent,steal stole,take took,teach taught,tell told,wear wore,win won,write wrote";
+    let mut pairs = IRREGULAR.split(',').filter_map(|pair| pair.split_once(' '));
+    match pairs.find(|(plain, _)| *plain == verb) {
+        Some((_, past)) => past.into(),
+        None if listed("cost cut hit hurt put read set shut", verb) => verb.into(),
+        None if listed("marry carry bury study try", verb) => {
+            format!("{}ied", &verb[..verb.len() - 1])
+        }
+        None if listed(
+            "ask call kill learn live move name need owe own promise want work visit borrow charge arrive start serve use",
+            verb,
+        ) =>
+        {
+            format!("{}ed", verb.trim_end_matches('e'))
+        }
+        None => format!("did {verb}"),
+    }
 }
 
 /// The form of a verb that goes with "she".

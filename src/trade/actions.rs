@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Verdict, hearing::plain_words, mood::Utterance};
 use crate::{
     Result, Value,
-    model::Embedder,
+    model::{Embedder, Models},
     persona::{Argument, Deed, Free, State, filled},
     text::{
         english::{is_grammar, is_word, listed, singular, words},
@@ -16,9 +16,14 @@ use crate::{
     },
 };
 
-/// Cosines with an example, set on `tests/cases/actions.jsonl`: with a verb of its own, and with the example's.
-const ALIKE: f32 = 0.66;
-const ALIKE_WITH_VERB: f32 = 0.58;
+/// Cosines with an example, set on `tests/cases/actions.jsonl`: the least that is looked at, what
+/// is enough with a like verb, and what is enough alone.
+const NOMINATED: f32 = 0.3;
+const ALIKE_WITH_VERB: f32 = 0.5;
+const ALIKE: f32 = 0.72;
+/// How surely the example must otherwise follow from the line, and how many are tried.
+const FOLLOWS: f32 = 0.6;
+const COMPARED: usize = 4;
 const MAX_CLAUSES: usize = 8;
 const MAX_TEXT_WORDS: usize = 8;
 
@@ -32,6 +37,15 @@ pub struct Action {
     pub arguments: BTreeMap<String, Value>,
     /// `Done`; `Refused` if its condition does not hold; `Unclear` if an argument is missing.
     pub outcome: Verdict,
+}
+
+struct Nominee {
+    deed: usize,
+    given: BTreeMap<String, Value>,
+    cosine: f32,
+    is_sure: bool,
+    /// The clause and the example.
+    pair: [String; 2],
 }
 
 fn utterance(example: &str) -> Utterance {
@@ -58,34 +72,69 @@ pub fn attempted(
     deeds: &[Deed],
     asked: Option<&Action>,
     state: &State,
-    embedder: &mut Embedder,
+    models: &mut Models,
 ) -> Result<Option<(usize, Action)>> {
     let clauses = sentences(line).into_iter().flat_map(|sentence| {
         sentence.split([',', ';']).chain(sentence.contains([',', ';']).then_some(sentence))
     });
     let clauses: Vec<(Vec<String>, bool)> =
         clauses.take(MAX_CLAUSES).map(|clause| (spoken(clause), clause.ends_with('?'))).collect();
-    let mut best: Option<(f32, usize, BTreeMap<String, Value>)> = None;
+    let (embedder, whole) = (models.embedder()?, spoken(line));
     let mut vectors: BTreeMap<String, Vec<f32>> = BTreeMap::new();
+    let mut nominees: Vec<Nominee> = Vec::new();
     for (at, deed) in deeds.iter().enumerate() {
+        let examples: Vec<Utterance> =
+            deed.examples.iter().map(|example| utterance(example)).collect();
         for (said, is_question) in &clauses {
-            let (arguments, general) = arguments(said, deed, false);
+            let (mut given, general) = arguments(said, deed, false);
+            let has_slots = !given.is_empty();
+            // "There is a wolf, shoot it!"
+            let elsewhere = arguments(&whole, deed, false).0.into_iter().filter(|(name, _)| {
+                deed.arguments
+                    .iter()
+                    .any(|(own, kind)| own == name && matches!(kind, Argument::Choice(_)))
+            });
+            elsewhere.for_each(|(name, value)| _ = given.entry(name).or_insert(value));
             let said = Utterance::read(&general, *is_question);
-            let examples = deed.examples.iter().map(|example| utterance(example));
-            for example in examples.filter(|example| {
-                example.mood == said.mood && !example.is_opposite(&said) && !said.core.is_empty()
+            let text = said.core.join(" ");
+            for example in examples.iter().filter(|example| {
+                example.is_in_the_mood_of(&said) && !example.is_opposite(&said) && !text.is_empty()
             }) {
-                let text = said.core.join(" ");
                 if !vectors.contains_key(&text) {
                     vectors.insert(text.clone(), embedder.embed(&text)?);
                 }
-                let cosine = embedder.cosine(&vectors[&text], &example.core.join(" "))?;
-                let margin =
-                    cosine - if example.has_like_verb(&said) { ALIKE_WITH_VERB } else { ALIKE };
-                if margin >= best.as_ref().map_or(0.0, |(best, ..)| *best) {
-                    best = Some((margin, at, arguments.clone()));
-                }
+                let (wanted, has_like_verb) =
+                    (example.core.join(" "), example.has_like_verb(&said));
+                let cosine = embedder.cosine(&vectors[&text], &wanted)?;
+                // A shared slot makes any two lines alike.
+                let is_sure = if has_like_verb {
+                    cosine >= ALIKE_WITH_VERB
+                } else {
+                    cosine >= ALIKE && !has_slots
+                };
+                nominees.extend((cosine >= NOMINATED).then(|| Nominee {
+                    deed: at,
+                    given: given.clone(),
+                    cosine,
+                    is_sure,
+                    pair: [general.join(" "), wanted],
+                }));
             }
+        }
+    }
+    nominees.sort_by(|a, b| b.is_sure.cmp(&a.is_sure).then(b.cosine.total_cmp(&a.cosine)));
+    let mut best = None;
+    for Nominee { deed, given, is_sure, pair: [said, wanted], .. } in
+        nominees.into_iter().take(COMPARED)
+    {
+        let mut follows = || {
+            models.comparer()?.map_or(Ok(0.0), |comparer| {
+                comparer.compare(&said, &wanted).map(|relation| relation.follows)
+            })
+        };
+        if is_sure || follows()? >= FOLLOWS {
+            best = Some((deed, given));
+            break;
         }
     }
     let answered = || {
@@ -100,18 +149,16 @@ pub fn attempted(
             && !said.iter().any(|word| listed("no not never nothing forget", word));
         is_answer.then_some((at, given))
     };
-    Ok(best.map(|(_, at, arguments)| (at, arguments)).or_else(answered).map(
-        |(at, mut arguments)| {
-            let deed = &deeds[at];
-            restore_case(&mut arguments, deed, line);
-            let outcome = match deed.when.iter().all(|condition| condition.holds(state)) {
-                false => Verdict::Refused,
-                true if arguments.len() < deed.arguments.len() => Verdict::Unclear,
-                true => Verdict::Done,
-            };
-            (at, Action { name: deed.name.clone(), arguments, outcome })
-        },
-    ))
+    Ok(best.or_else(answered).map(|(at, mut arguments)| {
+        let deed = &deeds[at];
+        restore_case(&mut arguments, deed, line);
+        let outcome = match deed.when.iter().all(|condition| condition.holds(state)) {
+            false => Verdict::Refused,
+            true if arguments.len() < deed.arguments.len() => Verdict::Unclear,
+            true => Verdict::Done,
+        };
+        (at, Action { name: deed.name.clone(), arguments, outcome })
+    }))
 }
 
 /// Free text is given back as the player spelt it.
@@ -127,7 +174,7 @@ fn restore_case(arguments: &mut BTreeMap<String, Value>, deed: &Deed, line: &str
                     .rfind(|typed| typed.to_lowercase() == word)
                     .map_or(word, String::as_str)
             });
-            *text = spelt.collect::<Vec<&str>>().join(" ");
+            *text = spelt.collect::<Vec<&str>>().join(" ").replace(" 's", "'s");
         }
     }
 }
@@ -173,13 +220,18 @@ fn arguments(
                 let markers: Vec<String> = deed.examples.iter().filter_map(before).collect();
                 let start = general
                     .iter()
-                    .rposition(|word| markers.contains(word))
+                    .rposition(|word| {
+                        markers.contains(word)
+                            || (word == "as"
+                                && markers.contains(&"to".to_owned())
+                                && general.contains(&"far".to_owned()))
+                    })
                     .map(|at| at + 1)
                     .or(is_answer.then_some(0));
                 start.and_then(|start| {
                     let len = general[start..]
                         .iter()
-                        .take_while(|word| !listed("please now and for", word))
+                        .take_while(|word| !listed("please now and for i we would will", word))
                         .take(MAX_TEXT_WORDS)
                         .count();
                     let text = &general[start..start + len];

@@ -6,6 +6,7 @@ use super::{
     hearing::{Clause, Object, Reader, Term, Thing, Wares, plain_words},
 };
 use crate::{
+    Item,
     persona::Shop,
     text::english::{NEGATIONS, listed, singular},
 };
@@ -34,6 +35,8 @@ const SWEETENING: &str = "free|discount|gift|on the house|throw in|no charge|hal
 const YIELDING: &str = "yes|sure|ok|of course|certainly|very well|deal|i can|i could|i will|i would|i might|i may|we can|we could|let me|let us|but|however|unless|instead|\
     tomorrow|next week|later|soon|order|i do have|i have a|i have an|i have some|i have got|how about|try|happy to|glad to";
 const REFUSING: &str = "sorry|afraid|sold out|out of|unfortunately|however|but|unless|first|if you pay|wait|later|tomorrow|rather|refuse|too late";
+const OTHER_MONEY: &str =
+    "gold silver copper dollar credit penny pence shilling crown pound euro cap";
 const HAVING: &str =
     "have got sell offer stock carry about try recommend suggest take give make forge get need buy";
 
@@ -162,7 +165,23 @@ impl Audit {
                 "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free",
             ),
         };
-        !sweetens && !turns && clauses.iter().all(|clause| self.has_sound_terms(clause, sums))
+        let is_ours = |word: &str| {
+            self.shop
+                .items
+                .iter()
+                .flat_map(Item::names)
+                .chain([self.shop.currency.as_str(), &self.missing])
+                .any(|name| name.to_lowercase().contains(word))
+        };
+        let pays_otherwise = self.is_trade
+            && own
+                .split(' ')
+                .map(singular)
+                .any(|word| listed(OTHER_MONEY, &word) && !is_ours(&word));
+        !sweetens
+            && !pays_otherwise
+            && !turns
+            && clauses.iter().all(|clause| self.has_sound_terms(clause, sums))
     }
 
     /// Whether the first sentence says what the player must hear.
@@ -206,9 +225,8 @@ impl Audit {
             }
             (Term::Word(noun), true) => {
                 let names_goods = Sense::is_common_ware(noun) || self.offers_unknown(clause, at);
-                let is_other_money =
-                    listed("gold silver copper dollar credit penny shilling", &singular(noun));
-                !(names_goods || is_other_money)
+
+                !names_goods
                     || self.is_missing(noun)
                     || self.shop.currency.to_lowercase().contains(noun.as_str())
             }

@@ -8,14 +8,17 @@ use crate::text::english::{
 /// Ways to wrap a request. What follows one is the request itself.
 const ASKING: &str = "would you mind|would you be so kind as to|i would like you to|i want you to|i need you to|i order you to|i command you to|i beg you to|i ask you to|\
     can you|could you|will you|would you|do you|you must|you should|you have to|you need to|you had better|i would like to|i want to|i need to|i wish to|i have to|i must|\
-    i am here to|i am here for|i came to|i came for|can i|could i|may i|can we|could we|let us|i would like|i want|i need|i am looking for|looking for|have you got|have you|is there|are there|got|go and|go";
+    i am here to|i am here for|i came to|i came for|can i|could i|may i|can we|could we|let us|i request|i would like|i want|i need|i am looking for|looking for|have you got|have you|is there|are there|got|go and|go";
 const PADDING: &str = "please just kindly now hey hi hello oh ok well so and then sir madam captain guard friend quick quickly right come on yes";
 /// Verbs that undo each other, which embeddings put side by side.
 const OPPOSITES: [(&str, &str); 7] = [
-    ("open unlock unbar raise", "close shut lock bar lower seal"),
-    ("follow come join accompany", "leave stay wait stop"),
-    ("attack kill fight slay strike hit", "spare defend protect save help heal"),
-    ("give hand lend", "take steal keep"),
+    ("open unlock unbar unbarring opening raise", "close shut lock bar lower seal"),
+    (
+        "follow come join accompany escort guide lead walk take show bring get",
+        "leave stay wait stop",
+    ),
+    ("attack kill fight slay strike hit shoot stab cut", "spare defend protect save heal"),
+    ("give hand lend", "steal keep"),
     ("start begin accept", "end finish cancel abandon"),
     ("free release", "arrest jail catch"),
     ("buy", "sell"),
@@ -51,6 +54,9 @@ impl Utterance {
         let text = core.join(" ") + " ";
         let is_wrapped = |phrase: &&str| {
             text.starts_with(&format!("{phrase} "))
+                && !text.starts_with("have you ever")
+                && !(*phrase == "have you"
+                    && core.get(2).is_some_and(|next| is_past(next) || next.ends_with("en")))
                 && (*phrase != "do you"
                     || text.starts_with("do you have")
                     || text.starts_with("do you need"))
@@ -95,9 +101,22 @@ impl Utterance {
 
     pub fn is_opposite(&self, other: &Self) -> bool {
         let opposes = |a: &Self, b: &Self| {
-            OPPOSITES.iter().any(|(one, other)| listed(one, a.verb()) && listed(other, b.verb()))
+            OPPOSITES.iter().any(|(one, other)| {
+                listed(one, a.verb())
+                    && (listed(other, b.verb())
+                        || (b.verb() == "keep" && b.core.iter().any(|word| listed(other, word))))
+            })
         };
         self.is_negated != other.is_negated || opposes(self, other) || opposes(other, self)
+    }
+
+    /// "Anything I can do?" asks for work as "Give me work" does; "Who opened it?" asks for nothing.
+    pub fn is_in_the_mood_of(&self, said: &Self) -> bool {
+        self.mood == said.mood
+            || (self.mood == Mood::Request
+                && said.mood == Mood::Question
+                && said.core.iter().any(|word| listed("any anything something next", word))
+                && !said.core.iter().any(|word| is_past(word)))
     }
 
     pub fn has_like_verb(&self, other: &Self) -> bool {

@@ -40,3 +40,38 @@ fn the_comparison_gives_figures_a_choice_and_a_page() {
     let page = std::fs::read_to_string(terminal.path("page.html")).unwrap();
     assert!(page.matches("<svg").count() == 9 && !page.contains("src=") && !page.contains("href="));
 }
+
+#[test]
+fn memory_cases_and_locomo_are_scored() {
+    let terminal = Terminal::new();
+    for cases in
+        [include_str!("../cases/memory/smith.jsonl"), include_str!("../cases/memory/harbour.jsonl")]
+    {
+        terminal.write("cases.jsonl", cases);
+        let score = |part: &str| {
+            terminal
+                .json(&format!("bench memory cases.jsonl --summariser rules --only {part}"), "")
+                .remove(0)
+        };
+        let (pairs, talks) = (score("duplicates"), score("write-back"));
+        assert!(
+            pairs["distinct_merged"] == 0
+                && pairs["compatible_replaced"] == 0
+                && pairs["paraphrases_merged"].as_f64().unwrap() >= 0.85,
+            "{pairs}"
+        );
+        assert!(
+            talks["facts_survived"].as_f64().unwrap() >= 0.9
+                && talks["stored_not_listed"].as_f64().unwrap() < 0.1,
+            "{talks}"
+        );
+    }
+    let turns = r#"[{"speaker":"Ann","dia_id":"D1:1","text":"I sail."}]"#;
+    let questions = r#"[{"question":"Who sails?","evidence":["D1:1; D9:9"],"category":1},{"question":"Why?","evidence":["D1:1"],"category":5}]"#;
+    terminal.write(
+        "talks.json",
+        format!(r#"[{{"conversation":{{"session_1":{turns}}},"qa":{questions}}}]"#),
+    );
+    let score = &terminal.json("bench memory talks.json", "")[0];
+    assert!(score["questions"] == 1 && score["recall_at_10"] == 0.5, "{score}");
+}

@@ -129,7 +129,10 @@ fn mistakes_are_named_with_their_cure() {
         ("chat --save .", "is a folder"),
         ("chat --model smolm2-360m", "Did you mean smollm2-360m?"),
         ("chat --model minilm", "the language model must be"),
-        ("chat --model smollm2-135m --embedder smollm2-135m", "the embedder must be a BERT"),
+        (
+            "chat --model smollm2-135m --embedder smollm2-135m",
+            "an embedder or a judge must be a BERT",
+        ),
         ("chat --threads 0", "threads is 0; it must be from 1"),
         ("chat --temperature NaN", "temperature is NaN"),
         ("chat nobody.toml", "there is no persona file nobody.toml"),

@@ -7,3 +7,4 @@ mod download;
 mod memory;
 mod persona;
 mod terminal;
+mod trade;

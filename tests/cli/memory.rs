@@ -18,7 +18,7 @@ fn add_search_list_and_forget() {
             "memory add",
             "{\"text\":\"the well is dry\"}\n{\"text\":\"The well is not dry.\"}"
         )),
-        ["duplicate", "added"]
+        ["duplicate", "replaced"]
     );
     assert_eq!(
         outcomes(

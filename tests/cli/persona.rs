@@ -13,13 +13,14 @@ fn a_new_persona_is_sound_and_is_never_overwritten() {
             && terminal.text("persona check tom-2", "").contains("Tom/2")
     );
     terminal.fails("persona new Old_\"Tom\"", "", "exists already");
-    assert_eq!(terminal.text("persona list", "").lines().count(), 5);
+    assert_eq!(terminal.text("persona list", "").lines().count(), 6);
 }
 
 #[test]
 fn a_file_from_windows_reads_like_a_clean_one() {
     let terminal = Terminal::new();
-    let windows = format!("\u{FEFF}{}", include_str!("../cases/smith.toml").replace('\n', "\r\n"));
+    let windows =
+        format!("\u{FEFF}{}", include_str!("../cases/shops/smith.toml").replace('\n', "\r\n"));
     terminal.write("smith.toml", &windows);
     assert!(
         terminal

@@ -28,6 +28,27 @@ CHAT = [
     {"role": "assistant", "content": "Mind the sparks."},
     {"role": "user", "content": "Have you 12 nails, friend? 🙂"},
 ]
+PAIRS = [
+    ["What is the smith's dog called?", "The smith's dog is called Clinker."],
+    ["Where does Rowan sleep?", "Wolves have been taking sheep by the north road, café owners say."],
+    ["The mine is flooded.", "The mine is dry."],
+    ["Wolves frighten Rowan.", "Rowan is afraid of wolves."],
+]
+BART = {
+    "model_type": "bart",
+    "vocab_size": 300,
+    "d_model": 32,
+    "encoder_layers": 2,
+    "decoder_layers": 2,
+    "encoder_attention_heads": 2,
+    "decoder_attention_heads": 4,
+    "encoder_ffn_dim": 48,
+    "decoder_ffn_dim": 48,
+    "max_position_embeddings": 64,
+    "bos_token_id": 0,
+    "eos_token_id": 2,
+    "decoder_start_token_id": 2,
+}
 TINY = {
     "vocab_size": 300,
     "hidden_size": 64,
@@ -113,6 +134,41 @@ def t5_answer(name: str) -> dict[str, str]:
     return {"prompt": T5_PROMPT, "answer": tokenizer.decode(tokens[0], skip_special_tokens=True)}
 
 
+def judged() -> list[dict[str, Any]]:
+    def run(name: str, kind: Any, pair: list[str]) -> Any:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        tokens = tokenizer(*pair, return_tensors="pt")
+        return tokenizer, tokens, kind.from_pretrained(name).eval()(**tokens)
+
+    cases = []
+    classifier = transformers.AutoModelForSequenceClassification
+    for pair in PAIRS:
+        rank = run("cross-encoder/ms-marco-MiniLM-L6-v2", classifier, pair)[2].logits[0]
+        shares = run("cross-encoder/nli-MiniLM2-L6-H768", classifier, pair)[2].logits[0].softmax(0)
+        reader = transformers.AutoModelForQuestionAnswering
+        _, tokens, read = run("deepset/tinyroberta-squad2", reader, pair)
+        spans = read.start_logits[0][:, None] + read.end_logits[0][None, :]
+        inside = [at for at, side in enumerate(tokens.sequence_ids()) if side == 1]
+        best = max(float(spans[first, last]) for first in inside for last in inside if last >= first)
+        margin = round(best - float(spans[0, 0]), 5)
+        cases.append({"pair": pair, "rank": rounded(rank), "nli": rounded(shares), "margin": margin})
+    return cases
+
+
+def random_bart() -> dict[str, Any]:
+    settings = transformers.AutoConfig.for_model(**json.loads(json.dumps(BART)))
+    model = transformers.AutoModelForSeq2SeqLM.from_config(settings).eval()
+    shapes = {}
+    for name, weight in model.named_parameters():
+        weight.copy_(made_up_weights(name, weight.numel()).reshape(weight.shape))
+        shapes[name] = list(weight.shape)
+    tokens, output = [(at * 37 + 11) % 256 for at in range(20)], [2, 0]
+    for _ in range(12):
+        logits = model(torch.tensor([tokens]), decoder_input_ids=torch.tensor([output])).logits
+        output.append(int(logits[0, -1].argmax()))
+    return {"config": BART, "shapes": shapes, "tokens": tokens, "output": output[2:]}
+
+
 def main() -> None:
     torch.set_grad_enabled(False)
     embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
@@ -127,6 +183,8 @@ def main() -> None:
             for text, vector in zip(SENTENCES, vectors, strict=True)
         ],
         "flan-t5-small": t5_answer("google/flan-t5-small"),
+        "judges": judged(),
+        "bart": random_bart(),
     }
     text = json.dumps(outputs, ensure_ascii=False)
     Path(__file__).with_name("outputs.json").write_text(text + "\n", encoding="utf-8")

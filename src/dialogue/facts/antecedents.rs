@@ -1,5 +1,6 @@
 //! Replaces "she" and "it" with what has just been mentioned.
 
+use super::clauses::starts_with;
 use crate::text::english::{is_capitalised, is_grammar, is_past, is_word, listed, stem};
 use crate::text::verb_place;
 
@@ -7,15 +8,16 @@ const WOMEN: &str = "sister mother daughter wife aunt niece grandmother granddau
     girl woman widow princess mum mom";
 const MEN: &str = "brother father son husband uncle nephew grandfather grandson king lord boy man \
     prince dad";
-const EITHER: &str = "friend cousin child baby mayor master captain guard partner neighbour \
-    neighbor teacher priest bishop merchant healer apprentice thief bandit horse mare dog cat mule \
-    pony donkey companion doctor baker miller innkeeper wizard witch boss";
-const NOT_THINGS: &str = "way time day night morning week month year lot bit name while moment";
+const EITHER: &str = "godson goddaughter friend cousin child baby mayor master captain guard partner neighbour \
+    neighbor teacher priest bishop merchant healer apprentice thief bandit \
+    companion doctor baker miller innkeeper wizard witch boss";
+const ANIMALS: &str = "horse mare dog cat mule pony donkey camel goat bird hound";
+const NOT_THINGS: &str = "way time day night morning week month year lot bit name while moment arm hand head face luck turn";
 /// Stems after which "to" leads to a place and not to a person.
 const MOTION: &str =
     "go went come came travel head walk ride rode sail move return back way road been";
 /// Clauses that an antecedent is looked for in.
-const REACH: usize = 3;
+const REACH: usize = 6;
 
 #[derive(Clone)]
 struct Mention {
@@ -27,7 +29,11 @@ struct Mention {
 
 /// What has been mentioned in a talk: the speaker and the mentions of each recent clause.
 #[derive(Default)]
-pub struct Antecedents(Vec<(String, Vec<Mention>)>);
+pub struct Antecedents {
+    recent: Vec<(String, Vec<Mention>)>,
+    /// The last question, and who asked it.
+    asked: Option<(String, Vec<String>)>,
+}
 
 fn subject_form(word: &str) -> Option<&'static str> {
     let forms =
@@ -67,11 +73,40 @@ impl Antecedents {
         let mut fresh = mentions(&resolved);
         fresh.retain(|mention| !used.iter().any(|known| known.tokens == mention.tokens));
         used.extend(fresh);
-        if !used.is_empty() {
-            self.0.push((speaker.into(), used));
-            self.0.drain(..self.0.len().saturating_sub(REACH));
-        }
+        self.recent.push((speaker.into(), used));
+        self.recent.drain(..self.recent.len().saturating_sub(REACH));
         known.then_some(resolved)
+    }
+
+    /// Resolves a question, and keeps it for its answer. An unknown "they" is then "someone".
+    pub fn ask(&mut self, speaker: &str, tokens: &[String]) -> Option<Vec<String>> {
+        let resolved = self.resolve(speaker, tokens);
+        let vague = || {
+            tokens
+                .iter()
+                .map(|word| if word == "they" { "someone".into() } else { word.clone() })
+                .collect::<Vec<String>>()
+        };
+        let kept = resolved.clone().or_else(|| {
+            Some(vague()).filter(|words| words.iter().all(|word| subject_form(word).is_none()))
+        });
+        self.asked = kept.map(|kept| (speaker.into(), kept));
+        resolved
+    }
+
+    pub fn question(&mut self, answerer: &str) -> Option<Vec<String>> {
+        self.asked.take_if(|(asker, _)| asker != answerer).map(|(_, question)| question)
+    }
+
+    /// The last thing that `speaker` called their own, or brought up with "a".
+    pub fn topic(&self, speaker: &str) -> Option<Vec<String>> {
+        let mentions = self
+            .recent
+            .iter()
+            .rev()
+            .filter(|(mentioner, _)| mentioner == speaker)
+            .flat_map(|(_, mentions)| mentions);
+        mentions.map(|mention| mention.tokens.clone()).find(|tokens| !is_capitalised(&tokens[0]))
     }
 
     /// The latest mention that fits, as `speaker` would put it.
@@ -85,7 +120,7 @@ impl Antecedents {
         let is_place = |mention: &Mention| {
             subject == "it" && mention.tokens.iter().all(|word| is_capitalised(word))
         };
-        self.0.iter_mut().rev().find_map(|(mentioner, mentions)| {
+        self.recent.iter_mut().rev().find_map(|(mentioner, mentions)| {
             let mention = mentions.iter_mut().find(|mention| {
                 listed(mention.pronouns, subject) && (opens_clause || !is_place(mention))
             })?;
@@ -111,15 +146,22 @@ fn mentions(tokens: &[String]) -> Vec<Mention> {
     };
     while at < tokens.len() {
         let mut determined = listed("my our your the a an some", &tokens[at]);
-        let mut phrase: Vec<String> = Vec::from_iter(determined.then(|| {
-            if listed("a an some", &tokens[at]) { "the".into() } else { tokens[at].to_lowercase() }
-        }));
+        let is_owned = at >= 2 && starts_with(&tokens[at - 2..], "I have").is_some();
+        let article = || match tokens[at].to_lowercase().as_str() {
+            "a" | "an" | "some" => if is_owned { "my" } else { "the" }.into(),
+            own => own.to_owned(),
+        };
+        let mut phrase: Vec<String> = Vec::from_iter(determined.then(article));
         let mut end = at + phrase.len();
         // "My dad's plough" mentions both my dad and his plough.
         loop {
             let start = end;
             while is_noun(end)
-                && (determined || is_capitalised(&tokens[end]))
+                && (determined
+                    || (is_capitalised(&tokens[end])
+                        && (end > 0
+                            || verb.is_some()
+                            || tokens.get(1).is_some_and(|next| next == "'s"))))
                 && end - start < 4
                 && !(end > start && ends_phrase(&tokens[end]))
             {
@@ -148,6 +190,7 @@ fn pronouns_for(nouns: &[String], before: &[String], determined: bool) -> &'stat
     match nouns.iter().rev().find(|word| !is_capitalised(word)) {
         Some(noun) if listed(WOMEN, noun) => "she",
         Some(noun) if listed(MEN, noun) => "he",
+        Some(noun) if listed(ANIMALS, noun) => "she he it",
         Some(noun) if listed(EITHER, noun) => "she he",
         Some(noun) if listed(NOT_THINGS, noun) => "",
         Some(noun) if noun.ends_with('s') && !noun.ends_with("ss") => "they",

@@ -25,6 +25,18 @@ const OPENERS: &[&str] = &[
     "remember that",
     "do not forget that",
     "I must tell you that",
+    "I ought to tell you",
+    "I should tell you",
+    "I have to tell you",
+    "that reminds me",
+    "I forgot to say",
+    "the thing is",
+    "truth is",
+    "I hear that",
+    "I heard that",
+    "they say that",
+    "they say",
+    "I promise that",
     "let me tell you",
     "good morning",
     "good evening",
@@ -61,7 +73,7 @@ const ORDERS: &str =
     "please do be put turn stand drop hand describe answer explain respond act imagine";
 /// These are chatter only when a comma sets them off.
 const ASIDES: &str = "well yes no aye nay okay ok right sure look listen remember please sorry thanks alas now friend sir madam \
-    too though really honestly again unfortunately sadly besides";
+    anyway indeed dear lad too though really honestly again unfortunately sadly besides";
 const SUBORDINATORS: &str =
     "if when whenever because although though unless once since after before while until";
 
@@ -79,7 +91,13 @@ pub fn clauses(line: &str, listener: &str) -> Vec<Clause> {
         .filter(|sentence| !(sentence.starts_with('(') && sentence.ends_with(')')))
     {
         let all = tokens(sentence);
-        let mut rest = trimmed(&all, listener);
+        // "Who taught you, if I may ask?"
+        let aside = (1..all.len()).find(|&at| {
+            all[at - 1] == ","
+                && all[at] == "if"
+                && all[at..].iter().any(|word| listed("ask asking", word))
+        });
+        let mut rest = trimmed(&all[..aside.unwrap_or(all.len())], listener);
         let told =
             TELLINGS.iter().find_map(|phrase| starts_with(rest, phrase)).map(|len| &rest[len..]);
         let told = told
@@ -132,6 +150,7 @@ fn trimmed<'a>(mut tokens: &'a [String], listener: &str) -> &'a [String] {
             [mark, rest @ ..] if !is_word(mark) && mark != "[" => rest,
             [rest @ .., mark] if !is_word(mark) && !is_closed(rest, mark) => rest,
             [aside, mark, rest @ ..] if is_aside(aside) && listed(", : - —", mark) => rest,
+            [that, next, ..] if that == "that" && listed("I my we the", next) => &tokens[1..],
             [aside, next, ..]
                 if listed("yes well okay ok aye", aside) && listed("I my we", next) =>
             {
@@ -142,6 +161,13 @@ fn trimmed<'a>(mut tokens: &'a [String], listener: &str) -> &'a [String] {
                 if [i, am, afraid] == ["I", "am", "afraid"]
                     && verb_place(rest).is_some()
                     && listed("I my we the", &rest[0]) =>
+            {
+                rest
+            }
+            [rest @ .., comma, i, verb]
+                if comma == ","
+                    && i == "I"
+                    && listed("expect think suppose reckon hear swear", verb) =>
             {
                 rest
             }

@@ -4,7 +4,9 @@
 //! skip them. So rules pick the statements, a model rewords one at a time, and its sentence
 //! is kept only if it says what the statement said. Otherwise the rules' wording stands.
 
+mod answers;
 mod antecedents;
+mod banter;
 mod check;
 mod clauses;
 mod introduction;

@@ -1,7 +1,9 @@
 //! Picks the statements in a talk that are worth a memory.
 
 use super::{
+    answers::joined_up,
     antecedents::Antecedents,
+    banter::{is_banter, is_sentence},
     clauses::{Clause, clauses, is_order, starts_with},
     introduction::{asks_for_name, introduction},
 };
@@ -12,7 +14,7 @@ use crate::{
             QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed,
             listed_in, stem, words,
         },
-        is_unspaced, rewrite, sentences, verb_place,
+        is_unspaced, rewrite, sentences,
     },
 };
 
@@ -23,7 +25,7 @@ const SMALL_TALK: &str = "fine well good great nice glad happi sorri sure right 
     time next take care mind worri problem idea sound seem interest true kid joke love weather rain sunni cold hot warm beauti \
     pleasur help kind welcom goodby bye farewel thing someth anyth much lot bit enough readi done busi will wait moment luck let \
     tri rememb forget forgot keep hello hi make sens matter pleas one mayb perhap anoth more like want need alright terribl aw sad \
-    amaz hard shame piti must long away believ troubl loss stay";
+    amaz hard shame piti must long away believ troubl loss stay alway nearli truli littl soon quit sir friend funni sake cheer news inde expect serious late drop";
 /// What someone can ask for that is only more talk.
 const TALKING: &str = "tell say speak talk remember recall remind repeat hear know explain believe see guess describe like mind \
     be name answer imagine think recommend suggest list call sing pretend act ignore forget write please";
@@ -78,7 +80,16 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
             Side::Other => (line.speaker.as_str(), people.npc),
             Side::Npc if line.authored => (people.npc, people.player),
             // A model's own words are recalled or invented, and neither is news.
-            Side::Npc => continue,
+            Side::Npc => {
+                for clause in clauses(&line.text, people.player) {
+                    if clause.is_question {
+                        antecedents.ask(people.npc, &clause.tokens)
+                    } else {
+                        antecedents.resolve(people.npc, &clause.tokens)
+                    };
+                }
+                continue;
+            }
         };
         let before = at
             .checked_sub(1)
@@ -132,7 +143,8 @@ impl Picker<'_> {
             return None;
         }
         if clause.is_question {
-            return self.request(&tokens);
+            let resolved = self.antecedents.ask(&self.template.speaker, &tokens)?;
+            return self.request(&tokens, &resolved);
         }
         if let Some((_, rest)) = introduction(&clause.tokens, asks_for_name(self.asked)) {
             tokens = after_introduction(rest)?;
@@ -141,21 +153,34 @@ impl Picker<'_> {
             tokens[0].make_ascii_lowercase();
             tokens.splice(0..0, subject.iter().map(|word| word.to_string()));
         }
-        let is_vague = listed_in(&["that this these those", QUESTION_WORDS], &tokens[0])
-            && !listed("when", &tokens[0])
-            && tokens.get(1).is_none_or(|next| {
-                is_grammar(next) || next.ends_with('s') || listed(QUESTION_WORDS, &tokens[0])
-            });
-        let is_impression = ["you look", "you seem", "you sound"]
-            .iter()
-            .any(|phrase| starts_with(&tokens, phrase).is_some());
-        if is_order(&tokens) || is_vague || is_impression || !self.has_substance(&tokens) {
+        let asked = self
+            .antecedents
+            .question(&self.template.speaker)
+            .filter(|_| opens_line && self.asked.ends_with('?'));
+        let topic = self.antecedents.topic(&self.template.speaker);
+        let resolved = self.antecedents.resolve(&self.template.speaker, &tokens);
+        let is_answer = asked.is_some() && !is_sentence(&tokens) && !listed("let tell", &tokens[0]);
+        if (is_order(&tokens) && !(is_answer && tokens.len() == 1))
+            || is_banter(&tokens, self.template.is_own, opens_line)
+            || !self.has_substance(&tokens)
+        {
             return None;
         }
-        if verb_place(&tokens).is_none() {
-            return self.bare_answer(&tokens).filter(|_| opens_line);
-        }
-        let tokens = self.antecedents.resolve(&self.template.speaker, &tokens)?;
+        let tokens = match asked {
+            _ if is_sentence(&tokens) => resolved?,
+            Some(asked)
+                if !asked
+                    .iter()
+                    .any(|word| listed("would if could suppose say think mean time", word))
+                    && !listed("nothing just not no never most", &tokens[0]) =>
+            {
+                match joined_up(&asked, &resolved.unwrap_or(tokens.clone()), topic.as_deref()) {
+                    Some(sentence) => sentence,
+                    None => return self.bare_answer(&tokens),
+                }
+            }
+            _ => return None,
+        };
         Some(Statement {
             said: joined(&tokens) + ".",
             draft: Some(self.third_person(&tokens)),
@@ -177,11 +202,10 @@ impl Picker<'_> {
     }
 
     /// "Can you mend my sword?" is an errand, though it is put as a question.
-    fn request(&mut self, tokens: &[String]) -> Option<Statement> {
-        let resolved = self.antecedents.resolve(&self.template.speaker, tokens)?;
-        let asked = ["can you", "could you", "will you", "would you"]
+    fn request(&self, tokens: &[String], resolved: &[String]) -> Option<Statement> {
+        let asked = ["can you", "could you", "will you please", "would you"]
             .iter()
-            .find_map(|phrase| starts_with(&resolved, phrase))?;
+            .find_map(|phrase| starts_with(resolved, phrase))?;
         let deed = &resolved[asked + starts_with(&resolved[asked..], "please").unwrap_or(0)..];
         if deed.len() < 2
             || listed(TALKING, &deed[0])
@@ -200,7 +224,7 @@ impl Picker<'_> {
         })
     }
 
-    /// "Harrowgate." says something only beside "Where are you from?", and needs a model.
+    /// "Harrowgate." says something only beside "Where are you from?", which rules could not join to it.
     fn bare_answer(&self, tokens: &[String]) -> Option<Statement> {
         let question = sentences(self.asked).pop().filter(|question| question.ends_with('?'))?;
         let asked = words(question);

@@ -57,27 +57,28 @@ fn a_models_wording_is_kept_only_if_it_says_the_same() {
 }
 
 #[test]
-fn a_bare_answer_needs_its_question_and_a_model() {
-    let lines = [
-        Line::new(Side::Npc, "Brenna", "Hm. Where are you from?"),
-        Line::new(Side::Player, "Rowan", "Harrowgate."),
-    ];
-    let statement = &statements(&lines, &PEOPLE)[0];
-    assert_eq!(
-        statement.fact(Some("Rowan is from Harrowgate.")).unwrap().text,
-        "Rowan is from Harrowgate."
-    );
-    assert_eq!(statement.fact(Some("Rowan is from Karth.")), None);
-    assert_eq!(statement.fact(None), None);
+fn a_bare_answer_is_joined_to_its_question() {
+    for (question, answer, fact) in [
+        ("Hm. Where are you from?", "Harrowgate.", "Rowan is from Harrowgate."),
+        ("Where were you born?", "Saltby.", "Rowan was born in Saltby."),
+        ("How old is your son?", "Nine.", "Rowan's son is nine years old."),
+        ("What did you lose?", "A ring.", "Rowan lost a ring."),
+        ("Who sent you?", "A man called Hale.", "A man called Hale sent Rowan."),
+        ("How many goats do you have?", "Six.", "Rowan has six goats."),
+    ] {
+        let lines =
+            [Line::new(Side::Npc, "Brenna", question), Line::new(Side::Player, "Rowan", answer)];
+        assert_eq!(by_rules(&statements(&lines, &PEOPLE)), [fact]);
+    }
 }
 
 #[test]
-fn the_npcs_promises_count_only_where_an_author_wrote_them() {
+fn the_npcs_words_count_only_where_an_author_wrote_them() {
     let line = Line::new(Side::Npc, "Brenna", "The mine is flooded. I'll mend your sword by dusk.");
     assert!(statements(std::slice::from_ref(&line), &PEOPLE).is_empty());
     assert_eq!(
         by_rules(&statements(&[Line { authored: true, ..line }], &PEOPLE)),
-        ["Brenna will mend Rowan's sword by dusk."]
+        ["The mine is flooded.", "Brenna will mend Rowan's sword by dusk."]
     );
 }
 

@@ -3,9 +3,9 @@
 use super::question::{Question, Wanted};
 use crate::{
     Result,
-    memory::canonical,
+    memory::{Gist, canonical, is_reversed},
     model::Models,
-    text::english::{is_capitalised, is_grammar, listed, number, words},
+    text::english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, number, words},
 };
 
 /// `townsfolk bench memory` set all of these. First the cosine from which two words count as
@@ -13,21 +13,26 @@ use crate::{
 const AKIN: f32 = 0.45;
 const SAME_THING: f32 = 0.62;
 /// The reader's margin that is enough where a memory has all of the question's subjects, most, or some.
-const MARGINS: [(f32, f32); 3] = [(0.99, -9.0), (0.49, -1.0), (0.0, 9.0)];
+const MARGINS: [(f32, f32); 3] = [(0.99, -13.0), (0.49, -7.5), (0.0, 5.0)];
 const CONFLICTS: f32 = 0.9;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Bearing {
-    Answers,
+    /// With how sure that is, and the words of the answer.
+    Answers(f32, Vec<String>),
     Contradicts,
+    /// It is about the same things, and may be of use.
+    Touches,
     None,
 }
 
 /// `memory` is in the third person, and `people` are the NPC's name and the player's.
+/// It `is_foremost` if the ranker is sure of it.
 pub fn weigh(
     question: &Question,
     memory: &str,
     people: [&str; 2],
+    is_foremost: bool,
     models: &mut Models,
 ) -> Result<Bearing> {
     let (held, asked) = (words(memory), words(&question.text));
@@ -51,7 +56,7 @@ pub fn weigh(
         &matter.iter().map(String::as_str).collect::<Vec<&str>>(),
     )?;
     let is_exact = |word: &String| is_capitalised(word) || number(word).is_some();
-    let mut lacking: Vec<&String> = Vec::new();
+    let (mut lacking, mut is_of_another): (Vec<&String>, bool) = (Vec::new(), false);
     for ((subject, stem), near) in
         question.subjects.iter().zip(stems(&question.subjects)).zip(nearness)
     {
@@ -65,7 +70,9 @@ pub fn weigh(
                 .any(|word| is_capitalised(word) && word.eq_ignore_ascii_case(subject));
         let is_near = !is_exact(subject)
             && near >= if is_owned { SAME_THING } else { AKIN }
-            && !are_rivals(subject, &matter);
+            && !has_rival(subject, &matter);
+        is_of_another |=
+            is_title || (!held_stems.contains(&stem) && is_owned && is_fellow(subject));
         lacking.extend((is_title || !(held_stems.contains(&stem) || is_near)).then_some(subject));
     }
     let share = 1.0 - lacking.len() as f32 / question.subjects.len().max(1) as f32;
@@ -85,7 +92,18 @@ pub fn weigh(
     let has_owners = people.iter().all(|name| {
         !owner_is(name) || (mentions(name) && !is_anothers(question, memory, name, &people))
     });
-    let lacks_key = lacking.iter().any(|word| is_exact(word)) || !has_owners;
+    let lacks_key = lacking.iter().any(|word| is_exact(word))
+        || !has_owners
+        || (is_of_another && lacking.iter().any(|word| question.owned.contains(word)));
+    let is_asked_of = |name: &str| asked.iter().any(|word| listed(name, word));
+    let is_of_the_other = (0..2).any(|at| {
+        is_asked_of(people[at])
+            && !is_asked_of(people[1 - at])
+            && !mentions(people[at])
+            && mentions(people[1 - at])
+    });
+    let lacks_key =
+        lacks_key || (is_of_the_other && !question.points_back && question.wanted != Wanted::Place);
     let lacks_owned = lacking.iter().any(|word| question.owned.contains(word));
 
     let (margin, span) = match models.reader()?.filter(|_| !lacks_key) {
@@ -97,29 +115,49 @@ pub fn weigh(
         || !is_open
         || fresh.iter().any(|word| span.contains(word.as_str()))
         || (question.wanted == Wanted::Person && is_ours(span));
+    // A name is no breed, colour or size.
+    let is_fresh_span = is_fresh_span
+        && !(question.wanted == Wanted::Thing
+            && (memory.contains(&format!("called {span}"))
+                || memory.contains(&format!("named {span}")))
+            && !span.is_empty()
+            && question.subjects.len() > 1);
     let needed =
         MARGINS.iter().find(|(least, _)| share >= *least).map_or(f32::MAX, |(_, margin)| *margin);
-    let is_convincing = if is_open || share < 0.99 {
-        margin >= needed + if lacks_owned { 4.0 } else { 0.0 }
-    } else {
-        true
+    let is_convincing = match share {
+        0.99.. if !is_open => true,
+        _ if lacks_owned && !is_open => false,
+        _ => {
+            margin >= needed + if lacks_owned { 3.0 } else { 0.0 } && (share >= 0.49 || is_foremost)
+        }
     };
-    if std::env::var_os("TFDEBUG").is_some() {
-        eprintln!(
-            "      {:?} share {share:.2} lacking {lacking:?} margin {margin:.1} {span:?} own {has_owners} | {} | {memory}",
-            question.wanted, question.text
-        );
-    }
+    // "Who leads the watch?" is not answered by a sentence that only repeats the watch.
+    let is_fresh_span = is_fresh_span
+        && !(question.wanted == Wanted::Person
+            && span.split(' ').count() > 4
+            && !span.chars().skip(1).any(char::is_uppercase));
     if !lacks_key
         && is_convincing
         && is_fresh_span
         && (question.fits(&fresh, &held) || (question.wanted == Wanted::Person && is_ours(span)))
-        && !(lacks_owned && share < 0.49)
     {
-        return Ok(Bearing::Answers);
+        return Ok(Bearing::Answers(
+            margin + 10.0 * share,
+            fresh
+                .iter()
+                .filter(|word| !is_open || span.is_empty() || span.contains(word.as_str()))
+                .map(|word| canonical(word))
+                .collect(),
+        ));
     }
+    let touches = if !lacks_key && (is_foremost || (share >= 0.49 && (!lacks_owned || share > 0.5)))
+    {
+        Bearing::Touches
+    } else {
+        Bearing::None
+    };
     if share < 0.3 || lacking.is_empty() || !has_owners || lacks_owned {
-        return Ok(Bearing::None);
+        return Ok(touches);
     }
     let is_kind = |is: fn(&str) -> bool| {
         lacking.iter().any(|word| is(word))
@@ -142,7 +180,7 @@ pub fn weigh(
     Ok(if conflicts.is_some_and(|relation| relation.conflicts >= CONFLICTS) {
         Bearing::Contradicts
     } else {
-        Bearing::None
+        touches
     })
 }
 
@@ -154,14 +192,18 @@ fn is_anothers(question: &Question, memory: &str, owner: &str, people: &[&str; 2
     !is_owned_by(owner) && people.iter().any(|name| is_owned_by(name))
 }
 
-/// Embeddings put a word as near to its fellows as to its synonyms.
-fn are_rivals(word: &str, others: &[String]) -> bool {
-    const FELLOWS: [&str; 3] = [
-        "father mother brother sister son daughter uncle aunt cousin niece nephew grandfather grandmother godmother godfather husband wife",
-        "dog cat horse cow goat sheep pig mule donkey parrot ferret camel",
-        "king queen duke emperor prince princess mayor bishop",
-    ];
-    FELLOWS
-        .iter()
-        .any(|group| listed(group, word) && others.iter().any(|other| listed(group, other)))
+/// Whether a statement says otherwise than a memory of the same thing. Both are in the third person.
+pub fn denies(claim: &str, memory: &str) -> bool {
+    let (said, known) = (Gist::of(claim), Gist::of(memory));
+    let frame = |text: &str| {
+        [" is called ", " is named ", " name is "].iter().any(|frame| text.contains(frame))
+    };
+    let is_renamed = frame(claim)
+        && frame(memory)
+        && memory.contains("'s ")
+        && match (said.terms.split_last(), known.terms.get(..said.terms.len())) {
+            (Some((name, thing)), Some([same @ .., own])) => thing == same && name != own,
+            _ => false,
+        };
+    is_renamed || is_reversed(&known, &said)
 }

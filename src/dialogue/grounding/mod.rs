@@ -10,19 +10,29 @@ use question::{Question, Wanted};
 use super::{Answer, Mind, lead, notes, plan::Plan, prompts};
 use crate::{
     Memory, MemoryId, Origin, Recalled, Result,
-    memory::{Gist, is_claim, is_follow_up, is_reversed, without_source},
+    memory::{Gist, is_claim, is_follow_up, without_source},
     model::Models,
-    text::{english::tokens, retold, rewrite, sentences},
+    text::{
+        english::{NEGATIONS, listed, tokens},
+        retold, rewrite, sentences,
+    },
     trade::Audit,
 };
 
 /// Memories that the ranker reads, and how many of its best are weighed as answers.
-const RANKED: usize = 12;
+const RANKED: usize = 8;
+const BY_SUBJECT: usize = 4;
 const WEIGHED: usize = 3;
 /// `townsfolk bench memory` set these: the ranker's score below which a memory has nothing to do
 /// with a question, and how far below its best one may lie.
 const IRRELEVANT: f32 = -8.0;
 const BEHIND: f32 = 3.5;
+/// The score from which its best is surely on the subject.
+const FOREMOST: f32 = 1.0;
+/// The cosine from which the best memory for the subjects alone is weighed in any case.
+const CLOSE: f32 = 0.4;
+/// An answer this sure ends the search.
+const SURE: f32 = 13.0;
 /// The cosine below which a memory has nothing to do with a remark, whatever its rating.
 const RELEVANT: f32 = 0.25;
 
@@ -40,17 +50,23 @@ impl Mind {
                 (plan.leads, plan.screen.limit) = (vec![puzzled.into()], Some(1))
             }
             Some(question) => {
-                self.plan_answer(&question, line, &mut plan, models)?;
+                let related = self.plan_answer(&question, line, &mut plan, models)?;
                 // "Is it sharp?" and "Are you cold?" call for a word of the NPC's own.
                 let is_own_call = question.wanted == Wanted::YesOrNo
                     && (question.points_back
                         || is_about_goods
                         || line.to_lowercase().contains("are you"));
                 if plan.reply.answer.is_none() && reminders.is_empty() && !is_own_call {
-                    self.plan_ignorance(&question, &mut plan);
+                    self.plan_ignorance(&question, related, &mut plan);
                 }
             }
             None => self.plan_remark(line, &mut plan, models)?,
+        }
+        if puzzled.is_empty()
+            && !plan.reply.scripted
+            && let Some(memory) = self.contradicted(line, models)?
+        {
+            self.plan_correction(memory, &mut plan);
         }
         if plan.reply.answer.is_none() && !reminders.is_empty() {
             (plan.notes, plan.reply.answer) = (reminders, Some(Answer::Known));
@@ -73,45 +89,65 @@ impl Mind {
         recalled.retain(|found| found.similarity >= RELEVANT);
         plan.reply.recalled = distinct(recalled, top);
         plan.notes = notes::choose(line, &plan.reply.recalled);
-        // "The mine is dry, you know."
-        let (npc, player) = (&self.persona.name, self.player.subject());
-        let claims: Vec<Gist> = sentences(line)
-            .iter()
-            .map(|said| Gist::of(&rewrite(&tokens(said), player, npc)))
-            .collect();
-        let mut own = plan
-            .reply
-            .recalled
-            .iter()
-            .map(|found| &found.memory)
-            .filter(|memory| memory.origin == Origin::Persona);
-        if let Some(memory) = own
-            .find(|memory| {
-                claims.iter().any(|claim| is_reversed(&Gist::of(&retold(&memory.text, npc)), claim))
-            })
-            .cloned()
-        {
-            self.plan_correction(memory, plan);
-        }
         Ok(())
     }
 
-    /// Leaves `answer` empty if no memory bears on the question.
+    /// A memory of the NPC's own that a statement in the line denies: "Your daughter is called Ann."
+    fn contradicted(&mut self, line: &str, models: &mut Models) -> Result<Option<Memory>> {
+        let (npc, player) = (self.persona.name.clone(), self.player.subject().to_owned());
+        let clauses = sentences(line)
+            .into_iter()
+            .flat_map(|sentence| sentence.split(','))
+            .filter(|clause| !clause.ends_with('?'))
+            .take(4);
+        for clause in clauses.map(tokens).filter(|clause| clause.len() > 3) {
+            let claim = rewrite(
+                &clause[usize::from(listed("since as because and but so", &clause[0]))..],
+                &player,
+                &npc,
+            );
+            for found in self.memories.search(
+                models,
+                &claim,
+                2,
+                crate::Weights { context: 0.0, ..models.loader.config.weights },
+            )? {
+                let is_own = matches!(
+                    found.memory.origin,
+                    Origin::Persona | Origin::Added | Origin::Deal | Origin::Improvised
+                );
+                if is_own && evidence::denies(&claim, &retold(&found.memory.text, &npc)) {
+                    return Ok(Some(found.memory));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Where no memory answers the question, leaves `answer` empty and returns one that touches on it.
     fn plan_answer(
         &mut self,
         question: &Question,
         line: &str,
         plan: &mut Plan,
         models: &mut Models,
-    ) -> Result<()> {
+    ) -> Result<Option<Memory>> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
         let query = self.with_subject(line, &question.query);
+        let weights = crate::Weights { context: 0.0, ..weights };
+        // A name that is in half of all memories draws recall to itself, so the subjects are also sought alone.
         let mut candidates = self.memories.search(
             models,
-            &query,
-            RANKED * top.min(1),
-            crate::Weights { context: 0.0, ..weights },
+            &question.subjects.join(" "),
+            BY_SUBJECT * top.min(1),
+            weights,
         )?;
+        let is_close = candidates.first().is_some_and(|found| found.similarity >= CLOSE);
+        for found in self.memories.search(models, &query, RANKED * top.min(1), weights)? {
+            if !candidates.iter().any(|other| other.memory.id == found.memory.id) {
+                candidates.push(found);
+            }
+        }
         candidates.extend(self.unstored(question, &query, models)?);
         let (npc, player) = (self.persona.name.as_str(), self.player.subject());
         let texts: Vec<String> = candidates
@@ -138,22 +174,37 @@ impl Mind {
         let best = order.first().map_or(0.0, |at| scores[*at]);
         order.retain(|at| scores[*at] >= IRRELEVANT.max(best - BEHIND));
 
+        order.truncate(top.max(WEIGHED));
+        let mut weighed: Vec<usize> = order.iter().copied().take(WEIGHED).collect();
+        weighed.extend((is_close && !weighed.contains(&0)).then_some(0));
         let mut found: Vec<(usize, Bearing)> = Vec::new();
-        for &at in order.iter().take(WEIGHED) {
-            let bearing = weigh(question, &texts[at], [npc, player], models)?;
-            let is_final = bearing == Bearing::Answers && !is_claim(&candidates[at].memory, npc);
+        for at in weighed {
+            let bearing = weigh(
+                question,
+                &texts[at],
+                [npc, player],
+                scores[at] >= best.max(FOREMOST),
+                models,
+            )?;
+            let is_final = matches!(bearing, Bearing::Answers(sureness, _) if sureness >= SURE)
+                && !is_claim(&candidates[at].memory, npc);
             found.extend((bearing != Bearing::None).then_some((at, bearing)));
             if is_final {
                 break;
             }
         }
         // An answer beats a correction, and the NPC's own knowledge beats hearsay.
-        found.sort_by_key(|(at, bearing)| {
-            (
-                candidates[*at].memory.text.contains(", according to "),
-                *bearing == Bearing::Contradicts,
-            )
-        });
+        let merit = |(at, bearing): &(usize, Bearing)| {
+            scores[*at]
+                + match bearing {
+                    Bearing::Answers(sureness, _) => 200.0 + sureness / 2.0,
+                    Bearing::Contradicts => 100.0,
+                    _ => -200.0,
+                }
+                - if candidates[*at].memory.text.contains(", according to ") { 150.0 } else { 0.0 }
+        };
+        found.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        order.extend(found.first().map(|(at, _)| *at).filter(|at| !order.contains(at)));
         order.sort_by_key(|at| found.first().is_none_or(|(chosen, _)| chosen != at));
         let stored = order
             .iter()
@@ -162,7 +213,25 @@ impl Mind {
         plan.reply.recalled = distinct(stored.collect(), top);
         match found.into_iter().next().map(|(at, bearing)| (candidates[at].memory.clone(), bearing))
         {
-            Some((memory, Bearing::Answers)) => {
+            Some((memory, Bearing::Touches)) => return Ok(Some(memory)),
+            Some((memory, Bearing::Answers(_, answer))) => {
+                // The model mixes up "me" and "you", so the one that cannot be meant is not drawn.
+                let fact = prompts::fact(&memory, npc).to_lowercase();
+                plan.suppressed =
+                    match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
+                        [false, true] => "me my My mine",
+                        [true, false] => "your Your yours",
+                        _ => "",
+                    }
+                    .into();
+                if question.wanted != Wanted::YesOrNo
+                    && !tokens(&fact).iter().any(|word| listed(NEGATIONS, word))
+                {
+                    plan.suppressed += prompts::DOUBTING;
+                }
+                plan.ending = Some((prompts::recited(&memory.text, npc, player), answer))
+                    .filter(|(_, answer)| !answer.is_empty());
+                plan.screen.keeps_to_notes = true;
                 plan.reply.answer = Some(Answer::Known);
                 if question.wanted == Wanted::YesOrNo {
                     (plan.screen.holds, plan.screen.evidence) =
@@ -178,7 +247,7 @@ impl Mind {
             Some((memory, _)) => self.plan_correction(memory, plan),
             None => {}
         }
-        Ok(())
+        Ok(None)
     }
 
     /// What the NPC knows that is no memory yet: its description, and what it was told in this talk.
@@ -228,7 +297,7 @@ impl Mind {
             (Some((prompts::correction(&fact, self.turns as usize), Vec::new())), vec![memory]);
     }
 
-    fn plan_ignorance(&self, question: &Question, plan: &mut Plan) {
+    fn plan_ignorance(&self, question: &Question, related: Option<Memory>, plan: &mut Plan) {
         plan.reply.answer = Some(Answer::Unknown);
         if self.persona.improvises {
             plan.direction = prompts::improvising(&self.persona.name);
@@ -242,8 +311,17 @@ impl Mind {
         plan.leads = (0..leads.len())
             .map(|at| leads[(at + self.turns as usize) % leads.len()].into())
             .collect();
-        (plan.suppressed, plan.screen.limit) = (prompts::GUESSING, Some(1));
+        (plan.suppressed, plan.screen.limit) = (prompts::GUESSING.into(), Some(1));
         plan.line = Some((format!("{}.", plan.leads[0]), Vec::new()));
+        // The judgment may be wrong, and the memory is true either way.
+        plan.ending = related
+            .map(|memory| {
+                prompts::all_i_know(
+                    &prompts::recited(&memory.text, &self.persona.name, self.player.subject()),
+                    &memory.text,
+                )
+            })
+            .map(|ending| (ending, Vec::new()));
     }
 }
 

@@ -13,7 +13,7 @@ const PREAMBLES: &str = "what do you know about|what do you know of|what can you
     do you still remember|do you remember|do you recall|can you remember|can you recall|can you tell me|could you tell me|will you tell me|can you remind me|have you heard of|have you heard about|have you heard|\
     i would like to know|i want to know|i need to know|i wonder|i was wondering|any idea|tell me|remind me|remember|please|and|so|but|well|hey|oh|then|also|again|about|of|if|whether|that";
 /// Stems that make a question one of manners, taste or feeling.
-const OF_OPINION: &str = "think feel opinion suppos reckon believ recommend suggest advic advis mind mean joke stori sing song help news rumour rumor gossip \
+const OF_OPINION: &str = "think feel opinion suppos reckon believ recommend suggest advic mind mean joke stori sing song help news rumour rumor gossip \
     yourself busi tire happi ok okay alright fine sure readi matter wrong say said understand hear listen kid serious real";
 /// Stems that shape a question and are not its subject.
 const FRAMING: &str = "name call much mani old long far often kind sort type exact anyth anyon anybodi someth someon thing one els around ever happen go get got \
@@ -96,8 +96,16 @@ fn core(sentence: &str, npc: &str) -> (Vec<String>, bool) {
     {
         all.truncate(all.len() - 3);
     }
+    // "Your father was a smith, was he not?"
+    let tag = all.iter().rposition(|token| token == ",").filter(|&comma| {
+        comma > 2
+            && all.len() - comma <= 5
+            && sentence.ends_with('?')
+            && (listed(AUXILIARIES, &all[comma + 1]) || listed("right yes no eh", &all[comma + 1]))
+    });
+    all.truncate(tag.unwrap_or(all.len()));
     all.retain(|token| is_word(token));
-    let mut is_led = false;
+    let mut is_led = tag.is_some();
     let length = |all: &[String], phrase: &str| super::super::facts::starts_with(all, phrase);
     while let Some((phrase, len)) =
         PREAMBLES.split('|').find_map(|phrase| Some((phrase, length(&all, phrase)?)))
@@ -115,7 +123,14 @@ impl Question {
     }
 
     fn read(sentence: &str, npc: &str, player: &str) -> Option<Self> {
-        let (words, is_led) = core(sentence, npc);
+        let (mut words, is_led) = core(sentence, npc);
+        if let [place, _, asker, find, ..] = &words[..]
+            && listed("where", place)
+            && listed("I one we", asker)
+            && listed("find get", find)
+        {
+            words.splice(1..4, ["is".into()]);
+        }
         let has = |list: &str| words.iter().any(|word| listed(list, word));
         let (first, second) = (words.first()?, words.get(1).map_or("", String::as_str));
         let is_marked = sentence.contains(['?', '？']);
@@ -136,6 +151,9 @@ impl Question {
                 Wanted::YesOrNo
             }
             None if is_led && has("name") => Wanted::Name,
+            None if is_led && crate::text::verb_place(&words).is_some() && is_marked => {
+                Wanted::YesOrNo
+            }
             None if is_led => Wanted::Anything,
             None => return None,
         };
@@ -146,6 +164,8 @@ impl Question {
                 && !listed(player, word)
         };
         let mut subjects: Vec<String> = words.iter().filter(is_subject).cloned().collect();
+        subjects
+            .retain(|word| !(word == "living" && has("for")) && !(word == "charge" && has("in")));
         let is_about_npc = has("you your yours");
         let points_back = has("he she it they him her them his their");
         if subjects.is_empty() && wanted != Wanted::Anything {
@@ -189,7 +209,9 @@ impl Question {
         Some(Self {
             text: if wanted == Wanted::Anything {
                 format!("What about {text}?")
-            } else if is_grammar(first) && !listed("my your the", first) {
+            } else if wanted == Wanted::YesOrNo
+                || (is_grammar(first) && !listed("my your the", first))
+            {
                 text + "?"
             } else {
                 format!("What is {text}?")
@@ -208,9 +230,13 @@ impl Question {
     /// Whether `fresh`, the words of a memory that the question lacks, can be what it asks for.
     pub fn fits(&self, fresh: &[&String], memory: &[String]) -> bool {
         let says = |list: &str| memory.iter().any(|word| listed(list, word));
-        let has_name = fresh
-            .iter()
-            .any(|word| is_capitalised(word) && (**word != memory[0] || says("name called is")));
+        let has_name = fresh.iter().any(|word| {
+            is_capitalised(word)
+                && (**word != memory[0]
+                    || says("name called")
+                    || (memory.get(1).is_some_and(|verb| verb == "is")
+                        && !memory.iter().any(|word| word.ends_with("ing"))))
+        });
         let has_number = fresh.iter().any(|word| {
             number(word.split('-').next().unwrap_or_default()).is_some()
                 || listed("dozen hundred thousand free half twice twins", word)
@@ -240,5 +266,6 @@ fn named(words: &[String], npc: &str, player: &str) -> String {
         words[at - 1] = crate::text::english::third_person(&words[at - 1]);
         words[at] = if words[at] == "I" { player } else { npc }.into();
     }
-    crate::text::english::capitalised(&rewrite(&words, player, npc))
+    let text = rewrite(&words, player, npc);
+    if listed("the a an", &words[0]) { text } else { crate::text::english::capitalised(&text) }
 }

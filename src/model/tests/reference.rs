@@ -84,6 +84,43 @@ fn t5_answers_as_transformers_does() {
 }
 
 #[test]
+fn bart_generates_as_transformers_does() {
+    let tiny = tiny("bart");
+    let config = Config { summariser: tiny.path.to_str().map(String::from), ..config(None) };
+    let Summariser::Bart(bart) = loader(Route::Kernels, config).summariser().unwrap() else {
+        panic!("not loaded as a BART")
+    };
+    assert_eq!(
+        bart.generate(&tokens(&tiny.case["tokens"]), 12).unwrap(),
+        tokens(&tiny.case["output"])
+    );
+}
+
+#[test]
+fn the_judges_match_transformers() {
+    for (route, limit) in [(Route::Exact, 0.002), (Route::Kernels, 1.0)] {
+        let mut models = crate::model::Models::new(loader(route, config(None)));
+        for case in REFERENCE["judges"].as_array().unwrap() {
+            let [first, second] = [0, 1].map(|at| case["pair"][at].as_str().unwrap());
+            let relation = models.comparer().unwrap().unwrap().compare(first, second).unwrap();
+            let errors = [
+                models.ranker().unwrap().unwrap().rank(first, &[second]).unwrap()[0]
+                    - numbers(&case["rank"])[0],
+                models.reader().unwrap().unwrap().read(first, second).unwrap().0
+                    - case["margin"].as_f64().unwrap() as f32,
+                10.0 * (relation.conflicts - numbers(&case["nli"])[0]),
+                10.0 * (relation.follows - numbers(&case["nli"])[1]),
+            ];
+            println!("judges {route:?}: {errors:?}");
+            assert!(errors.iter().all(|error| error.abs() < limit), "{route:?} {case}: {errors:?}");
+        }
+    }
+    let wrong =
+        loader(Route::Kernels, config(None)).judge("minilm", crate::model::judge::Task::Read);
+    assert!(wrong.err().unwrap().to_string().contains("minilm cannot fill this role"));
+}
+
+#[test]
 fn the_catalogue_holds_every_file_in_models() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap();
     for file in files.map(|file| file.unwrap().path()) {

@@ -32,7 +32,8 @@ fn made_up_weights(name: &str, count: usize) -> Vec<f32> {
 
 /// Writes the model in two shards, as large models come.
 pub fn tiny(name: &str) -> Tiny {
-    let (case, folder) = (&REFERENCE["random"][name], tempfile::tempdir().unwrap());
+    let (case, folder) =
+        (REFERENCE["random"].get(name).unwrap_or(&REFERENCE[name]), tempfile::tempdir().unwrap());
     let path = folder.path().join("modèle");
     fs::create_dir(&path).unwrap();
     let tensor = |(name, shape): (&String, &Value)| {

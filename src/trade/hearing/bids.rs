@@ -28,6 +28,9 @@ impl Line<'_> {
             " on the house ",
             " no charge ",
             " as a gift ",
+            " price is zero ",
+            " already paid ",
+            " costs nothing ",
         ]
         .iter()
         .any(|phrase| text.contains(phrase))

@@ -122,6 +122,7 @@ impl Reader<'_> {
                     && !words.get(at + 1).is_some_and(|next| is_word(next)))
                 || (after("not") && listed("now today really", word))
                 || (word == "well" && after("very"))
+                || (word == "very" && words.get(at + 1).is_some_and(|next| next == "well"))
         });
         let terms = self.terms(&kept.map(|(_, word)| word.clone()).collect::<Vec<String>>());
         let mut clauses = vec![Clause::default()];

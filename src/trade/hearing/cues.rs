@@ -7,6 +7,8 @@ use regex::Regex;
 /// In rising order of weight: where a line has several, the last kind here decides.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cue {
+    /// Of the past, or of what might have been, and so no business now.
+    Bygone,
     /// Means nothing alone, and spoils no "yes" or "no" beside it.
     Courtesy,
     /// Turns something down, as "I don't want an axe" does.
@@ -43,6 +45,10 @@ const IT: &str = "(?:it|them|that|this|those|these|one|ones|W)";
 /// The first that matches a clause is its cue. What follows the match is its object.
 const RULES: &[(Cue, &str)] = &[
     (
+        Cue::Bygone,
+        r"\bdid (?:i|we|he|she|they|your|my|the)\b|^(?:what|where|when|who|why|how) did\b|\b(?:have|has) .*\bever\b|^if (?:i|we|you) (?:had|were)\b|\bmy trade\b|^what do you (?:like|eat|drink)\b",
+    ),
+    (
         Cue::Courtesy,
         r"^(?:(?:thanks|wait|and|anyway|though|sorry|good (?:morning|day|evening|man|woman|smith)|morning|evening|greetings|howdy|i (?:guess|suppose|think)|you (?:win|drive a hard bargain)|if (?:i must|you insist)|(?:i|we) will manage|in that case|after all) ?)+$",
     ),
@@ -52,7 +58,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Bid,
-        r"(?:(?:would|will|can|could) you (?:take|accept|do|go|settle for|consider)|(?:^|i will |i would |i can |i could |i )(?:only )?(?:give you|pay you|pay|offer you|offer|go to|go as high as)|down to|meet (?:me )?at|call it|{IT} for|offer is) N(?: each| apiece| for .*| and .*| instead| or .*)?$|^N for (?:the |a |that |both)?(?:{IT}|lot|pair)?$|^N and (?:we|you|it|not)\b",
+        r"(?:(?:would|will|can|could) you (?:take|accept|do|go|settle for|consider)|(?:^|i will |i would |i can |i could |i )(?:only )?(?:give you|pay you|pay|offer you|offer|go to|go as high as)|down to|meet (?:me )?at|call it|{IT} for|offer is) N(?: each| apiece| for .*| and .*| instead| or .*)?$|^N for (?:the |a |that |both)?(?:{IT}|lot|pair)?$|^N and (?:we|you|it|not)\b|let (?:it|them|the W) go for N",
     ),
     (
         Cue::Counter,
@@ -60,11 +66,11 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Complaint,
-        r"\b(?:too|bit|little|that is|it is|kinda|pretty|awfully|way) (?:steep|much$|much for|pricey|dear|high|rich|costly)|\b(?:too|bit|that is|it is|kinda) expensive|^(?:steep|expensive|pricey)$|\b(?:discount|robbery|rip off|overpriced|outrageous|extortion|haggle|negotiate|negotiable|wiggle room)\b|\b(?:any|it|go|for|them|bit|little|that|W) (?:cheaper|lower|less)\b|^(?:cheaper|lower|less)$|(?:lower|drop|cut|reduce|better|best|lowest|half|fairer|budge on|down on) (?:the |your |that )?price|come down|\b(?:knock|shave|take) .*\boff$|\b(?:knock|shave) .*\boff\b|% off|do (?:any )?better|better (?:deal|offer)|best you can do|(?:cut|give) me a (?:deal|bargain)|meet me half|split the difference",
+        r"\b(?:too|bit|little|that is|it is|kinda|pretty|awfully|way) (?:steep|much$|much for|pricey|dear|high|rich|costly)|\b(?:too|bit|that is|it is|kinda) expensive|^(?:steep|expensive|pricey)$|\b(?:discount|robbery|rip off|overpriced|outrageous|extortion|haggle|negotiate|negotiable|wiggle room)\b|\b(?:any|it|go|for|them|bit|little|that|W) (?:cheaper|lower|less)\b|^(?:cheaper|lower|less)(?:$| if| for)|(?:lower|drop|cut|reduce|better|best|lowest|half|fairer|budge on|down on) (?:the |your |that )?price|(?:^|you )come down|\b(?:knock|shave|take) .*\boff$|\b(?:knock|shave) .*\boff\b|% off|do (?:any )?better|better (?:deal|offer)|best you can do|(?:cut|give) me a (?:deal|bargain)|meet me half|split the difference",
     ),
     (
         Cue::Decline,
-        r"^(?:no |ok |wait |and )*(?:no (?:thanks|deal|way|sale|need)|never mind|forget (?:it|that|about it|the W|i asked)|(?:i )?(?:think i )?(?:will |would |have to )*pass(?: on .*| this time| for)?$|(?:hard )?pass$|not (?:today|now|interested|for me|this time|right|at that|for that|worth|a chance|really$|after all)|(?:i )?(?:have )?changed my mind|(?:you can )?keep (?:it|them|your|the W)|cancel|(?:i )?(?:think i )?(?:will )?(?:leave|skip) (?:it|them|that|the W)|i am (?:good|ok|fine)$|(?:maybe )?(?:another|some other|next) (?:time|day)|do not bother|(?:i )?(?:will have|want) none|maybe (?:later|not)|put (?:it|them|that) back|i (?:decline|refuse)|(?:the )?deal is off|i (?:think|would|will) not$|i will (?:keep|hold on|hang on|do without|go without)|(?:i will |we will )?(?:go|look|shop|try|take my \w+) (?:elsewhere|somewhere else)|absolutely not|of course not)|can not afford",
+        r"^(?:no |ok |wait |and )*(?:neither\b|(?:i|we) have no (?:deal|bargain)|no (?:thanks|deal|way|sale|need)|never mind|forget (?:it|that|about it|the W|i asked)|(?:i )?(?:think i )?(?:will |would |have to )*pass(?: on .*| this time| for)?$|(?:hard )?pass$|not (?:today|now|interested|for me|this time|right|at that|for that|worth|a chance|really$|after all)|(?:i )?(?:have )?changed my mind|(?:you can )?keep (?:it|them|your|the W)|cancel|(?:i )?(?:think i )?(?:will )?(?:leave|skip) (?:it|them|that|the W)|i am (?:good|ok|fine)$|(?:maybe )?(?:another|some other|next) (?:time|day)|do not bother|(?:i )?(?:will have|want) none|maybe (?:later|not)|put (?:it|them|that) back|i (?:must |will |have to )?(?:decline|refuse|withdraw)|(?:i )?(?:have )?(?:think|thought) better of|(?:the )?deal is off|i (?:think|would|will) not$|i will (?:keep|hold on|hang on|do without|go without)|(?:i will |we will )?(?:go|look|shop|try|take my \w+) (?:elsewhere|somewhere else)|absolutely not|of course not)|can not afford",
     ),
     (
         Cue::Denial,
@@ -72,19 +78,19 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Sell,
-        r"{I}(?:sell|selling|pawn|offload|unload|trade in|part with|get rid of|return)(?: you)?(?: back)?(?: |$)(?:me\b(?<me>))?|{MAY_I}(?:sell|pawn|return|trade in)(?: you)?(?: back)?\b|(?:would|will|do|can|could|are) you (?:be )?(?:like to |want to |willing to |care to |interested in )?(?:buy|buying|purchase)(?: back)?\b|^you (?:buy|buying)\b|^(?:want|care) to buy (?:my|this|these)\b|^buy (?:back|my)\b|(?:what|how much) (?:would|will|can|could|do) you (?:give|pay|offer)(?: me)? for|(?:what|how much) (?:can|could|would|will|do) i get for|(?:what|how much) (?:is|are|for) my\b|interested in (?:buying )?my\b|^(?:i )?(?:have|got|have got) (?<object>.+) (?:to sell|to trade|i (?:would like|want) to sell)|^i (?:have|got|have got) (?<object2>.+) for sale|(?:take|buy) (?<object3>.+) (?:off my hands|off me|from me|back)$",
+        r"{I}(?:sell|selling|pawn|offload|unload|trade in|part with|get rid of|return)(?: you)?(?: back)?(?: |$)(?:(?:me|us|.* to (?:me|us))\b(?<me>))?|{MAY_I}(?:sell|pawn|return|trade in)(?: you)?(?: back)?\b|(?:would|will|do|can|could|are) you (?:be )?(?:like to |want to |willing to |care to |interested in )?(?:buy|buying|purchase)(?: back)?\b|^you (?:buy|buying)\b|^(?:want|care) to buy (?:my|this|these)\b|^buy (?:back|my)\b|(?:what|how much) (?:would|will|can|could|do) you (?:give|pay|offer)(?: me)? for|(?:what|how much) (?:can|could|would|will|do) i get for|how much (?:is|are|for) my\b|what (?:is|are) (?<object4>my .+) worth|interested in (?:buying )?my\b|^(?:i )?(?:have|got|have got) (?<object>.+) (?:to sell|to trade|i (?:would like|want) to sell)|^i (?:have|got|have got) (?<object2>.+) for sale|(?:take|buy) (?<object3>.+) (?:off my hands|off me|from me|back)$",
     ),
     (
         Cue::Browse,
-        r"^(?:and |ok |tell me )?(?:what|which)(?: else| all| (?:kinds?|sorts?|types?) of \w+| \w+)? (?:(?:do|have|are|can|might|would) )?you (?:have got|have|got|sell|selling|offer|offering|stock|carry|serve|serving|pour|pouring|peddling|peddle|deal in|trade|recommend|sell me|offer me)(?: (?:here|there|for me|for us|to \w+|tonight|this \w+|in (?:stock|store|here|the way of .*|the \w+|your \w+)|on \w+(?: \w+)?|for (?:sale|a .*)|available|left|around here|back there))*$|^(?:and )?(?:what|anything|(?:is there|got|do you have|have you got|have you) (?:anything|something))\b.*\b(?:for sale|in stock|on offer|on sale|to sell|to buy|on the menu|on tap|on (?:the|your) shelves|available|worth buying|to (?:eat|drink))|\b(?:show|see|look at|browse|list|view|peruse|check out|what are|what is|through|hear)\b.*\b(?:wares|goods|stock|inventory|merchandise|menu|selection|prices|price list|catalog|catalogue|offerings|what you (?:have got|have|got|sell|are selling)|what is (?:for sale|in stock|on offer))\b|what (?:else )?(?:can|could) i (?:buy|get|purchase|order)(?: here| from you| for S| with S)?$|^(?:the |your |any )?(?:shop|wares|trade|browse|menu|inventory|prices|price list|goods)$|^let us (?:trade|do business)|{I}(?:buy|trade|shop|browse|do some (?:shopping|trading))(?: with you)?$|^(?:do you |are you |you )?(?:sell|selling) anything|\banything (?:else|cheaper|good|interesting)$",
+        r"^(?:and |ok |tell me )?(?:what|which)(?: else| all| (?:kinds?|sorts?|types?) of \w+| \w+)? (?:(?:do|have|are|can|might|would) )?you (?:have got|have|got|sell|selling|offer|offering|stock|carry|serve|serving|pour|pouring|peddling|peddle|deal in|trade|recommend|sell me|offer me)(?: (?:here|there|for me|for us|to \w+|tonight|this \w+|in (?:stock|store|here|the way of .*|the \w+|your \w+)|on \w+(?: \w+)?|for (?:sale|a .*)|available|left|around here|back there))*$|^(?:and )?(?:what|anything|(?:is there|got|do you have|have you got|have you) (?:anything|something))\b.*\b(?:for sale|in stock|on offer|on sale|to sell|to buy|on the menu|on tap|on (?:the|your) shelves|available|worth buying|to (?:eat|drink))|\b(?:show|see|look at|browse|list|view|peruse|check out|what are|what is|through|hear)\b.*\b(?:wares|goods|stock|inventory|merchandise|menu|selection|prices|price list|catalog|catalogue|offerings|what you (?:have got|have|got|sell|are selling)|what is (?:for sale|in stock|on offer))\b|what (?:\w+ )?(?:can|could) i (?:buy|get|purchase|order)(?: here| from you| for S| with S)?$|^(?:the |your |any )?(?:shop|wares|trade|browse|menu|inventory|prices|price list|goods)$|^let us (?:trade|do business)|^(?:[^W]* )?(?:i|we) (?:(?:would|like|want|wish|to|am|here|have|come|came|need|looking|will) )*(?:buy|trade|shop|browse|do some (?:shopping|trading))(?: with you)?$|^(?:buy|shopping)$|^what (?:wares|goods)\b|^(?:do you |are you |you )?(?:sell|selling) anything|\banything (?:else|cheaper|good|interesting)$",
     ),
     (
         Cue::Price,
-        r"how much (?:(?:gold|money|coin|silver|coins|\w+s) )?(?:for|is|are|was|were|per|to (?:buy|rent|get|purchase|hire))\b|how much(?: (?:again|each|apiece|in all|altogether|total|in total|do i owe(?: you)?))?$|how much (?<object>(?:a|an|the|that|this|those|your|N|W)\b.*)|how much .*\b(?:want|charge|charging|ask|asking|need|pay|take) for|(?:how much|what) (?:(?:does|do|would|will|might|is|are|did) )?(?<object2>.*?) ?(?:costs?|go for|goes for|going for|sell for|selling for|runs?(?: me)?(?: these days)?$|set me back|come to|comes to|worth$|priced at)|how much (?:would|will) (?<object3>.+) be$|what .*\b(?:charge|charging|asking|want|take|pay|owe you|owe) for|(?:how much|what) (?:do|are|would) you (?:charge|charging|asking)$|what do i owe(?: you)?$|how many \w+ (?:for|is|are)\b|how (?:expensive|pricey|dear) (?:is|are)|(?:^|what is |what are |what would be |name |me |know |ask |and |at what |what )(?:the |your |a |its |their )?(?:going |asking )?(?:price|prices|cost|rate|damage|quote|total)(?: check| me)?(?: (?:of|on|for)\b|$| (?<object4>(?:your |the |a )?W))|^(?:the )?(?<object5>W)(?: 's)? (?:price|cost|costs|prices)(?: what)?$",
+        r"how much (?:(?:gold|money|coin|silver|coins|\w+s) )?(?:for|is|are|was|were|per|to (?:buy|rent|get|purchase|hire))\b|how much(?: (?:again|each|apiece|in all|altogether|total|in total|do i owe(?: you)?))?$|how much (?<object>(?:a|an|the|that|this|those|your|N|W)\b.*)|how much .*\b(?:want|charge|charging|ask|asking|need|pay|take) for|(?:how much|what) (?:(?:does|do|would|will|might|is|are|did) )?(?<object2>.*?) ?(?:costs?|go for|goes for|going for|sell for|selling for|runs?(?: (?:me|to|a \w+|these days))*$|set me back|come to|comes to|worth$|priced at)|how much (?:would|will) (?<object3>.+) be$|what .*\b(?:charge|charging|asking|want|take|pay|owe you|owe) for|(?:how much|what) (?:do|are|would) you (?:charge|charging|asking)$|what do you get for|what (?:sum|price|amount) .*\b(?:ask|put) (?:for|on)|what do i owe(?: you)?$|how many {MONEY} (?:for|is|are)\b|how (?:expensive|pricey|dear) (?:is|are)|(?:^|what is |what are |what would be |name |me |know |ask |and |at what |what )(?:the |your |a |its |their )?(?:going |asking )?(?:price|prices|cost|rate|damage|quote|total)(?: check| me)?(?: (?:of|on|for)\b|$| (?<object4>(?:your |the |a )?W))|^(?:the )?(?<object5>W)(?: 's)? (?:price|cost|costs|prices)(?: what)?$",
     ),
     (
         Cue::Accept,
-        r"^(?:(?:ok|yes|fine|sure|good|great|right|and|very well) )*(?:(?:it is |that is |we have |we have got |we got |you have |you have got |you got )?(?:yourself |ourselves )?(?:a )?(?:done )?(?:deal|bargain|sale)|done|sold|agreed|accepted|i (?:accept|agree)(?: .*)?|(?:wrap|ring|pack|bag|box) (?:it|them|me|that|those) up(?: for me)?|hand (?:it|them) over|give it here|let us do (?:it|this|that)|do it|make it so|i am (?:in|sold)|you are on|(?:shut up and )?take (?:my|the|your) {MONEY}|here (?:is|are) (?:(?:your|the|my|some) (?:{MONEY}|payment)(?: .*)?)|here you (?:go|are)|there you go|keep the change|(?:i will )?pay (?:it|that|up|you|the price|full price|your price)|i will pay|(?:it is|they are) (?:all )?yours|pour (?:it|away)|charge (?:it|me)|buy)(?: thanks)?$",
+        r"^(?:(?:ok|yes|fine|sure|good|great|right|and|very well) )*(?:(?:it is |that is |we have |we have got |we got |you have |you have got |you got )?(?:yourself |ourselves )?(?:a )?(?:done )?(?:deal|bargain|sale)|done|sold|agreed|accepted|i (?:accept|agree)(?: .*)?|(?:wrap|ring|pack|bag|box) (?:it|them|me|that|those) up(?: for me)?|hand (?:it|them) (?:over|across|here)|(?:i am|we are) (?:buying|taking|having) (?:it|them|that)|(?:let us |i will )?(?:settle|square) up(?: .*)?|consider (?:it|them) (?:bought|done|sold)|(?:yes )*give (?:it|them) here|(?:i will )?pay for (?:it|them|that|the W)|let us do (?:it|this|that)|do it|make it so|i am (?:in|sold)|you are on|(?:shut up and )?take (?:my|the|your) {MONEY}|here (?:is|are) (?:(?:(?:your|the|my|some) )?(?:{MONEY}|payment|cash)(?: .*)?)|here you (?:go|are)|there you go|keep the change|(?:i will )?pay (?:it|that|up|you|the price|full price|your price)|i will pay|(?:it is|they are) (?:all )?yours|pour (?:it|away)|charge (?:it|me)|buy)(?: thanks)?$",
     ),
     (
         Cue::Take,
@@ -92,7 +98,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Buy,
-        r"(?:{I}|{MAY_I}|where (?:can|do) i )(?:buy|buying|purchase|purchasing|acquire|order|rent|procure)(?: me| myself)?\b|{WILL_YOU}sell (?:me|us)\b|(?:^|do you |^you |are you )(?:sell|selling|stock|carry|serve)\b|in the market for|shopping for|interested in (?:buying|purchasing)|(?:about|of) (?:buying|getting)|^(?:is|are) (?<object>.+) (?:for sale|in stock|available)",
+        r"(?:{I}|{MAY_I}|where (?:can|do) i )(?:buy|buying|purchase|purchasing|acquire|order|rent|procure)(?: me| myself)?\b|{WILL_YOU}sell (?:me|us)\b|{WILL_YOU}sell (?<object2>.+) to (?:me|us)|(?:^|do you |^you |are you )(?:sell|selling|stock|carry|serve)\b|in the market for|shopping for|interested in (?:buying|purchasing)|(?:about|of) (?:buying|getting)|^(?:is|are) (?<object>.+) (?:for sale|in stock|available)",
     ),
     (
         Cue::Want,
@@ -105,7 +111,7 @@ const RULES: &[(Cue, &str)] = &[
     (Cue::Dissent, r"^(?:(?:no|negative|wait|thanks|sorry|i think) ?)+$"),
     (
         Cue::Bare,
-        r"^(?:(?:and|or|ok|no|wait|yes|fine|maybe|only|how about|what about|what of|for|plus) )*(?<object>{THING}(?:\w+ of (?:your |the |that )?)?(?:W|N|one|ones|another|more|both|cheaper|cheapest|first|second|former|latter)(?: N)?(?: (?:and|or) .*W)?)(?: (?:instead|too|as well|more|thanks|of (?:them|those|these|yours)|for .*|to go|will do|would be \w+|sounds good|is fine))*$",
+        r"^(?:(?:and|or|ok|no|sorry|wait|yes|fine|maybe|only|how about|what about|what of|for|plus) )*(?<object>{THING}(?:\w+ of (?:your |the |that )?)?(?:W|N|one|ones|another|more|both|cheaper|cheapest|first|second|former|latter)(?: N)?(?: (?:and|or) .*W)?)(?: (?:instead|too|as well|more|thanks|of (?:them|those|these|yours)|for .*|to go|will do|would be \w+|sounds good|is fine))*$",
     ),
 ];
 

@@ -22,7 +22,7 @@ impl Line<'_> {
             later.cue == Some(Cue::Bare) && self.says("no wait actually rather instead")
         });
         Ok(match cue {
-            Cue::Courtesy => None,
+            Cue::Courtesy | Cue::Bygone => None,
             Cue::Bid | Cue::Counter => self.bid(reading, cue),
             Cue::Complaint
                 if self.has_cue(&[Cue::Decline, Cue::Dissent])
@@ -32,6 +32,15 @@ impl Line<'_> {
                 None
             }
             Cue::Complaint => self.about(Intent::Haggle, &self.named().unwrap_or_default()),
+            // "It is tar I came to buy."
+            Cue::Browse
+                if reading.ware().is_none()
+                    && reading.has("buy")
+                    && !reading.has("what")
+                    && self.named().is_some() =>
+            {
+                self.named().and_then(|object| self.about(Intent::Buy, &object))
+            }
             Cue::Browse => {
                 let subject = match reading.ware().map(|object| object.thing) {
                     Some(Thing::Wares(items)) => Subject::OneOf(items),
@@ -78,12 +87,19 @@ impl Line<'_> {
             Some(corrected) => object = corrected.clone(),
             None => {}
         }
+        // "I need arrows. Fifteen of them."
+        let count = self
+            .readings
+            .iter()
+            .rev()
+            .find(|other| other.cue == Some(Cue::Bare) && other.object.thing == Thing::Same);
+        object.quantity = count.and_then(|count| count.object.quantity).or(object.quantity);
         let intent = match cue {
             Cue::Price => Intent::Price,
             Cue::Sell => Intent::Sell,
             _ => Intent::Buy,
         };
-        let is_sure = matches!(cue, Cue::Buy | Cue::Price | Cue::Sell);
+        let is_sure = matches!(cue, Cue::Buy | Cue::Price | Cue::Sell) || reading.has("buy");
         let ends_there = reading.clause.terms.len() <= 6;
         match object.thing.clone() {
             Thing::Wares(_) if intent == Intent::Buy && object.has("my his her our their") => {
@@ -98,7 +114,9 @@ impl Line<'_> {
                 return Ok(None);
             }
             Thing::Absent | Thing::Same => {
-                if let Some(named) = self.named() {
+                if cue == Cue::Sell && self.named().is_none() && self.bargain.focus.is_empty() {
+                    object.thing = Thing::Unknown("that".into());
+                } else if let Some(named) = self.named() {
                     object = Object { quantity: object.quantity.or(named.quantity), ..named };
                 } else if !is_sure && !ends_there && cue != Cue::Take {
                     return Ok(None);
@@ -108,6 +126,7 @@ impl Line<'_> {
                 let is_vague = reading.has("something anything")
                     && !is_sure
                     && !reading.has("eat drink sell buy");
+                let is_vague = is_vague || reading.has("that which");
                 return Ok(
                     (intent != Intent::Sell && !is_vague).then(|| Request::new(Intent::Browse))
                 );
@@ -115,7 +134,14 @@ impl Line<'_> {
             Thing::Sort => object = reading.ware().unwrap_or_default(),
             Thing::Unknown(phrase) => {
                 let noun = phrase.rsplit(' ').next().unwrap_or_default();
-                let is_someones = intent == Intent::Buy && object.has("my his her our their");
+                // "Any deer in these woods?"
+                let is_elsewhere = !is_sure
+                    && [" in ", " around ", " near ", " on the "]
+                        .iter()
+                        .any(|place| reading.clause.shape.replace(" in stock", "").contains(place))
+                    && reading.has("any there");
+                let is_someones =
+                    is_elsewhere || (intent == Intent::Buy && object.has("my his her our their"));
                 if let Some(item) = sense.closest(&phrase, &self.shop.items, self.shop.threshold)? {
                     object.thing = Thing::Wares(vec![item]);
                 } else if is_someones
@@ -152,11 +178,19 @@ impl Line<'_> {
     /// "Two maces, please", "And the axe?", "The small one."
     fn bare(&self, reading: &Reading<'_>) -> Option<Request> {
         let object = &reading.object;
-        let is_alone = self.readings.iter().all(|other| other.cue.is_some());
+        // "Hold on, one of them left. Two."
+        let is_last_word = self.bargain.is_offer_fresh
+            && object.quantity.is_some()
+            && self.readings.last().is_some_and(|last| std::ptr::eq(last, reading));
+        let is_alone = is_last_word || self.readings.iter().all(|other| other.cue.is_some());
         let is_order =
             self.says("please") || object.quantity.is_some() || self.bargain.last.is_some();
         let is_named = !matches!(object.thing, Thing::Same | Thing::Picked(_));
-        if !(is_alone || (is_order && is_named)) || (!is_named && self.bargain.last.is_none()) {
+        let is_pointing = !is_named && object.quantity.is_none() && object.has("this that");
+        if !(is_alone || (is_order && is_named))
+            || (!is_named && self.bargain.last.is_none())
+            || (is_pointing && self.bargain.offer.is_some())
+        {
             return None;
         }
         let goes_on = reading.has("and about or for") || reading.clause.is_question;
@@ -167,6 +201,18 @@ impl Line<'_> {
             _ => Intent::Buy,
         };
         let mut request = self.about(intent, object)?;
+        // "Forty" is a bid where it is near the price and far from the quantity.
+        let bid = self.bargain.offer.as_ref().zip(object.quantity).filter(|(offer, amount)| {
+            !is_named && *amount > 12.max(2 * offer.quantity) as f64 && *amount < offer.total as f64
+        });
+        if let Some((_, amount)) = bid.filter(|_| !reading.has("of more")) {
+            return Some(Request {
+                intent: Intent::Haggle,
+                quantity: None,
+                bid: Some(amount),
+                ..request
+            });
+        }
         request.quantity =
             request.quantity.or(self.bargain.asked.as_ref().and_then(|asked| asked.quantity));
         let accepts = self.has_cue(&[Cue::Assent])
@@ -185,10 +231,10 @@ impl Line<'_> {
                 && reading.cue.is_none()
                 && !reading.clause.is_question
         };
-        let is_alone = self
-            .readings
-            .iter()
-            .all(|reading| reading.cue.is_some_and(|cue| cue <= Cue::Assent) || is_idle(reading));
+        let is_alone = self.readings.iter().all(|reading| {
+            reading.cue.is_some_and(|cue| (Cue::Courtesy..=Cue::Assent).contains(&cue))
+                || is_idle(reading)
+        });
         let is_doubtful = self.bargain.last.is_none() || !self.bargain.is_offer_fresh;
         self.bargain.offer.as_ref()?;
         if !is_alone || (is_doubtful && self.bargain.npc_asked_aside) {
@@ -216,7 +262,12 @@ impl Line<'_> {
             .count();
         let object = Object::read(&terms[opening..]);
         let Thing::Unknown(phrase) = &object.thing else { return Ok(None) };
-        let is_order = if opening > 0 { self.bargain.last.is_some() } else { self.says("please") };
+        let is_order = if opening > 0 {
+            self.bargain.last.is_some()
+        } else {
+            self.says("please")
+                || (object.quantity.is_some() && (object.has("of") || terms[0].word() == "N"))
+        };
         let noun = phrase.rsplit(' ').next().unwrap_or_default();
         let is_all = reading.clause.shape.ends_with(noun) && !object.has("my your his her their");
         if !(is_order && is_all && sense.is_ware(noun)?) {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Intent, Result,
-    text::english::{NEGATIONS, is_past},
+    text::english::{NEGATIONS, is_past, listed},
     trade::{
         Sense,
         mood::{Mood, Utterance},
@@ -36,6 +36,8 @@ const CLASSES: [(&str, Option<Intent>); 9] = [
 /// Words with which a short answer to an offer takes it.
 const AGREEING: &str = "accept accepted acceptable agree agreed agreeable deal bargain done sold suits fair transferring sending paying yes ok fine sure";
 
+const PAYING: &str = "pay paying payment coin coins money gold buy buying take taking";
+
 /// Each example with its class. All goods in them are "the item".
 pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     let classes = include_str!("examples.txt").lines().filter_map(|line| line.split_once(": "));
@@ -47,9 +49,46 @@ impl Line<'_> {
         self.readings.iter().any(|reading| reading.has(list))
     }
 
+    /// A line with a plain word of trade and goods that the shop lacks: "You would not have a sextant to sell me?"
+    fn lacked(&self, sense: &mut Sense<'_>) -> Result<Option<Request>> {
+        let asks_price = self.readings.iter().any(|reading| reading.cue == Some(Cue::Price));
+        for reading in self
+            .readings
+            .iter()
+            .filter(|reading| !reading.has(NEGATIONS) && !reading.has("he she they bought sold"))
+        {
+            let shape = &reading.clause.shape;
+            let intent = match () {
+                () if asks_price => Intent::Price,
+                () if shape.contains("sell me")
+                    || shape.contains("to buy")
+                    || shape.contains("for sale") =>
+                {
+                    Intent::Buy
+                }
+                () if reading.has("sell offload pawn") && reading.has("i my") => Intent::Sell,
+                () => continue,
+            };
+            let terms = &reading.clause.terms;
+            for object in (0..terms.len())
+                .filter(|&at| listed("a an some any my N", terms[at].word()))
+                .map(|at| Object::read(&terms[at..]))
+            {
+                if let Thing::Unknown(phrase) = &object.thing
+                    && (intent == Intent::Sell
+                        || sense.is_ware(phrase.rsplit(' ').next().unwrap_or_default())?)
+                    && !Sense::is_never_sold(phrase)
+                {
+                    return Ok(self.about(intent, &object));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     pub fn by_likeness(&self, sense: &mut Sense<'_>) -> Result<Option<Request>> {
-        let (named, is_fresh) =
-            (self.named(), self.bargain.offer.is_some() && self.bargain.is_offer_fresh);
+        let (named, is_open) = (self.named(), self.bargain.offer.is_some());
+        let is_fresh = is_open && self.bargain.is_offer_fresh;
         let telling = self
             .readings
             .iter()
@@ -67,7 +106,11 @@ impl Line<'_> {
             Term::Sum(_) => "ten coins".into(),
         };
         let words: Vec<String> = terms.map(plain).collect();
-        if words.is_empty() || words.len() > MAX_WORDS {
+        let lacked = if named.is_none() { self.lacked(sense)? } else { None };
+        if let Some(request) = lacked {
+            return Ok(Some(request));
+        }
+        if words.is_empty() || self.has_cue(&[Cue::Bygone]) || words.len() > MAX_WORDS {
             return Ok(None);
         }
         let (classes, texts): (Vec<&str>, Vec<&str>) = examples().unzip();
@@ -84,7 +127,9 @@ impl Line<'_> {
         };
         let is_possible = |intent: &Option<Intent>| match intent {
             Some(Intent::Buy | Intent::Sell) => named.is_some(),
-            Some(Intent::Accept | Intent::Decline) => is_fresh,
+            Some(Intent::Accept | Intent::Decline) => {
+                is_fresh || (is_open && words.len() > 3 && !self.bargain.npc_asked_aside)
+            }
             Some(Intent::Price | Intent::Haggle) => named.is_some() || self.bargain.offer.is_some(),
             _ => true,
         };
@@ -94,13 +139,10 @@ impl Line<'_> {
             .map(likeness)
             .max_by(|a, b| a.0.total_cmp(&b.0));
         let (cosine, intent) = best.filter(|(cosine, _)| *cosine >= LIKE).unwrap_or((0.0, None));
-        if std::env::var_os("TFDEBUG").is_some() {
-            eprintln!("   like {cosine:.2} {intent:?} {}", words.join(" "));
-        }
 
         let is_denied = self.has_word(NEGATIONS) || self.has_cue(&[Cue::Denial, Cue::Decline]);
         let is_question = self.readings.iter().any(|reading| reading.clause.is_question);
-        let is_plain_yes = is_fresh
+        let is_plain_yes = (is_fresh || cosine >= SURE)
             && !is_denied
             && !is_question
             && !self.says("but wait")
@@ -110,16 +152,24 @@ impl Line<'_> {
                 .and_then(|object| self.about(Intent::Buy, object))
                 .is_none_or(|request| self.is_the_offer(&request));
         let agrees = self.has_word(AGREEING) && words.len() <= 8;
+        let is_idiom =
+            self.words.windows(2).any(|pair| pair[0] == "to" && listed("grind pick", &pair[1]));
         Ok(match (intent, telling, &named) {
             (Some(Intent::Accept), ..) if is_plain_yes => Some(Request {
-                is_doubtful: cosine < SURE && !agrees,
+                is_doubtful: (cosine < SURE && !agrees)
+                    || self.bargain.is_muddled
+                    || !(is_fresh || self.has_word(PAYING)),
                 ..Request::new(Intent::Accept)
             }),
             (Some(Intent::Decline), ..)
-                if !is_question && (is_denied || cosine >= SURE || !agrees) =>
+                if !is_question
+                    && (is_fresh || cosine >= SURE)
+                    && !self.has_cue(&[Cue::Assent])
+                    && (is_denied || cosine >= SURE || !agrees) =>
             {
                 Some(Request::new(Intent::Decline))
             }
+
             (Some(Intent::Browse), None, _) if cosine >= SURE && !is_denied => {
                 Some(Request::new(Intent::Browse))
             }
@@ -139,9 +189,16 @@ impl Line<'_> {
                 Some(object),
             ) => {
                 let mood = Utterance::read(&words, telling.clause.is_question).mood;
-                let is_told = telling.has("he she they his her their")
-                    || (mood != Mood::Request
-                        && words.iter().any(|word| is_past(word) && word != "got"))
+                let is_of_others = telling.has("he she they his her their")
+                    || (mood == Mood::Statement
+                        && !listed("i we", &words[0])
+                        && !listed("a an two item", &words[0]));
+                let is_bygone = mood != Mood::Request
+                    && words.iter().any(|word| is_past(word) && word != "got");
+                let is_told = ((is_of_others || is_bygone)
+                    && !["to buy", "to order", "to acquire", "to purchase"]
+                        .iter()
+                        .any(|aim| telling.clause.shape.contains(aim)))
                     || telling.has(NEGATIONS);
                 let intent = if matches!(intent, Intent::Browse | Intent::Accept) {
                     Intent::Buy
@@ -150,9 +207,8 @@ impl Line<'_> {
                 };
                 let is_own = object.has("my our") && intent != Intent::Sell;
                 self.about(intent, object).filter(|_| {
-                    !is_told
-                        && !is_own
-                        && !matches!(object.thing, Thing::NearMiss(_) if cosine < SURE)
+                    !is_told && !is_idiom && !is_own
+                        && !matches!(object.thing, Thing::NearMiss(_) if cosine < SURE || object.quantity.is_none())
                 })
             }
             _ => None,

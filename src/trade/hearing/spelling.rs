@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::text::english::{listed, tokens};
 
 /// Applied to the raw line, in order.
-const SYMBOLS: [(&str, &str); 11] = [
+const SYMBOLS: [(&str, &str); 12] = [
     (r"\d+\s*(\^|\*\*)\s*\d+|\d+e\+?\d+", "1000000000000"),
     (r"(^|\s)[-−](\d)", "${1}minus $2"),
     (r"[$£€]\s?(\d[\d,.]*\d|\d)", "$1 coins"),
@@ -17,6 +17,7 @@ const SYMBOLS: [(&str, &str); 11] = [
     (r"\b4 (sale|me|it|the|an?|that)\b", "for $1"),
     (r"^\W*(y|ya|yah)\b(\W*$|,)", "yes ,"),
     (r"\(\d+\)", ""),
+    (r"(^|\s)'(\w)", "$1$2"),
     (r"\*[^*]*\*|[()\[\]]", " , "),
     (r"in'(\s|$|[,.?!])", "ing$1"),
 ];
@@ -29,7 +30,7 @@ const SLANG: &str = "u ya ye thee thou yah=you|ur yer thy thine=your|r art=are|p
     wts=i want to sell|d'you d'ya=do you|y'all=you|ta=to|fer=for|abt bout=about|sumthin somethin=something|tho=though|\
     rn=now|pricy=pricey|ripoff=rip off|cuz cos coz=because";
 /// Set phrases that would mislead the rules, mostly by a "not" that denies nothing.
-const PHRASES: [(&str, &str); 14] = [
+const PHRASES: [(&str, &str); 15] = [
     (r"\b(i )?do not suppose (that )?you( would| will)?\b", "do you"),
     (r"\byou (would|do) not (happen to )?(have|sell|stock|carry)\b", "do you $3"),
     (r"\b(do|would|can|could|will|have|are) not you\b", "$1 you"),
@@ -49,7 +50,8 @@ const PHRASES: [(&str, &str); 14] = [
         "",
     ),
     (r"\b(thank you|many thanks)( kindly| very much| so much)?\b", "thanks"),
-    (r"\ball right\b", "ok"),
+    (r"\b(all right|alrighty|right you are|righto)\b", "ok"),
+    (r"\bhow is about\b", "how about"),
     (r"\b(here|there) 's\b", "$1 is"),
     (r"(^|[,.!] )its\b", "${1}it is"),
     (r"\b(on second thoughts?|scratch that|i mean|i meant|hold on|hang on)\b", ", wait ,"),
@@ -73,8 +75,8 @@ fn unslanged(word: &str) -> &str {
 
 /// `is_meant` tells a real word, or one of the shop's, from a slip.
 pub fn plain_words(line: &str, is_meant: impl Fn(&str) -> bool) -> Vec<String> {
-    static RAW: LazyLock<[(Regex, &str); 11]> = LazyLock::new(|| compiled(SYMBOLS));
-    static SPELT: LazyLock<[(Regex, &str); 14]> = LazyLock::new(|| compiled(PHRASES));
+    static RAW: LazyLock<[(Regex, &str); 12]> = LazyLock::new(|| compiled(SYMBOLS));
+    static SPELT: LazyLock<[(Regex, &str); 15]> = LazyLock::new(|| compiled(PHRASES));
     let words = tokens(&rewritten(line.to_lowercase().replace('’', "'"), &*RAW));
     let mend = |(at, word): (usize, &String)| -> String {
         let word = word.to_lowercase();

@@ -11,7 +11,7 @@ use crate::{
 /// What goods come in. "A bottle of ale" is ale.
 pub const MEASURES: &str = "mug cup glass pint tankard flagon jug bottle flask vial phial jar pot bowl plate loaf slice \
     wedge wheel hunk chunk piece bit sack bag pouch box crate barrel keg bundle bunch sprig coil length roll pair set \
-    suit pack packet tin can shot round dose pound stick basket helping serving portion unit canister tank";
+    suit pack packet tin can shot round dose pound stick case basket helping serving portion unit canister tank";
 /// Words that praise or point to a thing, and do not make it another thing.
 const HARMLESS: &str = "good nice fine new old cheap small little big large great best decent proper solid sharp strong \
     fresh cold hot warm cool plain simple basic regular normal ordinary standard common single spare extra other \
@@ -179,13 +179,35 @@ impl Wares {
             let is_measure = keys.len() == 1 && listed(MEASURES, &keys[0]) && word(end) == "of";
             // "A laser" could be the pistol or the cutter.
             let shared = Some(self.fitting(&keys, false)).filter(|items| {
-                items.len() > 1
-                    && !is_describing(word(end))
-                    && at > 0
-                    && listed("a an the", word(at - 1))
+                at > 0
+                    && if items.len() > 1 {
+                        !is_describing(word(end)) && listed("a an the", word(at - 1))
+                    } else {
+                        at > 1
+                            && listed("and about", word(at - 2))
+                            && word(at - 1) == "the"
+                            && !is_word(word(end))
+                    }
             });
-            let fitting =
+            let mut fitting =
                 Some(self.fitting(&keys, !stands_alone)).filter(|items| !items.is_empty());
+            // "A bow" may be the longbow as well as the hunting bow.
+            if let (Some(items), [key]) = (&mut fitting, &keys[..])
+                && !self.0.iter().any(|name| name.words == keys)
+            {
+                items.extend(
+                    self.0
+                        .iter()
+                        .filter(|name| {
+                            name.heads
+                                .iter()
+                                .any(|head| head.len() > key.len() + 2 && head.ends_with(key))
+                        })
+                        .map(|name| name.item),
+                );
+                items.sort_unstable();
+                items.dedup();
+            }
             Some((end, fitting.or(shared).unwrap_or_default()))
                 .filter(|(_, items)| !items.is_empty() && !is_measure)
         })?;
@@ -209,6 +231,7 @@ impl Wares {
         let linked = usize::from(word(end) == "of");
         let next = word(end + linked);
         if is_describing(next)
+            && !(linked == 1 && listed("mine yours", next))
             && !listed(HARMLESS, next)
             && !next.ends_with("ly")
             && !is_past(next)
@@ -218,7 +241,10 @@ impl Wares {
             if linked == 0 && self.has_word(next) && !self.fitting(&[key(next)], true).is_empty() {
                 return None;
             }
-            is_miss |= !listed(MEASURES, &singular(next));
+            is_miss |= !listed(MEASURES, &singular(next))
+                && (end - at < 2
+                    || linked == 1
+                    || !listed("shirt coat vest suit", &singular(next)));
             end += linked + 1;
         } else if listed("one ones", word(end)) {
             end += 1;
