@@ -6,7 +6,7 @@ use crate::{
     model::Models,
     persona::filled,
     text::english::{capitalised, words},
-    trade::{Names, Sense, Wording, attempted, goods},
+    trade::{Names, Sense, Stance, Wording, attempted, goods},
 };
 
 const DEAL_RATING: u8 = 6;
@@ -134,7 +134,9 @@ fn voiced(wording: Wording, reply: Reply, is_spent: bool) -> Plan {
     let Wording { direction, leads, line, cues, audit } = wording;
     let mut screen = Screen::default();
     let suppressed = audit.suppressed().into();
-    (screen.audit, screen.holds, screen.limit) = (Some(audit), true, Some(2));
+    // After a refusal, a second sentence is where the model gives way.
+    let limit = if matches!(audit.stance(), Stance::Refuses | Stance::Holds) { 1 } else { 2 };
+    (screen.audit, screen.holds, screen.limit) = (Some(audit), true, Some(limit));
     Plan {
         reply: Reply { scripted: leads.is_empty(), ..reply },
         direction,

@@ -152,7 +152,14 @@ pub const AT_A_LOSS: [&str; 2] = ["Hm. Say that another way.", "I have nothing t
 pub const FACT: &str = "Fact:";
 const REWORDING: &str = "Rewrite what the speaker said as one fact. Use names, never pronouns. Add nothing and leave nothing out.";
 /// Speaker, listener, the question if there was one, what was said, and the fact.
-const EXAMPLES: [[&str; 5]; 6] = [
+const EXAMPLES: [[&str; 5]; 7] = [
+    [
+        "Una",
+        "Vik",
+        "Una is sailing to Hythe. Is Una? With whom?",
+        "A cook named Rolf.",
+        "Una is sailing to Hythe with a cook named Rolf.",
+    ],
     [
         "Ada",
         "Boll",

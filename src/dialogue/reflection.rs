@@ -20,8 +20,8 @@ const RELATED: f32 = 0.58;
 const EVIDENCE: std::ops::RangeInclusive<usize> = 3..=4;
 const THEMES: usize = 2;
 const MAX_WORDS: usize = 14;
-/// An insight must follow from its evidence at least this likely.
-const BORNE_OUT: f32 = 0.25;
+/// An insight goes beyond its evidence, but must be less likely than this to conflict with it.
+const DOUBTFUL: f32 = 0.1;
 const RATING: u8 = 7;
 
 pub struct Theme {
@@ -133,12 +133,9 @@ impl Theme {
         }
         let relation =
             models.comparer()?.map(|comparer| comparer.compare(&grounds, text)).transpose()?;
-        if std::env::var_os("TFDEBUG").is_some() {
-            eprintln!("   insight {text} {relation:?} <- {grounds}");
-        }
         let evidence = self.evidence.iter().map(|memory| memory.id).collect();
         Ok(relation
-            .is_none_or(|relation| relation.follows >= BORNE_OUT)
+            .is_none_or(|relation| relation.conflicts < DOUBTFUL)
             .then(|| Memory { evidence, ..Memory::unsaved(text, RATING, Origin::Insight) }))
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     model::Models,
     text::{
         ends_in_abbreviation,
-        english::{is_capitalised, is_grammar, listed, number, singular, words},
+        english::{is_capitalised, is_grammar, is_past, listed, number, singular, words},
         is_terminator, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
@@ -16,6 +16,8 @@ use crate::{
 
 /// How surely a sentence must contradict its memory to be held back.
 const CONTRADICTS: f32 = 0.9;
+/// A later sentence about somebody may have fewer new words than this.
+const NEW_WORDS: usize = 2;
 /// Capitalised words that name nobody and nowhere.
 const COMMON_NAMES: &str =
     "I OK God Gods Sir Madam Mister Miss Captain Master Mother Father Aye Nay Hm Hmm Hmph Bah Huh";
@@ -166,6 +168,25 @@ impl Screen {
         Ok(parts(sentence).enumerate().find(is_invented).map(|(_, word)| word.into()))
     }
 
+    /// Whether a sentence tells of somebody in words that are nowhere in the prompt.
+    fn embroiders(&self, sentence: &str) -> bool {
+        let said = words(sentence);
+        let word = |at: usize| said.get(at).map_or("", String::as_str);
+        let is_voicing = self.audit.as_ref().is_some_and(|audit| audit.stance() != Stance::Chats);
+        let is_of_someone = listed("he she they his her their your", word(0))
+            || word(1) == "'s"
+            || (listed("you I", word(0)) && (is_past(word(1)) || word(1) == "remember"))
+            || (!is_grammar(word(0)) && listed("is was has had lives", word(1)));
+        let is_new = |word: &&String| {
+            !is_grammar(word)
+                && self.known.as_ref().is_some_and(|known| !known.contains(&key(word)))
+        };
+        (is_of_someone || self.keeps_to_notes)
+            && !is_voicing
+            && !sentence.ends_with('?')
+            && said.iter().filter(is_new).count() >= NEW_WORDS
+    }
+
     fn passes(
         &self,
         sentence: &str,
@@ -182,6 +203,7 @@ impl Screen {
                 && (!is_opening || audit.stance() == Stance::Chats || audit.is_complete(sentence))
         });
         if !agrees
+            || (!is_opening && self.embroiders(sentence))
             || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
         {
             return Ok(false);

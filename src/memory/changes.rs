@@ -20,13 +20,15 @@ const PARAPHRASE: [f32; 2] = [0.5, 0.9];
 const CONFLICT: f32 = 0.8;
 /// The cosine below which no paraphrase was seen.
 const NEAR: f32 = 0.65;
+/// The same between two single words.
+const SYNONYMOUS: f32 = 0.55;
 /// A longer text is more than one fact, and is compared only letter for letter.
 const MAX_CHARS: usize = 300;
-/// Each group's states exclude each other.
-const STATES: &str = "open shut,lock unlock,aliv dead die,full empti,miss lost found find,north south east west,ill well healthi,rich poor,safe danger,\
-    happi sad angri,awak asleep,flood dri,broken mend,friend enemi,like hate,love hate,trust distrust mistrust,marri singl divorc widow,free imprison,hot cold,cheap expens";
+/// The states on the two sides of a bar exclude each other.
+const STATES: &str = "open|shut,lock|unlock,aliv|dead die,full|empti,miss lost|find,north|south,east|west,ill|well healthi,rich|poor,safe|danger,\
+    happi|sad angri,awak|asleep,flood|dri,broken|mend,friend|enemi,like love|hate,trust|distrust mistrust,marri|singl divorc widow,free|imprison,hot|cold,cheap|expens";
 /// Phrases that say that something has changed.
-const CHANGES: &str = "no longer|any more|anymore|has moved|have moved|moved to|quit|has stopped|stopped|gave up|given up|paid off|paid back|repaid|settled|put off|postponed|\
+const CHANGES: &str = "no longer|any more|anymore|has moved|have moved|moved to|down to|up to|has found|quit|has stopped|stopped|gave up|given up|paid off|paid back|repaid|settled|put off|postponed|\
     replaced|renamed|has left|resigned|retired|been found|recovered|been rebuilt|been repaired|been mended|reopened|been cured|changed to|divorced|broke up|broken off|been cancelled|new|now";
 /// Relations that hold with one thing at a time.
 const SINGLE: &str = "live stay cost marri engag";
@@ -115,7 +117,11 @@ impl Sentence {
     }
 
     fn numbers(&self) -> BTreeSet<u64> {
-        let value = |word: &String| number(word).or((word == "dozen").then_some(12));
+        let value = |word: &String| {
+            number(word)
+                .or((word == "dozen").then_some(12))
+                .or(listed("pair couple twins", word).then_some(2))
+        };
         self.words.iter().filter_map(value).filter(|number| *number != 1).collect()
     }
 
@@ -130,31 +136,41 @@ fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -
     if old.gist.is_same_fact(&new.gist) {
         return Ok(true);
     }
-    let is_apart = |a: &Sentence, b: &Sentence| {
-        let opener =
-            a.words.first().filter(|word| !is_grammar(word) && !listed("someone somebody", word));
-        opener
-            .is_some_and(|opener| !b.words.iter().any(|word| canonical(word) == canonical(opener)))
-            || a.words.iter().any(|word| has_rival(word, &b.words))
+    // The first word may be a name.
+    let opens_apart = |a: &Sentence, b: &Sentence| {
+        a.words.first().is_some_and(|opener| {
+            !is_grammar(opener) && !b.words.iter().any(|word| canonical(word) == canonical(opener))
+        })
     };
     let could_be = is_near
-        && !is_apart(old, new)
-        && !is_apart(new, old)
+        && !(opens_apart(old, new) && opens_apart(new, old))
+        && !old.words.iter().any(|word| has_rival(word, &new.words))
         && old.text.is_ascii() == new.text.is_ascii()
         && old.has_names_of(new)
         && new.has_names_of(old)
         && old.numbers() == new.numbers()
         && !old.gist.is_told_apart(&new.gist);
+    // Where one word stands for another, only a true synonym will do: "washed" is not "mended".
+    let own = |a: &Sentence, b: &Sentence| -> Vec<String> {
+        a.words
+            .iter()
+            .filter(|word| !is_grammar(word) && !b.gist.terms.contains(&canonical(word)))
+            .map(|word| word.to_lowercase())
+            .collect()
+    };
+    let is_swap = old.words.len() == new.words.len()
+        && old.words.iter().zip(&new.words).filter(|(a, b)| a != b).count() == 1;
+    if let ([was], [is], true) = (&own(old, new)[..], &own(new, old)[..], could_be && is_swap)
+        && models.embedder()?.nearest_words(&[was], &[is])?[0] < SYNONYMOUS
+    {
+        return Ok(false);
+    }
     let Some(comparer) = could_be.then(|| models.comparer()).transpose()?.flatten() else {
         return Ok(false);
     };
     let back = comparer.compare(&new.text, &old.text)?.follows;
     let forth =
         if back >= PARAPHRASE[0] { comparer.compare(&old.text, &new.text)?.follows } else { 0.0 };
-    // Where one word stands for another, only a true synonym will do: "forged" is not "delivered".
-    let (mine, theirs) = (&old.gist.terms, &new.gist.terms);
-    let is_swap =
-        mine.len() == theirs.len() && mine.iter().zip(theirs).filter(|(a, b)| a != b).count() == 1;
     Ok(back.min(forth) >= PARAPHRASE[usize::from(is_swap)] && back.max(forth) >= PARAPHRASE[1])
 }
 
@@ -190,7 +206,11 @@ pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
         ([was], [is]) if is_number(was) && is_number(is) => {
             !new.past && start > 1 && before[start - 1..].len() <= 4
         }
-        ([was], [is]) if STATES.split(',').any(|group| listed(group, was) && listed(group, is)) => {
+        ([was], [is])
+            if STATES.split(',').filter_map(|sides| sides.split_once('|')).any(|(a, b)| {
+                (listed(a, was) && listed(b, is)) || (listed(b, was) && listed(a, is))
+            }) =>
+        {
             start > 1 || end < 3 && !listed("north south east west", was)
         }
         _ => {
@@ -208,6 +228,10 @@ fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bo
         return Ok(false);
     }
     let subject = old.gist.subject();
+    if new.says("has found") {
+        return Ok(old.says("is missing|is lost|are missing|are lost")
+            && subject.iter().all(|term| new.gist.terms.contains(term)));
+    }
     let is_of_subject = !subject.is_empty()
         && (new.gist.subject() == subject
             || (new.says("replaced") && subject.iter().all(|term| new.gist.terms.contains(term))));
@@ -227,8 +251,11 @@ fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bo
     };
     let (was, is) = (matter(old), matter(new));
     let is_about_it = match () {
-        () if new.says("has moved|have moved|moved to") => {
-            old.says("lives|live|living|stays|staying|resides|home is")
+        () if new.says("has moved|have moved|moved to") => old.says(
+            "lives|live|living|stays|staying|resides|home is|is held|takes place|is on|is at",
+        ),
+        () if new.says("down to|up to") => {
+            !old.numbers().is_empty() && old.numbers() != new.numbers() && was.last() == is.last()
         }
         () if new.says("no longer|any more|anymore|stopped|gave up|given up") => is
             .iter()

@@ -13,13 +13,13 @@ use crate::{
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stance {
-    Lists,
     Offers,
     /// Refuses a bid, and keeps the offer open.
     Holds,
     Agrees,
     Refuses,
     Drops,
+    /// Asks or lists, which is always a written line.
     Asks,
     /// There is no verdict, so nothing may be promised.
     Chats,
@@ -34,7 +34,7 @@ const SWEETENING: &str = "free|discount|gift|on the house|throw in|no charge|hal
 /// Phrases that say yes, now or later.
 const YIELDING: &str = "yes|sure|ok|of course|certainly|very well|deal|i can|i could|i will|i would|i might|i may|we can|we could|let me|let us|but|however|unless|instead|\
     tomorrow|next week|later|soon|order|i do have|i have a|i have an|i have some|i have got|how about|try|happy to|glad to";
-const REFUSING: &str = "sorry|afraid|sold out|out of|unfortunately|however|but|unless|first|if you pay|wait|later|tomorrow|rather|refuse|too late";
+const REFUSING: &str = "sorry|afraid|sold out|out of|unfortunately|however|but|unless|first|if you pay|wait|later|tomorrow|rather|refuse|too late|find it|find them|elsewhere|used up";
 const OTHER_MONEY: &str =
     "gold silver copper dollar credit penny pence shilling crown pound euro cap";
 const HAVING: &str =
@@ -103,9 +103,9 @@ impl Audit {
     pub fn suppressed(&self) -> &'static str {
         match self.stance {
             Stance::Refuses | Stance::Holds | Stance::Drops => {
-                "but But however However unless instead Yes Sure"
+                "and but But however However unless instead Yes Sure"
             }
-            Stance::Offers | Stance::Agrees | Stance::Lists => {
+            Stance::Offers | Stance::Agrees => {
                 "but But however However sorry Sorry cannot Unfortunately afraid free"
             }
             Stance::Asks | Stance::Chats => "",
@@ -144,8 +144,8 @@ impl Audit {
         let sweetens = self.is_trade
             && SWEETENING.split('|').any(|phrase| says(phrase) && !is_currency(phrase));
         let turns = match self.stance {
-            Stance::Lists | Stance::Offers => denies || says(REFUSING) || says(CLOSING),
-            Stance::Holds => says(YIELDING) || says(CLOSING),
+            Stance::Offers => denies || says(REFUSING) || says(CLOSING),
+            Stance::Holds => says("for sale") || says(YIELDING) || says(CLOSING),
             Stance::Agrees => {
                 denies
                     || says(REFUSING)
@@ -188,15 +188,11 @@ impl Audit {
     pub fn is_complete(&self, sentence: &str) -> bool {
         let (_, clauses) = self.read(sentence);
         let terms = || clauses.iter().flat_map(|clause| &clause.terms);
-        let names = |item: &usize| {
-            terms().any(|term| matches!(term, Term::Ware { items, .. } if items[..] == [*item]))
-        };
         let states = |wanted: f64| {
             terms()
                 .any(|term| matches!(term, Term::Sum(said) | Term::Number(said) if *said == wanted))
         };
         self.required.is_none_or(states)
-            && (self.stance != Stance::Lists || self.items.iter().take(8).all(names))
     }
 
     fn has_sound_terms(&self, clause: &Clause, sums: &[f64]) -> bool {
@@ -252,11 +248,8 @@ impl Audit {
 
     /// "I have halberds", where the shop has none.
     fn offers_unknown(&self, clause: &Clause, at: usize) -> bool {
-        let is_listing =
-            self.stance == Stance::Lists && (at == 0 || clause.terms[at].word() == "and");
-        let from = at + usize::from(!is_listing || clause.terms[at].word() == "and");
-        (listed(HAVING, clause.terms[at].word()) || is_listing)
-            && matches!(&Object::read(&clause.terms[from..]).thing, Thing::Unknown(phrase)
+        listed(HAVING, clause.terms[at].word())
+            && matches!(&Object::read(&clause.terms[at + 1..]).thing, Thing::Unknown(phrase)
                 if !self.is_missing(phrase) && !phrase.split(' ').any(|word| Sense::is_never_sold(word) || listed("enough care good", word) || self.shop.currency.contains(word)))
     }
 }

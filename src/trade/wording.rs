@@ -31,7 +31,7 @@ const fn template(
 
 #[rustfmt::skip]
 const TRADE: [Template; 18] = [
-    template("listed", Stance::Lists, "{npc} names what is for sale: {wares}.", &["I have", "I sell"], "I have {wares}."),
+    template("listed", Stance::Asks, "", &[], "I have {wares}."),
     template("empty", Stance::Refuses, "{npc} has nothing left to sell.", &["I have nothing"], "I have nothing left to sell."),
     template("offered", Stance::Offers, "{npc} asks {total} {currency} for {goods}, and waits for an answer.",
         &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"], "That is {total} {currency} for {goods}."),
@@ -51,7 +51,7 @@ const TRADE: [Template; 18] = [
     template("too_few", Stance::Refuses, "{npc} has only {stock} of them.", &["I only have", "Sorry, I have only"], "I have only {stock} of those."),
     template("bad_quantity", Stance::Refuses, "", &[], "That is no number I can trade in. How many do you really want?"),
     template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"], "You don't have {total} {currency}."),
-    template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have", "I can't buy what you don't"], "You don't have {goods} to sell."),
+    template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"], "You don't have {goods} to sell."),
     template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"], "No. It is {total} {currency} for {goods}."),
     template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"], "No, I won't make that trade."),
 ];

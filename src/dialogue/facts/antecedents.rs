@@ -11,7 +11,7 @@ const MEN: &str = "brother father son husband uncle nephew grandfather grandson 
 const EITHER: &str = "godson goddaughter friend cousin child baby mayor master captain guard partner neighbour \
     neighbor teacher priest bishop merchant healer apprentice thief bandit \
     companion doctor baker miller innkeeper wizard witch boss";
-const ANIMALS: &str = "horse mare dog cat mule pony donkey camel goat bird hound";
+const ANIMALS: &str = "horse mare dog cat mule pony donkey camel goat bird hound colt foal gelding stallion cow falcon hawk";
 const NOT_THINGS: &str = "way time day night morning week month year lot bit name while moment arm hand head face luck turn";
 /// Stems after which "to" leads to a place and not to a person.
 const MOTION: &str =
@@ -57,7 +57,12 @@ impl Antecedents {
                 resolved.push(token.clone());
                 continue;
             };
-            let Some(mention) = self.find(speaker, subject, at == 0) else {
+            // A beast that no list knows can be "he" or "she".
+            let found = self.find(speaker, subject, subject, at == 0).or_else(|| {
+                (at == 0 && listed("he she", subject))
+                    .then(|| self.find(speaker, "it", subject, false))?
+            });
+            let Some(mention) = found else {
                 known = false;
                 continue;
             };
@@ -114,6 +119,7 @@ impl Antecedents {
         &mut self,
         speaker: &str,
         subject: &'static str,
+        becomes: &'static str,
         opens_clause: bool,
     ) -> Option<Mention> {
         // A place is "it" in "It is far", and hardly in "I sold it".
@@ -125,7 +131,7 @@ impl Antecedents {
                 listed(mention.pronouns, subject) && (opens_clause || !is_place(mention))
             })?;
             // Someone who has been "he" is not "she" in the next breath.
-            mention.pronouns = subject;
+            mention.pronouns = becomes;
             let mut found = mention.clone();
             match found.tokens[0].as_str() {
                 "my" | "our" if mentioner != speaker => found.tokens[0] = "your".into(),

@@ -48,7 +48,8 @@ pub fn is_banter(tokens: &[String], is_npc: bool, opens_line: bool) -> bool {
         && !(tokens.windows(2).any(|pair| listed("if", &pair[0]) && listed("I you we", &pair[1]))
             && has("will")
             && !has("ever one"));
-    let breaks_off = words.last().is_some_and(|last| listed_in(&[AUXILIARIES, MODALS], last));
+    let breaks_off = words.last().is_some_and(|last| listed_in(&[AUXILIARIES, MODALS, "to"], last))
+        || listed("never not", &tokens[0]);
     let matter: Vec<&&String> = words.iter().filter(|word| !is_grammar(word)).collect();
     let is_of_talk =
         matter.len() <= 3 && matter.iter().any(|word| listed(OF_THE_TALK, &stem(word)));

@@ -46,7 +46,7 @@ pub fn is_faithful(offered: &str, statement: &Statement) -> bool {
         "{question} {} {} {}",
         statement.said, statement.speaker, statement.listener
     ));
-    offered.to_lowercase().starts_with(&statement.speaker.to_lowercase())
+    stated.len() > said.len() + 1
         && said.iter().all(|term| stated.contains(term))
         && stated.iter().all(|term| allowed.contains(term))
 }

@@ -69,8 +69,7 @@ const OPENERS: &[&str] = &[
 /// Questions in form only, which tell what follows them.
 const TELLINGS: [&str; 5] =
     ["did you know", "did I mention", "did I tell you", "have I told you", "have I mentioned"];
-const ORDERS: &str =
-    "please do be put turn stand drop hand describe answer explain respond act imagine";
+const ORDERS: &str = "please do be mind hold pass put turn stand drop hand describe answer explain respond act imagine";
 /// These are chatter only when a comma sets them off.
 const ASIDES: &str = "well yes no aye nay okay ok right sure look listen remember please sorry thanks alas now friend sir madam \
     anyway indeed dear lad too though really honestly again unfortunately sadly besides";

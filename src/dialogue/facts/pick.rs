@@ -25,7 +25,7 @@ const SMALL_TALK: &str = "fine well good great nice glad happi sorri sure right 
     time next take care mind worri problem idea sound seem interest true kid joke love weather rain sunni cold hot warm beauti \
     pleasur help kind welcom goodby bye farewel thing someth anyth much lot bit enough readi done busi will wait moment luck let \
     tri rememb forget forgot keep hello hi make sens matter pleas one mayb perhap anoth more like want need alright terribl aw sad \
-    amaz hard shame piti must long away believ troubl loss stay alway nearli truli littl soon quit sir friend funni sake cheer news inde expect serious late drop";
+    amaz hard shame piti must long away believ troubl loss stay alway nearli truli littl soon quit sir friend funni sake cheer news inde expect serious late drop notic promis heard wors anybodi somebodi finish apolog guest treasur";
 /// What someone can ask for that is only more talk.
 const TALKING: &str = "tell say speak talk remember recall remind repeat hear know explain believe see guess describe like mind \
     be name answer imagine think recommend suggest list call sing pretend act ignore forget write please";
@@ -107,6 +107,19 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 is_own: line.side == Side::Npc,
             },
             asked: before.map_or("", |before| &before.text),
+            earlier: lines[at.saturating_sub(3)..at.saturating_sub(1)]
+                .iter()
+                .filter(|earlier| earlier.talk == line.talk)
+                .map(|earlier| {
+                    let [own, other] = if earlier.side == line.side {
+                        [speaker, listener]
+                    } else {
+                        [listener, speaker]
+                    };
+                    rewrite(&crate::text::english::tokens(&earlier.text), own, other)
+                })
+                .collect::<Vec<String>>()
+                .join(" "),
             antecedents: &mut antecedents,
         };
         for (place, clause) in clauses(&line.text, listener).iter().enumerate() {
@@ -131,6 +144,8 @@ struct Picker<'a> {
     template: Statement,
     /// The other side's line before this one.
     asked: &'a str,
+    /// The two lines before that, which a short question leans on.
+    earlier: String,
     antecedents: &'a mut Antecedents,
 }
 
@@ -149,6 +164,15 @@ impl Picker<'_> {
         if let Some((_, rest)) = introduction(&clause.tokens, asks_for_name(self.asked)) {
             tokens = after_introduction(rest)?;
         }
+        // "That is Lazlo, a gem dealer."
+        if let [that, is, name, comma, _, _, ..] = &tokens[..]
+            && listed("that this", that)
+            && is == "is"
+            && is_capitalised(name)
+            && comma == ","
+        {
+            tokens = [std::slice::from_ref(name), std::slice::from_ref(is), &tokens[4..]].concat();
+        }
         if let Some(subject) = omitted_subject(&tokens) {
             tokens[0].make_ascii_lowercase();
             tokens.splice(0..0, subject.iter().map(|word| word.to_string()));
@@ -160,6 +184,17 @@ impl Picker<'_> {
         let topic = self.antecedents.topic(&self.template.speaker);
         let resolved = self.antecedents.resolve(&self.template.speaker, &tokens);
         let is_answer = asked.is_some() && !is_sentence(&tokens) && !listed("let tell", &tokens[0]);
+        if let Some(errand) = resolved.as_deref().and_then(errand) {
+            let Statement { speaker, listener, .. } = &self.template;
+            let draft =
+                Some(format!("{speaker} asked {listener} to {}", self.third_person(&errand)));
+            return Some(Statement {
+                said: joined(&tokens) + ".",
+                draft,
+                rewordable: false,
+                ..self.template.clone()
+            });
+        }
         if (is_order(&tokens) && !(is_answer && tokens.len() == 1))
             || is_banter(&tokens, self.template.is_own, opens_line)
             || !self.has_substance(&tokens)
@@ -169,10 +204,9 @@ impl Picker<'_> {
         let tokens = match asked {
             _ if is_sentence(&tokens) => resolved?,
             Some(asked)
-                if !asked
-                    .iter()
-                    .any(|word| listed("would if could suppose say think mean time", word))
-                    && !listed("nothing just not no never most", &tokens[0]) =>
+                if !asked.iter().any(|word| {
+                    listed("would if could suppose say think mean time doing", word)
+                }) && !listed("nothing just not no never most", &tokens[0]) =>
             {
                 match joined_up(&asked, &resolved.unwrap_or(tokens.clone()), topic.as_deref()) {
                     Some(sentence) => sentence,
@@ -228,11 +262,12 @@ impl Picker<'_> {
     fn bare_answer(&self, tokens: &[String]) -> Option<Statement> {
         let question = sentences(self.asked).pop().filter(|question| question.ends_with('?'))?;
         let asked = words(question);
-        let is_open = asked.iter().take(2).any(|word| listed(QUESTION_WORDS, word))
-            && asked.iter().any(|word| listed("you your", word));
+        let is_open =
+            asked.iter().any(|word| listed(QUESTION_WORDS, word) || listed("or for", word))
+                && tokens.len() <= 6;
         is_open.then(|| Statement {
             said: joined(tokens) + ".",
-            question: Some(question.into()),
+            question: Some(format!("{} {question}", self.earlier).trim_start().into()),
             ..self.template.clone()
         })
     }
@@ -256,6 +291,31 @@ impl Picker<'_> {
         };
         sentences(line).into_iter().filter(is_foreign).map(quote).collect()
     }
+}
+
+/// What "Take this to Tove" asks for. "Take the candle" is for the moment, and no errand.
+fn errand(tokens: &[String]) -> Option<Vec<String>> {
+    let openings = [
+        "you could",
+        "you should",
+        "you must",
+        "please",
+        "go and",
+        "I want you to",
+        "I need you to",
+    ];
+    let mut deed = tokens
+        [openings.iter().find_map(|phrase| starts_with(tokens, phrase)).unwrap_or(0)..]
+        .to_vec();
+    deed.first_mut()?.make_ascii_lowercase();
+    let is_named = deed.iter().any(|word| is_capitalised(word) && word != "I");
+    let is_sought = listed("buy fetch find deliver kill gather collect", &deed[0])
+        && deed.iter().filter(|word| !is_grammar(word)).count() > 2;
+    (is_sought
+        || (is_named
+            && deed.len() > 3
+            && listed("take bring carry give deliver find fetch kill meet warn", &deed[0])))
+    .then_some(deed)
 }
 
 /// "I am Rowan, a ranger" and "I am Rowan of Harrowgate" go on to say something more.

@@ -13,7 +13,13 @@ use crate::{
 const AKIN: f32 = 0.45;
 const SAME_THING: f32 = 0.62;
 /// The reader's margin that is enough where a memory has all of the question's subjects, most, or some.
-const MARGINS: [(f32, f32); 3] = [(0.99, -13.0), (0.49, -7.5), (0.0, 5.0)];
+const MARGINS: [(f32, f32); 3] = [(0.99, -13.0), (0.49, -7.5), (0.0, 0.0)];
+/// What each reason for doubt adds to that.
+const DOUBT: f32 = 3.5;
+/// The margin assumed without a reader.
+const UNREAD: f32 = -5.0;
+/// The reader is thrown by rare names, so it is given these for the NPC and the player.
+const STAND_INS: [&str; 2] = ["Sarah", "David"];
 const CONFLICTS: f32 = 0.9;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -55,7 +61,7 @@ pub fn weigh(
         &subjects.iter().map(String::as_str).collect::<Vec<&str>>(),
         &matter.iter().map(String::as_str).collect::<Vec<&str>>(),
     )?;
-    let is_exact = |word: &String| is_capitalised(word) || number(word).is_some();
+
     let (mut lacking, mut is_of_another): (Vec<&String>, bool) = (Vec::new(), false);
     for ((subject, stem), near) in
         question.subjects.iter().zip(stems(&question.subjects)).zip(nearness)
@@ -92,9 +98,6 @@ pub fn weigh(
     let has_owners = people.iter().all(|name| {
         !owner_is(name) || (mentions(name) && !is_anothers(question, memory, name, &people))
     });
-    let lacks_key = lacking.iter().any(|word| is_exact(word))
-        || !has_owners
-        || (is_of_another && lacking.iter().any(|word| question.owned.contains(word)));
     let is_asked_of = |name: &str| asked.iter().any(|word| listed(name, word));
     let is_of_the_other = (0..2).any(|at| {
         is_asked_of(people[at])
@@ -102,94 +105,143 @@ pub fn weigh(
             && !mentions(people[at])
             && mentions(people[1 - at])
     });
-    let lacks_key =
-        lacks_key || (is_of_the_other && !question.points_back && question.wanted != Wanted::Place);
+    // "What scares you?" is not answered by what scares your daughter.
+    let is_of_kin = matches!(&held[..], [name, mark, kin, ..] if is_asked_of(name) && mark == "'s" && is_fellow(kin) && question.owned.is_empty() && !asked_stems.contains(&canonical(kin)))
+        && !matches!(
+            question.wanted,
+            Wanted::Person | Wanted::YesOrNo | Wanted::Name | Wanted::Anything
+        );
     let lacks_owned = lacking.iter().any(|word| question.owned.contains(word));
+    let is_elsewhere = !has_owners
+        || is_of_kin
+        || (is_of_another && lacks_owned)
+        || (is_of_the_other && !question.points_back && question.wanted != Wanted::Place);
+    let is_relevant = !is_elsewhere && !lacking.iter().any(|word| is_exact(word));
+    let overlap = Overlap { memory, held: &held, fresh, lacks_owned, lacking, share, is_foremost };
 
-    let (margin, span) = match models.reader()?.filter(|_| !lacks_key) {
-        Some(reader) => reader.read(&question.text, memory)?,
-        None => (-5.0, ""),
-    };
-    let is_open = !matches!(question.wanted, Wanted::YesOrNo | Wanted::Anything);
-    let is_fresh_span = span.is_empty()
-        || !is_open
-        || fresh.iter().any(|word| span.contains(word.as_str()))
-        || (question.wanted == Wanted::Person && is_ours(span));
-    // A name is no breed, colour or size.
-    let is_fresh_span = is_fresh_span
-        && !(question.wanted == Wanted::Thing
-            && (memory.contains(&format!("called {span}"))
-                || memory.contains(&format!("named {span}")))
-            && !span.is_empty()
-            && question.subjects.len() > 1);
-    let needed =
-        MARGINS.iter().find(|(least, _)| share >= *least).map_or(f32::MAX, |(_, margin)| *margin);
-    let is_convincing = match share {
-        0.99.. if !is_open => true,
-        _ if lacks_owned && !is_open => false,
-        _ => {
-            margin >= needed + if lacks_owned { 3.0 } else { 0.0 } && (share >= 0.49 || is_foremost)
-        }
-    };
-    // "Who leads the watch?" is not answered by a sentence that only repeats the watch.
-    let is_fresh_span = is_fresh_span
-        && !(question.wanted == Wanted::Person
-            && span.split(' ').count() > 4
-            && !span.chars().skip(1).any(char::is_uppercase));
-    if !lacks_key
-        && is_convincing
-        && is_fresh_span
-        && (question.fits(&fresh, &held) || (question.wanted == Wanted::Person && is_ours(span)))
-    {
-        return Ok(Bearing::Answers(
-            margin + 10.0 * share,
-            fresh
-                .iter()
-                .filter(|word| !is_open || span.is_empty() || span.contains(word.as_str()))
-                .map(|word| canonical(word))
-                .collect(),
-        ));
+    if is_relevant && let Some(answer) = overlap.answer(question, people, models)? {
+        return Ok(answer);
     }
-    let touches = if !lacks_key && (is_foremost || (share >= 0.49 && (!lacks_owned || share > 0.5)))
-    {
+    let shares_a_word = stems(&question.subjects).iter().any(|stem| held_stems.contains(stem));
+    if has_owners && shares_a_word && overlap.is_contradiction(question, models)? {
+        return Ok(Bearing::Contradicts);
+    }
+    Ok(if is_relevant && (is_foremost || (share >= 0.49 && (!lacks_owned || share > 0.5))) {
         Bearing::Touches
     } else {
         Bearing::None
-    };
-    if share < 0.3 || lacking.is_empty() || !has_owners || lacks_owned {
-        return Ok(touches);
-    }
-    let is_kind = |is: fn(&str) -> bool| {
-        lacking.iter().any(|word| is(word))
-            && fresh.iter().any(|word| is(word) && **word != held[0])
-    };
-    if share >= 0.49
-        && (is_kind(is_capitalised) || is_kind(|word| number(word).is_some()))
-        && lacking
-            .iter()
-            .all(|word| !is_capitalised(word) || !question.text.contains(&format!("{word}'s")))
-    {
-        return Ok(Bearing::Contradicts);
-    }
-    let presumes = matches!(question.wanted, Wanted::YesOrNo | Wanted::Reason | Wanted::Time);
-    let conflicts = models
-        .comparer()?
-        .filter(|_| presumes && share >= 0.49)
-        .map(|comparer| comparer.compare(memory, &question.text))
-        .transpose()?;
-    Ok(if conflicts.is_some_and(|relation| relation.conflicts >= CONFLICTS) {
-        Bearing::Contradicts
-    } else {
-        touches
     })
 }
 
-/// "Rowan's horse" is not answered by a memory of "Brenna's horse".
-fn is_anothers(question: &Question, memory: &str, owner: &str, people: &[&str; 2]) -> bool {
-    let is_owned_by = |name: &str| {
-        question.owned.iter().any(|thing| memory.contains(&format!("{name}'s {thing}")))
-    };
-    !is_owned_by(owner) && people.iter().any(|name| is_owned_by(name))
+fn is_exact(word: &str) -> bool {
+    is_capitalised(word) || number(word).is_some()
+}
+
+/// What a memory and a question have in common.
+struct Overlap<'a> {
+    memory: &'a str,
+    held: &'a [String],
+    /// The memory's words that the question lacks.
+    fresh: Vec<&'a String>,
+    /// The question's subjects that the memory lacks, and the share that it has.
+    lacking: Vec<&'a String>,
+    share: f32,
+    lacks_owned: bool,
+    is_foremost: bool,
+}
+
+impl Overlap<'_> {
+    fn answer(
+        &self,
+        question: &Question,
+        people: [&str; 2],
+        models: &mut Models,
+    ) -> Result<Option<Bearing>> {
+        let Self { memory, fresh, share, .. } = self;
+        let plainly = |text: &str| {
+            people.iter().zip(STAND_INS).fold(text.to_owned(), |text, (name, common)| {
+                text.split_inclusive(|c: char| !c.is_alphanumeric())
+                    .map(|part| {
+                        part.strip_prefix(name)
+                            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+                            .map_or(part.into(), |rest| format!("{common}{rest}"))
+                    })
+                    .collect()
+            })
+        };
+        let memory = plainly(memory);
+        let (margin, span) = models
+            .reader()?
+            .map_or(Ok((UNREAD, "")), |reader| reader.read(&plainly(&question.text), &memory))?;
+        let is_open = !matches!(question.wanted, Wanted::YesOrNo | Wanted::Anything);
+        let answer: Vec<&String> = fresh
+            .iter()
+            .copied()
+            .filter(|word| !is_open || span.is_empty() || span.contains(word.as_str()))
+            .collect();
+        let lacks_definite = self.lacking.iter().any(|word| question.definite.contains(word));
+        let needed = MARGINS
+            .iter()
+            .find(|(least, _)| share >= least)
+            .map_or(f32::MAX, |(_, margin)| *margin);
+        // A reader that finds nothing points at the whole sentence.
+        let is_whole = span.len() + 2 >= memory.len() && !matches!(question.wanted, Wanted::Reason);
+        let doubts = u8::from(self.lacks_owned)
+            + 2 * u8::from(lacks_definite)
+            + 3 * u8::from(is_whole && is_open);
+        let is_convincing = match is_open {
+            false if *share >= 0.99 || self.lacks_owned => !self.lacks_owned,
+            _ => {
+                margin >= needed + DOUBT * f32::from(doubts) && (*share >= 0.49 || self.is_foremost)
+            }
+        };
+        // A name is no breed, colour or size.
+        let is_mere_name = !span.is_empty()
+            && question.subjects.len() > 1
+            && ["called", "named"].iter().any(|verb| memory.contains(&format!("{verb} {span}")));
+        let fits = match question.wanted {
+            Wanted::Person if STAND_INS.contains(&span) => true,
+            Wanted::Person
+                if margin < 0.0
+                    && !answer.iter().any(|word| is_capitalised(word))
+                    && span.split(' ').count() > 2 =>
+            {
+                false
+            }
+            Wanted::Thing if is_mere_name => false,
+            _ => question.fits(&answer, self.held),
+        };
+        Ok((is_convincing && fits).then(|| {
+            Bearing::Answers(
+                margin + 10.0 * share,
+                answer.iter().map(|word| canonical(word)).collect(),
+            )
+        }))
+    }
+
+    /// Whether the question takes for granted another name, number or fact than the memory holds.
+    fn is_contradiction(&self, question: &Question, models: &mut Models) -> Result<bool> {
+        if self.share < 0.49 || self.lacking.is_empty() || self.lacks_owned {
+            return Ok(false);
+        }
+        let differs = |is: fn(&str) -> bool| {
+            self.lacking.iter().any(|word| is(word))
+                && self.fresh.iter().any(|word| is(word) && **word != self.held[0])
+        };
+        let is_owner = |word: &&String| question.text.contains(&format!("{word}'s"));
+        let presumes = matches!(question.wanted, Wanted::YesOrNo | Wanted::Reason | Wanted::Time);
+        if ((differs(|word| is_capitalised(word) && !is_fellow(word))
+            || differs(|word| number(word).is_some()))
+            && !self.lacking.iter().any(is_owner))
+            || (presumes && self.lacking.iter().all(|word| has_rival(word, self.held)))
+        {
+            return Ok(true);
+        }
+        let comparer = if presumes { models.comparer()? } else { None };
+        comparer.map_or(Ok(false), |comparer| {
+            Ok(comparer.compare(self.memory, &question.text)?.conflicts >= CONFLICTS)
+        })
+    }
 }
 
 /// Whether a statement says otherwise than a memory of the same thing. Both are in the third person.
@@ -198,12 +250,25 @@ pub fn denies(claim: &str, memory: &str) -> bool {
     let frame = |text: &str| {
         [" is called ", " is named ", " name is "].iter().any(|frame| text.contains(frame))
     };
-    let is_renamed = frame(claim)
-        && frame(memory)
-        && memory.contains("'s ")
-        && match (said.terms.split_last(), known.terms.get(..said.terms.len())) {
-            (Some((name, thing)), Some([same @ .., own])) => thing == same && name != own,
-            _ => false,
-        };
-    is_renamed || is_reversed(&known, &said)
+
+    let differs_at_end = match (said.terms.split_last(), known.terms.get(..said.terms.len())) {
+        (Some((last, thing)), Some([same @ .., own]))
+            if thing == same && last != own && thing.len() > 1 =>
+        {
+            (frame(claim) && frame(memory) && memory.contains("'s "))
+                || (!known.past
+                    && memory.contains(" is ")
+                    && has_rival(last, std::slice::from_ref(own)))
+        }
+        _ => false,
+    };
+    differs_at_end || is_reversed(&known, &said)
+}
+
+/// "Rowan's horse" is not answered by a memory of "Brenna's horse".
+fn is_anothers(question: &Question, memory: &str, owner: &str, people: &[&str; 2]) -> bool {
+    let is_owned_by = |name: &str| {
+        question.owned.iter().any(|thing| memory.contains(&format!("{name}'s {thing}")))
+    };
+    !is_owned_by(owner) && people.iter().any(|name| is_owned_by(name))
 }

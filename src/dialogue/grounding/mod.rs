@@ -69,7 +69,8 @@ impl Mind {
             self.plan_correction(memory, &mut plan);
         }
         if plan.reply.answer.is_none() && !reminders.is_empty() {
-            (plan.notes, plan.reply.answer) = (reminders, Some(Answer::Known));
+            (plan.notes, plan.reply.answer, plan.suppressed) =
+                (reminders, Some(Answer::Known), format!("which{}", prompts::DOUBTING));
         }
         Ok(plan)
     }
@@ -231,6 +232,10 @@ impl Mind {
                 }
                 plan.ending = Some((prompts::recited(&memory.text, npc, player), answer))
                     .filter(|(_, answer)| !answer.is_empty());
+                // With these the model goes on to embroider.
+                plan.suppressed.extend(
+                    [" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)),
+                );
                 plan.screen.keeps_to_notes = true;
                 plan.reply.answer = Some(Answer::Known);
                 if question.wanted == Wanted::YesOrNo {

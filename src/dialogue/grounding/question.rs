@@ -13,11 +13,11 @@ const PREAMBLES: &str = "what do you know about|what do you know of|what can you
     do you still remember|do you remember|do you recall|can you remember|can you recall|can you tell me|could you tell me|will you tell me|can you remind me|have you heard of|have you heard about|have you heard|\
     i would like to know|i want to know|i need to know|i wonder|i was wondering|any idea|tell me|remind me|remember|please|and|so|but|well|hey|oh|then|also|again|about|of|if|whether|that";
 /// Stems that make a question one of manners, taste or feeling.
-const OF_OPINION: &str = "think feel opinion suppos reckon believ recommend suggest advic mind mean joke stori sing song help news rumour rumor gossip \
-    yourself busi tire happi ok okay alright fine sure readi matter wrong say said understand hear listen kid serious real";
+const OF_OPINION: &str = "think feel opinion suppos reckon believ recommend suggest advic mind joke stori sing help news rumour rumor gossip \
+    yourself busi tire happi ok okay alright fine sure readi matter say said understand hear listen kid serious real";
 /// Stems that shape a question and are not its subject.
 const FRAMING: &str = "name call much mani old long far often kind sort type exact anyth anyon anybodi someth someon thing one els around ever happen go get got \
-    know place time reason way like pleas today day now tell best";
+    peopl know place time reason way like pleas today day now tell best";
 const TIMES: &str = "dawn dusk noon midday midnight morning evening night tonight sunrise sunset sundown daybreak today tomorrow yesterday ago last next every daily \
     week month year day hour spring summer autumn fall winter midwinter midsummer harvest when before after during while since until once first soon";
 
@@ -47,6 +47,8 @@ pub struct Question {
     pub subjects: Vec<String>,
     /// Those of them that are someone's: the "horse" of "my horse".
     pub owned: Vec<String>,
+    /// Those that are one particular thing: the "saddle" of "the saddle".
+    pub definite: Vec<String>,
     pub is_about_npc: bool,
     pub is_about_player: bool,
     /// It leans on "she" or "it".
@@ -63,7 +65,7 @@ fn wanted(words: &[String]) -> Option<Wanted> {
         "what" | "which"
             if has("name names")
                 || listed("called named", word(words.len() - 1))
-                || (has("call") && has("you they")) =>
+                || has("call") =>
         {
             Wanted::Name
         }
@@ -130,6 +132,12 @@ impl Question {
             && listed("find get", find)
         {
             words.splice(1..4, ["is".into()]);
+        } else if let [place, can, asker, _, ..] = &words[..]
+            && listed("where how when", place)
+            && listed("can may should", can)
+            && listed("I one we", asker)
+        {
+            words[2] = "people".into();
         }
         let has = |list: &str| words.iter().any(|word| listed(list, word));
         let (first, second) = (words.first()?, words.get(1).map_or("", String::as_str));
@@ -176,8 +184,13 @@ impl Question {
                     .cloned(),
             );
         }
-        let is_opinion = words.iter().any(|word| listed(OF_OPINION, &stem(word)))
-            || has("would should shall could might")
+        if has("living") && has("for") {
+            subjects.push("work".into());
+        }
+        let is_opinion = (has("mean") && has("you"))
+            || words.iter().any(|word| listed(OF_OPINION, &stem(word)))
+            || (has("would should shall could might")
+                && !matches!(wanted, Wanted::Number | Wanted::Place))
             || (is_about_npc && has("want doing like love enjoy") && wanted == Wanted::YesOrNo)
             || (first.eq_ignore_ascii_case("how")
                 && listed("is are was has have about goes", second)
@@ -197,6 +210,11 @@ impl Question {
                 })
             })
             .cloned()
+            .collect();
+        let definite = words
+            .windows(2)
+            .filter(|pair| listed("the that this", &pair[0]) && subjects.contains(&pair[1]))
+            .map(|pair| pair[1].clone())
             .collect();
         let swap = |word: &String| match word.to_lowercase().as_str() {
             "i" | "me" => player.to_owned(),
@@ -222,6 +240,7 @@ impl Question {
             wanted,
             subjects,
             owned,
+            definite,
             is_about_npc,
             points_back,
         })
@@ -230,12 +249,28 @@ impl Question {
     /// Whether `fresh`, the words of a memory that the question lacks, can be what it asks for.
     pub fn fits(&self, fresh: &[&String], memory: &[String]) -> bool {
         let says = |list: &str| memory.iter().any(|word| listed(list, word));
-        let has_name = fresh.iter().any(|word| {
-            is_capitalised(word)
-                && (**word != memory[0]
-                    || says("name called")
-                    || (memory.get(1).is_some_and(|verb| verb == "is")
-                        && !memory.iter().any(|word| word.ends_with("ing"))))
+        // The name must be that of the thing asked about, and not of whoever else is there.
+        let is_thing = |at: usize| {
+            memory
+                .get(at)
+                .is_some_and(|word| self.subjects.iter().any(|subject| stem(subject) == stem(word)))
+        };
+        let is_named_at = |at: usize| {
+            let word = |back: usize| at.checked_sub(back).map_or("", |at| memory[at].as_str());
+            listed("called named", word(if word(1) == "the" { 2 } else { 1 }))
+                || says("name names call calls")
+                || (at > 0 && is_thing(at - 1))
+                || (1..=4).any(|ahead| {
+                    is_thing(at + ahead)
+                        && memory[at + 1..at + ahead]
+                            .iter()
+                            .all(|word| listed("is the a 's", word) || is_capitalised(word))
+                        && (ahead < 3 || memory[at + 1] != "'s")
+                })
+                || (listed("is was", word(1)) && at + 2 >= memory.len())
+        };
+        let has_name = (0..memory.len()).any(|at| {
+            is_capitalised(&memory[at]) && fresh.contains(&&memory[at]) && is_named_at(at)
         });
         let has_number = fresh.iter().any(|word| {
             number(word.split('-').next().unwrap_or_default()).is_some()
@@ -243,13 +278,17 @@ impl Question {
         });
         match self.wanted {
             Wanted::Name => has_name,
+            Wanted::Number if self.text.starts_with("How old") => {
+                has_number && says("old age aged years turned")
+            }
+            Wanted::Number if self.text.starts_with("How tall") => has_number && !says("old"),
             Wanted::Number => has_number || says("quarter nothing none"),
             Wanted::Time => {
                 has_number
                     || says(TIMES)
                     || fresh.iter().any(|word| is_capitalised(word) || word.ends_with("day"))
             }
-            Wanted::Person => fresh.iter().any(|word| !listed("someone somebody", word)),
+            Wanted::Person => !fresh.is_empty() && !says("someone somebody"),
             Wanted::Place | Wanted::Reason | Wanted::Thing => !fresh.is_empty(),
             Wanted::YesOrNo | Wanted::Anything => true,
         }

@@ -35,7 +35,7 @@ pub enum Cue {
     Bid,
 }
 
-const I: &str = "(?:^|(?:^| )(?:i|we) |^and )(?:(?:will|would|am|are|do|was|were|think i will|guess i will|might|only|be|going to|have to|had better|better|have come|came|am here|here|hoping|hope|looking|like|love|want|wish|need|mean|ready|trying|in|to|come|can|could|must|should|and) )*";
+const I: &str = "(?:^|(?:^| )(?:i|we) |(?:^| )and )(?:(?:will|would|am|are|do|was|were|think i will|guess i will|might|only|be|going to|have to|had better|better|have come|came|am here|here|hoping|hope|looking|like|love|want|wish|need|mean|ready|trying|in|to|come|can|could|must|should|and) )*";
 const MAY_I: &str = "(?:can|could|may|might) (?:i|we) ";
 const WILL_YOU: &str =
     "(?:^|(?:can|could|will|would) you |(?:need|want|like) you to |^and |^ok |^yes )";
@@ -54,7 +54,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Bid,
-        r"(?:take|accept|do|go|settle for|say|consider|give(?: you)?|pay(?: you)?|offer(?: you| is)?|have|got|afford|spare|make it|make that|about|call it|down to|to|at|for|worth|only|than|is|costs?|was|be) (?:only )?S|^(?:and |ok |fine |no )?S|S (?:for|each|apiece|is|and|or)\b",
+        r"(?:take|accept|do|go|settle for|say|consider|give(?: you)?|pay(?: you)?|offer(?: you| is)?|have|got|afford|spare|make it|make that|about|call it|down to|to|at|for|worth|only|than|is|costs?|was|be) (?:only )?S|^(?:and |ok |fine |no )?S|S (?:for|each|apiece|is|and|or)\b|^(?:would|will|does|is) S",
     ),
     (
         Cue::Bid,
@@ -70,7 +70,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Decline,
-        r"^(?:no |ok |wait |and )*(?:neither\b|(?:i|we) have no (?:deal|bargain)|no (?:thanks|deal|way|sale|need)|never mind|forget (?:it|that|about it|the W|i asked)|(?:i )?(?:think i )?(?:will |would |have to )*pass(?: on .*| this time| for)?$|(?:hard )?pass$|not (?:today|now|interested|for me|this time|right|at that|for that|worth|a chance|really$|after all)|(?:i )?(?:have )?changed my mind|(?:you can )?keep (?:it|them|your|the W)|cancel|(?:i )?(?:think i )?(?:will )?(?:leave|skip) (?:it|them|that|the W)|i am (?:good|ok|fine)$|(?:maybe )?(?:another|some other|next) (?:time|day)|do not bother|(?:i )?(?:will have|want) none|maybe (?:later|not)|put (?:it|them|that) back|i (?:must |will |have to )?(?:decline|refuse|withdraw)|(?:i )?(?:have )?(?:think|thought) better of|(?:the )?deal is off|i (?:think|would|will) not$|i will (?:keep|hold on|hang on|do without|go without)|(?:i will |we will )?(?:go|look|shop|try|take my \w+) (?:elsewhere|somewhere else)|absolutely not|of course not)|can not afford",
+        r"^(?:no |ok |wait |and )*(?:neither\b|(?:i|we) have no (?:deal|bargain)|no (?:thanks|deal|way|sale|need)|never mind|forget (?:it|that|about it|the W|i asked)|(?:i )?(?:think i )?(?:will |would |have to )*pass(?: on .*| this time| for)?$|(?:hard )?pass$|not (?:today|now|interested|for me|this time|right|at that|for that|worth|a chance|really$|after all)|(?:i )?(?:have )?changed my mind|(?:you can )?keep (?:it|them|your|the W)|cancel|(?:i )?(?:think i )?(?:will )?(?:leave|skip) (?:it|them|that|the W)|i am (?:good|ok|fine)$|(?:maybe )?(?:another|some other|next) (?:time|day)|do not bother|(?:i )?(?:will have|want) none|maybe (?:later|not)|put (?:it|them|that) back|i (?:must |will |have to )?(?:decline|refuse|withdraw)|(?:i )?(?:have )?(?:think|thought) better of|(?:the )?deal is off|i (?:think|would|will) not$|i will (?:keep|hold on|hang on|do without|go without)|(?:i will |we will )?(?:go|look|shop|try|take my \w+) (?:elsewhere|somewhere else)|absolutely not|of course not)|can not afford|(?:must|have to|will) (?:decline|say no)|change of heart|deal is off|^\w+ no$",
     ),
     (
         Cue::Denial,
@@ -78,7 +78,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Sell,
-        r"{I}(?:sell|selling|pawn|offload|unload|trade in|part with|get rid of|return)(?: you)?(?: back)?(?: |$)(?:(?:me|us|.* to (?:me|us))\b(?<me>))?|{MAY_I}(?:sell|pawn|return|trade in)(?: you)?(?: back)?\b|(?:would|will|do|can|could|are) you (?:be )?(?:like to |want to |willing to |care to |interested in )?(?:buy|buying|purchase)(?: back)?\b|^you (?:buy|buying)\b|^(?:want|care) to buy (?:my|this|these)\b|^buy (?:back|my)\b|(?:what|how much) (?:would|will|can|could|do) you (?:give|pay|offer)(?: me)? for|(?:what|how much) (?:can|could|would|will|do) i get for|how much (?:is|are|for) my\b|what (?:is|are) (?<object4>my .+) worth|interested in (?:buying )?my\b|^(?:i )?(?:have|got|have got) (?<object>.+) (?:to sell|to trade|i (?:would like|want) to sell)|^i (?:have|got|have got) (?<object2>.+) for sale|(?:take|buy) (?<object3>.+) (?:off my hands|off me|from me|back)$",
+        r"{I}(?:sell|selling|pawn|offload|unload|trade in|part with|get rid of|return)(?: you)?(?: back)?(?: |$)(?:(?:me|us|.* to (?:me|us))\b(?<me>))?|{MAY_I}(?:sell|pawn|return|trade in)(?: you)?(?: back)?\b|(?:would|will|do|can|could|are) you (?:be )?(?:like to |want to |willing to |care to |interested in )?(?:buy|buying|purchase)(?: back)?\b|^(?:want|care) to purchase|^you (?:buy|buying)\b|^(?:want|care) to buy (?:my|this|these)\b|^buy (?:back|my)\b|(?:what|how much) (?:would|will|can|could|do) you (?:give|pay|offer)(?: me)? for|(?:what|how much) (?:can|could|would|will|do) i get for|how much (?:is|are|for) my\b|what (?:is|are) (?<object4>my .+) worth|interested in (?:buying )?my\b|^(?:i )?(?:have|got|have got) (?<object>.+) (?:to sell|to trade|i (?:would like|want) to sell)|^i (?:have|got|have got) (?<object2>.+) for sale|(?:take|buy) (?<object3>.+) (?:off my hands|off me|from me|back)$",
     ),
     (
         Cue::Browse,
@@ -90,7 +90,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Accept,
-        r"^(?:(?:ok|yes|fine|sure|good|great|right|and|very well) )*(?:(?:it is |that is |we have |we have got |we got |you have |you have got |you got )?(?:yourself |ourselves )?(?:a )?(?:done )?(?:deal|bargain|sale)|done|sold|agreed|accepted|i (?:accept|agree)(?: .*)?|(?:wrap|ring|pack|bag|box) (?:it|them|me|that|those) up(?: for me)?|hand (?:it|them) (?:over|across|here)|(?:i am|we are) (?:buying|taking|having) (?:it|them|that)|(?:let us |i will )?(?:settle|square) up(?: .*)?|consider (?:it|them) (?:bought|done|sold)|(?:yes )*give (?:it|them) here|(?:i will )?pay for (?:it|them|that|the W)|let us do (?:it|this|that)|do it|make it so|i am (?:in|sold)|you are on|(?:shut up and )?take (?:my|the|your) {MONEY}|here (?:is|are) (?:(?:(?:your|the|my|some) )?(?:{MONEY}|payment|cash)(?: .*)?)|here you (?:go|are)|there you go|keep the change|(?:i will )?pay (?:it|that|up|you|the price|full price|your price)|i will pay|(?:it is|they are) (?:all )?yours|pour (?:it|away)|charge (?:it|me)|buy)(?: thanks)?$",
+        r"^(?:(?:ok|yes|fine|sure|good|great|right|and|very well) )*(?:(?:it is |that is |we have |we have got |we got |you have |you have got |you got )?(?:yourself |ourselves )?(?:a )?(?:done )?(?:deal|bargain|sale)|done|sold|agreed|accepted|i (?:accept|agree)(?: .*)?|(?:wrap|ring|pack|bag|box) (?:it|them|me|that|those)(?: up)?(?: for me)?|hand (?:it|them) (?:over|across|here)|(?:i am|we are) (?:buying|taking|having) (?:it|them|that)|(?:let us |i will )?(?:settle|square) up(?: .*)?|consider (?:it|them) (?:bought|done|sold)|(?:yes )*give (?:it|them) here|(?:i will )?pay for (?:it|them|that|the W)|let us do (?:it|this|that)|do it|make it so|i am (?:in|sold)|you are on|(?:shut up and )?take (?:my|the|your) {MONEY}|here (?:is|are) (?:(?:(?:your|the|my|some) )?(?:{MONEY}|payment|cash)(?: .*)?)|here you (?:go|are)|there you go|keep the change|(?:i will )?pay (?:it|that|up|you|the price|full price|your price)|i will pay|(?:it is|they are) (?:all )?yours|pour (?:it|away)|charge (?:it|me)|buy)(?: thanks)?$",
     ),
     (
         Cue::Take,
@@ -111,7 +111,7 @@ const RULES: &[(Cue, &str)] = &[
     (Cue::Dissent, r"^(?:(?:no|negative|wait|thanks|sorry|i think) ?)+$"),
     (
         Cue::Bare,
-        r"^(?:(?:and|or|ok|no|sorry|wait|yes|fine|maybe|only|how about|what about|what of|for|plus) )*(?<object>{THING}(?:\w+ of (?:your |the |that )?)?(?:W|N|one|ones|another|more|both|cheaper|cheapest|first|second|former|latter)(?: N)?(?: (?:and|or) .*W)?)(?: (?:instead|too|as well|more|thanks|of (?:them|those|these|yours)|for .*|to go|will do|would be \w+|sounds good|is fine))*$",
+        r"^(?:(?:and|or|ok|no|sorry|wait|yes|fine|maybe|only|how about|what about|what of|for|plus) )*(?<object>{THING}(?:\w+ of (?:your |the |that )?)?(?:W|N|one|ones|another|more|both|cheaper|cheapest|first|second|former|latter)(?: N)?(?: (?:and|or) .*W)?)(?: (?:instead|too|kind|sort|as well|more|thanks|of (?:them|those|these|yours)|for .*|to go|will do|would be \w+|sounds good|is fine))*$",
     ),
 ];
 

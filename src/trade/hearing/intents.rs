@@ -25,11 +25,10 @@ impl Line<'_> {
             Cue::Courtesy | Cue::Bygone => None,
             Cue::Bid | Cue::Counter => self.bid(reading, cue),
             Cue::Complaint
-                if self.has_cue(&[Cue::Decline, Cue::Dissent])
-                    && !reading.clause.is_question
-                    && is_withdrawn =>
+                if !reading.clause.is_question
+                    && (is_withdrawn || reading.clause.shape.starts_with("no ")) =>
             {
-                None
+                offer.map(|_| Request::new(Intent::Decline))
             }
             Cue::Complaint => self.about(Intent::Haggle, &self.named().unwrap_or_default()),
             // "It is tar I came to buy."
@@ -47,6 +46,14 @@ impl Line<'_> {
                     _ => Subject::None,
                 };
                 Some(Request { subject, ..Request::new(Intent::Browse) })
+            }
+            // "Never mind, the axe instead."
+            Cue::Decline
+                if later
+                    .iter()
+                    .any(|later| later.cue == Some(Cue::Bare) && later.ware().is_some()) =>
+            {
+                None
             }
             Cue::Decline => offer.map(|_| Request::new(Intent::Decline)),
             Cue::Denial => self.turns_down(reading).then(|| Request::new(Intent::Decline)),
@@ -88,11 +95,9 @@ impl Line<'_> {
             None => {}
         }
         // "I need arrows. Fifteen of them."
-        let count = self
-            .readings
-            .iter()
-            .rev()
-            .find(|other| other.cue == Some(Cue::Bare) && other.object.thing == Thing::Same);
+        let count = self.readings.iter().rev().find(|other| {
+            other.cue == Some(Cue::Bare) && other.object.thing == Thing::Same && !other.has("for")
+        });
         object.quantity = count.and_then(|count| count.object.quantity).or(object.quantity);
         let intent = match cue {
             Cue::Price => Intent::Price,
@@ -104,6 +109,9 @@ impl Line<'_> {
         match object.thing.clone() {
             Thing::Wares(_) if intent == Intent::Buy && object.has("my his her our their") => {
                 return Ok(None);
+            }
+            Thing::Absent if reading.ware().is_some() && reading.clause.shape.contains("W is") => {
+                object = reading.ware().unwrap_or_default()
             }
             Thing::Absent
                 if !is_sure

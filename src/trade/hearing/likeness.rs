@@ -44,6 +44,13 @@ pub fn examples() -> impl Iterator<Item = (&'static str, &'static str)> {
     classes.flat_map(|(class, examples)| examples.split(" | ").map(move |example| (class, example)))
 }
 
+/// A likeness never closes a deal on a line with any other word: "the deal is off" is very like "deal".
+fn is_of_acceptance(word: &str) -> bool {
+    listed(AGREEING, word)
+        || listed("item two ten coins am are be those these for", word)
+        || examples().any(|(class, example)| class == "accept" && listed(example, word))
+}
+
 impl Line<'_> {
     fn has_word(&self, list: &str) -> bool {
         self.readings.iter().any(|reading| reading.has(list))
@@ -157,6 +164,7 @@ impl Line<'_> {
         Ok(match (intent, telling, &named) {
             (Some(Intent::Accept), ..) if is_plain_yes => Some(Request {
                 is_doubtful: (cosine < SURE && !agrees)
+                    || !words.iter().all(|word| is_of_acceptance(word))
                     || self.bargain.is_muddled
                     || !(is_fresh || self.has_word(PAYING)),
                 ..Request::new(Intent::Accept)
@@ -200,7 +208,10 @@ impl Line<'_> {
                         .iter()
                         .any(|aim| telling.clause.shape.contains(aim)))
                     || telling.has(NEGATIONS);
-                let intent = if matches!(intent, Intent::Browse | Intent::Accept) {
+                let gives_up = telling.has("my sell selling rid trade spare found you");
+                let intent = if matches!(intent, Intent::Browse | Intent::Accept)
+                    || (intent == Intent::Sell && !gives_up)
+                {
                     Intent::Buy
                 } else {
                     intent

@@ -23,14 +23,14 @@ const SYMBOLS: [(&str, &str); 12] = [
 ];
 const SLANG: &str = "u ya ye thee thou yah=you|ur yer thy thine=your|r art=are|pls plz plox prithee=please|gimme=give me|\
     lemme=let me|ill=i will|id=i would|wat wot wut=what|whatcha watcha whaddya whadya=what do you|howmuch=how much|\
-    gotta=have to|gotcha=ok|okay k kk okey oki alright allright=ok|yeah yep yup yea aye ya yeh yass=yes|nah nope nay naw=no|\
+    gotta=have to|gotcha=ok|okay k kk okey dokey oki alright allright=ok|yeah yep yup yea aye ya yeh yass yessir=yes|nah nope nay naw=no|\
     thx ty thanx cheers thankee=thanks|nvm nevermind=never mind|hast hath=have|dost doth=do|wilt shalt shall=will|\
     wouldst=would|canst=can|em=them|tis=it is|heres=here is|hows=how is|lets=let us|theres=there is|youre=you are|\
     wouldnt=would not|couldnt=could not|aint=am not|arent=are not|coupla=couple of|n=and|o=of|wtb=i want to buy|\
     wts=i want to sell|d'you d'ya=do you|y'all=you|ta=to|fer=for|abt bout=about|sumthin somethin=something|tho=though|\
     rn=now|pricy=pricey|ripoff=rip off|cuz cos coz=because";
 /// Set phrases that would mislead the rules, mostly by a "not" that denies nothing.
-const PHRASES: [(&str, &str); 15] = [
+const PHRASES: [(&str, &str); 16] = [
     (r"\b(i )?do not suppose (that )?you( would| will)?\b", "do you"),
     (r"\byou (would|do) not (happen to )?(have|sell|stock|carry)\b", "do you $3"),
     (r"\b(do|would|can|could|will|have|are) not you\b", "$1 you"),
@@ -52,7 +52,8 @@ const PHRASES: [(&str, &str); 15] = [
     (r"\b(thank you|many thanks)( kindly| very much| so much)?\b", "thanks"),
     (r"\b(all right|alrighty|right you are|righto)\b", "ok"),
     (r"\bhow is about\b", "how about"),
-    (r"\b(here|there) 's\b", "$1 is"),
+    (r"\b(here|there|deal|price) 's\b", "$1 is"),
+    (r"\b(want to|like to|will|can i) by\b", "$1 buy"),
     (r"(^|[,.!] )its\b", "${1}it is"),
     (r"\b(on second thoughts?|scratch that|i mean|i meant|hold on|hang on)\b", ", wait ,"),
 ];
@@ -76,7 +77,7 @@ fn unslanged(word: &str) -> &str {
 /// `is_meant` tells a real word, or one of the shop's, from a slip.
 pub fn plain_words(line: &str, is_meant: impl Fn(&str) -> bool) -> Vec<String> {
     static RAW: LazyLock<[(Regex, &str); 12]> = LazyLock::new(|| compiled(SYMBOLS));
-    static SPELT: LazyLock<[(Regex, &str); 15]> = LazyLock::new(|| compiled(PHRASES));
+    static SPELT: LazyLock<[(Regex, &str); 16]> = LazyLock::new(|| compiled(PHRASES));
     let words = tokens(&rewritten(line.to_lowercase().replace('’', "'"), &*RAW));
     let mend = |(at, word): (usize, &String)| -> String {
         let word = word.to_lowercase();

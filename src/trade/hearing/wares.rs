@@ -129,7 +129,8 @@ impl Wares {
                 })
                 // Two slips could turn "longsword" into "long bow", were the first letters free.
                 .filter(|(distance, known)| {
-                    *distance <= 1 || (*distance <= slips && known.get(..2) == own.get(..2))
+                    (*distance <= 1 && (own.len() > 5 || known.get(..1) == own.get(..1)))
+                        || (*distance <= slips && known.get(..2) == own.get(..2))
                 })
                 .min();
             match (apart, near) {
