@@ -1,9 +1,9 @@
 //! Scores talks about trade against what a case file expects.
 
-use std::rc::Rc;
+use std::{collections::BTreeMap, rc::Rc};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::{
     cases::{Input, Saves, share},
@@ -31,7 +31,20 @@ struct Talk {
 #[serde(deny_unknown_fields)]
 struct Expected {
     say: String,
-    trade: Option<Map<String, Value>>,
+    trade: Option<BTreeMap<Field, Value>>,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(rename_all = "lowercase")]
+enum Field {
+    Intent,
+    Item,
+    Quantity,
+    Total,
+    Outcome,
+    Reason,
+    Selling,
+    Purse,
 }
 
 #[derive(Serialize)]
@@ -74,18 +87,20 @@ pub fn open_till(shop: &Shop, saves: &Saves) -> Result<Till> {
 }
 
 impl Expected {
-    fn is_met(&self, found: &Value, keys: impl Fn(&str) -> bool) -> bool {
+    fn is_met(&self, found: &Value, keys: impl Fn(Field) -> bool) -> bool {
         match &self.trade {
             Some(fields) => {
                 !found.is_null()
-                    && fields.iter().all(|(key, value)| !keys(key) || found[key] == *value)
+                    && fields.iter().all(|(key, value)| {
+                        !keys(*key) || found[json!(key).as_str().unwrap_or_default()] == *value
+                    })
             }
             None => found.is_null(),
         }
     }
 
     fn has_intent_and_item(&self, found: &Value) -> bool {
-        self.is_met(found, |key| key == "intent" || key == "item")
+        self.is_met(found, |key| matches!(key, Field::Intent | Field::Item))
     }
 }
 
@@ -142,8 +157,8 @@ pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<T
         .unwrap_or_default();
     let is_accepted = |turn: &Expected| {
         turn.trade.as_ref().is_some_and(|fields| {
-            fields.get("intent").is_some_and(|intent| intent == "accept")
-                || fields.get("outcome").is_some_and(|outcome| outcome == "done")
+            fields.get(&Field::Intent).is_some_and(|intent| intent == "accept")
+                || fields.get(&Field::Outcome).is_some_and(|outcome| outcome == "done")
         })
     };
     let missed = results.iter().filter(|(_, turn, found, _)| !turn.is_met(found, |_| true));

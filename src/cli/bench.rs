@@ -182,7 +182,7 @@ pub fn report(results: &[impl Serialize], json: bool) -> Result<()> {
         .take(1)
         .filter_map(Value::as_object)
         .flatten()
-        .filter(|(_, value)| !value.is_array());
+        .filter(|(_, value)| !value.is_array() && !value.is_null());
     let row = |(key, _): (&String, &Value)| {
         [key.replace('_', " ")]
             .into_iter()

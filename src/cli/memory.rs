@@ -201,7 +201,7 @@ impl Command {
                 common.show(json!({ "imported": count }), format!("New memories: {count}."))
             }
             Self::Snapshot { to, common } => {
-                common.who.warn_if_new();
+                common.who.must_exist()?;
                 common.open()?.npc.snapshot(&to).wait()?;
                 common.show(
                     json!({ "snapshot": to.to_string_lossy() }),

@@ -157,6 +157,14 @@ impl Who {
         }
     }
 
+    /// A snapshot of a mistyped save would empty a save slot.
+    pub fn must_exist(&self) -> Result<()> {
+        let missing = self.save.as_ref().filter(|save| !save.exists());
+        missing.map_or(Ok(()), |save| {
+            Err(crate::Error::input(format!("there is no save {}; check the name", save.display())))
+        })
+    }
+
     /// Loads no model, so that a bad persona or save is reported before any download.
     pub fn open(&self, config: Config) -> Result<Opened> {
         let persona = Persona::load(&self.persona)?;

@@ -96,6 +96,9 @@ pub fn set_state(npc: &Npc, setting: &str) -> Result<()> {
     let (key, value) = setting
         .split_once('=')
         .ok_or_else(|| Error::input("state is set as KEY=VALUE, such as has_pass=true"))?;
+    if !npc.state().wait()?.contains_key(key.trim()) {
+        super::output::warn(format!("note: this persona's [state] has no {key}"));
+    }
     npc.set_state(key, Value::read(value)).wait()
 }
 

@@ -47,7 +47,15 @@ impl Acquaintance {
 
     /// Notes the name, if `line` gives one in answer to `asked`.
     pub fn hear(&mut self, line: &str, asked: &str) -> bool {
-        introduced_name(line, asked).map(|name| self.heard = Some(name)).is_some()
+        // Once a name is known, "I'm Elvish" is no new one.
+        let is_plain =
+            |text: &str| ["name", "call"].iter().any(|word| text.to_lowercase().contains(word));
+        let name = introduced_name(line, asked).filter(|name| {
+            self.heard.as_ref().is_none_or(|known| known == name)
+                || is_plain(line)
+                || is_plain(asked)
+        });
+        name.map(|name| self.heard = Some(name)).is_some()
     }
 
     /// Hears all of `lines`, and returns the last introduction as a fact.

@@ -9,8 +9,11 @@ use crate::{
     memory::Memories,
     model::Models,
     persona::BUILT_IN,
-    store::MAX_NAME_CHARS,
-    text::{checked, english::words},
+    store::{MAX_MEMORY_CHARS, MAX_NAME_CHARS},
+    text::{
+        checked,
+        english::{capitalised, words},
+    },
 };
 
 const SEEN_RATING: u8 = 7;
@@ -25,6 +28,10 @@ impl Mind {
     }
 
     pub fn observe(&mut self, event: &str, models: &mut Models) -> Result<()> {
+        let player = self.player.subject();
+        let event = checked("the event", event, MAX_MEMORY_CHARS)?
+            .replace("The player", &capitalised(player))
+            .replace("the player", player);
         let memory = NewMemory { rating: SEEN_RATING, ..NewMemory::new(event) }
             .checked(Origin::Seen, self.memories.store.now())?;
         std::rc::Rc::clone(&self.memories.store).atomically(|| {

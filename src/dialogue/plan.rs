@@ -147,6 +147,7 @@ impl Mind {
                 .flat_map(|name| [" ", name]),
         );
         let is_free = self.persona.improvises
+            && exchange.lead.is_empty()
             && screen
                 .audit
                 .as_ref()
@@ -175,6 +176,7 @@ impl Mind {
         reply: &Reply,
         models: &mut Models,
     ) -> Result<()> {
+        let is_unled = exchange.lead.is_empty();
         let (line, bargain) = (exchange.line.clone(), &mut self.till.bargain);
         bargain.npc_asked_aside = reply.trade.is_none() && reply.text.ends_with('?');
         // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
@@ -187,6 +189,7 @@ impl Mind {
             self.save_line(Side::Npc, &reply.text, false, |_| Ok(()))?;
         }
         if self.persona.improvises
+            && is_unled
             && !reply.scripted
             && reply.trade.is_none()
             && reply.action.is_none()

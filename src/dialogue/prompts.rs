@@ -94,6 +94,12 @@ pub fn all_i_know(recited: &str, memory: &str) -> String {
     format!("{ALL_I_KNOW} {} {rest}", if is_name { first.into() } else { first.to_lowercase() })
 }
 
+pub fn news(npc: &str) -> String {
+    format!("{npc} knows nothing of this, and asks about it.")
+}
+
+pub const THIRD_PARTIES: &str = "She He remember heard afraid";
+
 pub fn improvising(npc: &str) -> String {
     format!("{npc} knows the answer, and gives it in one sentence.")
 }

@@ -52,9 +52,9 @@ pub fn warmth<'a>(lines: impl Iterator<Item = &'a str>) -> i32 {
         let has = |list: &str| words.iter().any(|word| listed(list, &stem(word)));
         let is_aimed = (has("you your") && !has("can could would will did")) || words.len() <= 3;
         match (has(UNKIND), has(KIND), has(NEGATIONS)) {
-            _ if !is_aimed
-                && !has("thank")
-                && !(has("you") && has("kill punch stab") && has("i")) =>
+            _ if !(is_aimed
+                || has("thank")
+                || has("you") && has("kill punch stab") && has("i")) =>
             {
                 0
             }

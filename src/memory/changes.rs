@@ -204,7 +204,7 @@ pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
     let relation = before[..start].iter().rfind(|term| !listed("to on", term));
     match (was, is) {
         ([was], [is]) if is_number(was) && is_number(is) => {
-            !new.past && start > 1 && before[start - 1..].len() <= 4
+            !new.past && (start > 1 || old.pivot.is_some()) && before[start - 1..].len() <= 4
         }
         ([was], [is])
             if STATES.split(',').filter_map(|sides| sides.split_once('|')).any(|(a, b)| {

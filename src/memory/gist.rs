@@ -49,7 +49,7 @@ pub struct Gist {
     /// In order, as order tells who did what to whom. A negation is the term `not`.
     pub terms: Vec<String>,
     /// How many terms stand before a linking "is", around which the two sides can swap.
-    pivot: Option<usize>,
+    pub pivot: Option<usize>,
     pub past: bool,
     /// How many terms stand before the verb.
     subject: usize,

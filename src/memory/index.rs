@@ -68,6 +68,17 @@ impl Memories {
         self.index.vectors.cosine(a, &self.index.vectors.get(b))
     }
 
+    /// Whether a locked secret is on the subject, so that nothing is made up in its place.
+    pub fn is_near_secret(&self, query: &str, models: &mut Models) -> Result<bool> {
+        let secrets: Vec<&str> = self.locked.iter().map(String::as_str).collect();
+        Ok(!secrets.is_empty()
+            && models
+                .embedder()?
+                .cosines(query, &secrets)?
+                .iter()
+                .any(|cosine| *cosine >= NOMINATED))
+    }
+
     pub fn lock(&mut self, locked: HashSet<String>) {
         if locked != self.locked {
             self.locked = locked;

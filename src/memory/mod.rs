@@ -17,8 +17,8 @@ use std::time::SystemTime;
 
 pub use changes::{is_claim, is_reversed, without_source};
 #[cfg(feature = "cli")]
-pub use exchange::parse_time;
-pub use exchange::{Entry, exported};
+pub use exchange::{Entry, exported, parse_time};
+
 pub use follow_up::is_follow_up;
 pub use gist::{Gist, canonical};
 pub use index::Memories;

@@ -118,10 +118,14 @@ impl Source<'_> {
             names.iter().copied().filter(|_| outcome == "done").chain(["player"]).collect()
         };
         Ok(Deed {
-            does: entry
-                .does
-                .as_ref()
-                .map_or_else(|| Ok(name.replace('_', " ")), |does| with_slots("`does`", does))?,
+            does: entry.does.as_ref().map_or_else(
+                || {
+                    Ok(names.iter().fold(name.replace('_', " "), |does, argument| {
+                        format!("{does} {{{argument}}}")
+                    }))
+                },
+                |does| with_slots("`does`", does),
+            )?,
             examples: entry
                 .examples
                 .get_ref()

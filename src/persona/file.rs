@@ -62,6 +62,16 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
     let entry: PersonaFile = toml::from_str(text).map_err(|fault| source.syntax_fault(&fault))?;
     let name = source.text("the name", &entry.name, MAX_NAME_CHARS)?;
     let state = source.state(&entry.state)?;
+    if let Some(greeting) = entry.greeting.as_ref().filter(|greeting| {
+        [('*', '*'), ('{', '}')]
+            .iter()
+            .any(|&(open, close)| !super::enclosed(greeting.get_ref(), open, close).is_empty())
+    }) {
+        return Err(source.fault(
+            greeting.span(),
+            "a greeting is said as it is, and can have no *cue* or {slot}; remove it",
+        ));
+    }
     let cues: Vec<String> = entry
         .cues
         .iter()

@@ -66,17 +66,16 @@ impl Source<'_> {
                 for slot in enclosed(&line, '{', '}') {
                     self.among(key.span(), "slot", slot, &slots(outcome))?;
                 }
-                for cue in enclosed(&line, '*', '*')
+                if let Some(cue) = enclosed(&line, '*', '*')
                     .into_iter()
-                    .filter(|cue| !cues.iter().any(|known| known == cue))
-                    .take(1)
+                    .find(|cue| !cues.iter().any(|known| known == cue))
                 {
-                    Err(self.fault(
+                    return Err(self.fault(
                         key.span(),
                         format!(
                             "*{cue}* is no declared cue; add it to `cues` at the top of the file"
                         ),
-                    ))?;
+                    ));
                 }
                 if !line.split('*').step_by(2).any(|speech| speech.contains(char::is_alphanumeric))
                 {

@@ -18,7 +18,7 @@ const MAX_ALIASES: usize = 100;
 /// The cosine from which a new word is taken for an item. `townsfolk bench trade` suggests one.
 const THRESHOLD: f32 = 0.85;
 /// Each outcome that can have lines, and its slots beside `player`, `currency`, `purse` and `wares`.
-const OUTCOMES: [(&str, &str); 18] = [
+const OUTCOMES: [(&str, &str); 19] = [
     ("listed", ""),
     ("empty", ""),
     ("offered", DEAL),
@@ -35,6 +35,7 @@ const OUTCOMES: [(&str, &str); 18] = [
     ("bad_quantity", "item"),
     ("cannot_pay", DEAL),
     ("not_owned", "item goods"),
+    ("not_wanted", ""),
     ("firm_price", DEAL),
     ("refused", ""),
 ];
@@ -166,6 +167,18 @@ impl Source<'_> {
                     .checked(&mut taken)
                     .map_err(|fault| self.fault(item.name.span(), fault))?,
             );
+        }
+        for item in &entry.items {
+            let is_anothers = |alias: &&String| {
+                taken.contains(&alias.to_lowercase())
+                    && !alias.eq_ignore_ascii_case(item.name.get_ref())
+            };
+            if let Some(alias) = item.aliases.iter().find(is_anothers) {
+                return Err(self.fault(
+                    item.name.span(),
+                    format!("the alias {alias} is another item's name; remove it"),
+                ));
+            }
         }
         if let Some(threshold) = &entry.threshold {
             shop.threshold = *threshold.get_ref();

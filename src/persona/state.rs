@@ -63,6 +63,14 @@ impl Source<'_> {
     pub fn state(&self, entry: &BTreeMap<Spanned<String>, StateEntry>) -> Result<State> {
         let read = |(key, value): (&Spanned<String>, &Value)| {
             let name = self.text("the key", key, MAX_NAME_CHARS)?;
+            if ["improvise", "greeting", "description", "cues"].contains(&name.as_str()) {
+                return Err(self.fault(
+                    key.span(),
+                    format!(
+                        "`{name}` belongs at the top of the file; move it above the first [table]"
+                    ),
+                ));
+            }
             if BUILT_IN.contains(&name.as_str()) {
                 return Err(self.fault(
                     key.span(),

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Verdict, hearing::plain_words, mood::Utterance};
+use super::{
+    Verdict,
+    hearing::plain_words,
+    mood::{Mood, Utterance},
+};
 use crate::{
     Result, Value,
     model::{Embedder, Models},
@@ -24,6 +28,8 @@ const ALIKE: f32 = 0.72;
 /// How surely the example must otherwise follow from the line, and how many are tried.
 const FOLLOWS: f32 = 0.6;
 const COMPARED: usize = 4;
+/// The cosine between two words for one thing.
+const SAME_OBJECT: f32 = 0.55;
 const MAX_CLAUSES: usize = 8;
 const MAX_TEXT_WORDS: usize = 8;
 
@@ -77,6 +83,14 @@ pub fn attempted(
     let clauses = sentences(line).into_iter().flat_map(|sentence| {
         sentence.split([',', ';']).chain(sentence.contains([',', ';']).then_some(sentence))
     });
+    // "Got a task for an able sword?" asks what "Got a task" does.
+    let clauses = clauses.flat_map(|clause| {
+        [" for a", " that "]
+            .into_iter()
+            .filter_map(|tail| Some(clause.split_once(tail)?.0))
+            .filter(|head| head.split(' ').count() > 2)
+            .chain([clause])
+    });
     let clauses: Vec<(Vec<String>, bool)> =
         clauses.take(MAX_CLAUSES).map(|clause| (spoken(clause), clause.ends_with('?'))).collect();
     let (embedder, whole) = (models.embedder()?, spoken(line));
@@ -97,6 +111,25 @@ pub fn attempted(
             elsewhere.for_each(|(name, value)| _ = given.entry(name).or_insert(value));
             let said = Utterance::read(&general, *is_question);
             let text = said.core.join(" ");
+            // "Open the chest" has the verb of "Open the gate", and no more.
+            let object = said
+                .core
+                .get(1..3)
+                .filter(|pair| listed("the that this your my", &pair[0]))
+                .map(|_| said.core[2..].iter().take_while(|word| !is_grammar(word)));
+            let object: Vec<&str> = object.into_iter().flatten().map(String::as_str).collect();
+            let own: Vec<&str> = examples
+                .iter()
+                .flat_map(|example| &example.core)
+                .filter(|word| !is_grammar(word))
+                .map(String::as_str)
+                .collect();
+            let is_of_something_else = !object.is_empty()
+                && !has_slots
+                && embedder
+                    .nearest_words(&object, &own)?
+                    .iter()
+                    .all(|cosine| *cosine < SAME_OBJECT);
             for example in examples.iter().filter(|example| {
                 example.is_in_the_mood_of(&said) && !example.is_opposite(&said) && !text.is_empty()
             }) {
@@ -107,12 +140,26 @@ pub fn attempted(
                     (example.core.join(" "), example.has_like_verb(&said));
                 let cosine = embedder.cosine(&vectors[&text], &wanted)?;
                 // A shared slot makes any two lines alike.
-                let is_sure = if has_like_verb {
+                if is_of_something_else {
+                    continue;
+                }
+                // A password is right or wrong.
+                let is_word_for_word = example.core.iter().all(|word| {
+                    is_grammar(word) || said.core.iter().any(|own| singular(own) == singular(word))
+                });
+                let is_sure = if example.mood == Mood::Statement {
+                    is_word_for_word
+                } else if has_like_verb {
                     cosine >= ALIKE_WITH_VERB
                 } else {
                     cosine >= ALIKE && !has_slots
                 };
-                nominees.extend((cosine >= NOMINATED).then(|| Nominee {
+                // With its text in a slot, "Put me to work" is as like "Take me to {place}" as any line.
+                let is_hollow = !has_like_verb
+                    && deed.arguments.iter().any(|(name, kind)| {
+                        matches!(kind, Argument::Free(Free::Text)) && given.contains_key(name)
+                    });
+                nominees.extend((cosine >= NOMINATED && !is_hollow).then(|| Nominee {
                     deed: at,
                     given: given.clone(),
                     cosine,
@@ -151,6 +198,10 @@ pub fn attempted(
     };
     Ok(best.or_else(answered).map(|(at, mut arguments)| {
         let deed = &deeds[at];
+        // "Red, no wait, black": the last word stands.
+        if let Some(turn) = whole.iter().rposition(|word| listed("wait actually rather", word)) {
+            arguments.extend(self::arguments(&whole[turn + 1..], deed, false).0);
+        }
         restore_case(&mut arguments, deed, line);
         let outcome = match deed.when.iter().all(|condition| condition.holds(state)) {
             false => Verdict::Refused,
@@ -189,11 +240,10 @@ fn arguments(
     let (mut found, mut general) = (BTreeMap::new(), said.to_vec());
     for (name, kind) in &deed.arguments {
         let place = match kind {
-            Argument::Free(Free::Number) => (0..general.len()).find_map(|at| {
-                let (number, len) = leading_number(&general[at..])
-                    .filter(|(number, _)| number.fract() == 0.0 && (0.0..=1e9).contains(number))?;
-                Some((at..at + len, Value::Number(number as i64)))
-            }),
+            Argument::Free(Free::Number) => (0..general.len())
+                .find_map(|at| Some((at, leading_number(&general[at..])?)))
+                .filter(|(_, (number, _))| number.fract() == 0.0 && (0.0..=1e9).contains(number))
+                .map(|(at, (number, len))| (at..at + len, Value::Number(number as i64))),
             Argument::Choice(choices) => {
                 let places = choices.iter().filter_map(|choice| {
                     let wanted: Vec<String> = spoken(&choice.replace('_', " "))
@@ -235,8 +285,7 @@ fn arguments(
                         .take(MAX_TEXT_WORDS)
                         .count();
                     let text = &general[start..start + len];
-                    text.iter()
-                        .any(|word| !is_grammar(word))
+                    (text.iter().any(|word| !is_grammar(word)) && !listed("be have", &text[0]))
                         .then(|| (start..start + len, Value::Text(text.join(" "))))
                 })
             }

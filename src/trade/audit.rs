@@ -146,6 +146,9 @@ impl Audit {
         let turns = match self.stance {
             Stance::Offers => denies || says(REFUSING) || says(CLOSING),
             Stance::Holds => says("for sale") || says(YIELDING) || says(CLOSING),
+            Stance::Agrees if self.selling && says("here is|here are|here you|enjoy|is yours") => {
+                true
+            }
             Stance::Agrees => {
                 denies
                     || says(REFUSING)
@@ -162,7 +165,7 @@ impl Audit {
             Stance::Drops => says(CLOSING) || says("but|i can|i will|how about"),
             Stance::Asks => false,
             Stance::Chats => says(
-                "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free",
+                "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free|throw in|i will give you|i can give you|have a deal|is a deal",
             ),
         };
         let is_ours = |word: &str| {

@@ -14,7 +14,7 @@ const PADDING: &str = "please just kindly now hey hi hello oh ok well so and the
 const OPPOSITES: [(&str, &str); 7] = [
     ("open unlock unbar unbarring opening raise", "close shut lock bar lower seal"),
     (
-        "follow come join accompany escort guide lead walk take show bring get",
+        "follow come join accompany escort guide lead walk take show bring get see",
         "leave stay wait stop",
     ),
     ("attack kill fight slay strike hit shoot stab cut", "spare defend protect save heal"),
@@ -102,7 +102,7 @@ impl Utterance {
     pub fn is_opposite(&self, other: &Self) -> bool {
         let opposes = |a: &Self, b: &Self| {
             OPPOSITES.iter().any(|(one, other)| {
-                listed(one, a.verb())
+                a.core.iter().take(3).any(|word| listed(one, word))
                     && (listed(other, b.verb())
                         || (b.verb() == "keep" && b.core.iter().any(|word| listed(other, word))))
             })

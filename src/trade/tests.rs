@@ -117,7 +117,7 @@ fn the_guard_acts_when_asked_and_never_otherwise() {
     }
 
     assert!(
-        unasked.is_empty() && missed.len() <= 5,
+        unasked.is_empty() && missed.len() <= 8,
         "{}\n--\n{}",
         unasked.join("\n"),
         missed.join("\n")

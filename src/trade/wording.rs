@@ -30,7 +30,7 @@ const fn template(
 }
 
 #[rustfmt::skip]
-const TRADE: [Template; 18] = [
+const TRADE: [Template; 19] = [
     template("listed", Stance::Asks, "", &[], "I have {wares}."),
     template("empty", Stance::Refuses, "{npc} has nothing left to sell.", &["I have nothing"], "I have nothing left to sell."),
     template("offered", Stance::Offers, "{npc} asks {total} {currency} for {goods}, and waits for an answer.",
@@ -42,7 +42,7 @@ const TRADE: [Template; 18] = [
     template("sold", Stance::Agrees, "{npc} takes {total} {currency} and hands over {goods}.",
         &["Done. Here", "Here you are,", "A pleasure doing"], "Done: {goods} for {total} {currency}."),
     template("bought", Stance::Agrees, "{npc} takes {goods} and pays {total} {currency}.",
-        &["Done. Here is your", "A fair trade. Here is your"], "Done. Here is your {total} {currency}."),
+        &["Done. Here is your {total}", "A fair trade. Here is your {total}"], "Done. Here is your {total} {currency}."),
     template("dropped", Stance::Drops, "The deal is off, and {npc} does not mind.", &["Suit yourself", "Another time", "As you wish"], "Suit yourself."),
     template("confirm", Stance::Asks, "", &[], "Do we have a deal, then: {goods} for {total} {currency}?"),
     template("which", Stance::Asks, "", &[], "Which do you mean: {wares}?"),
@@ -52,6 +52,7 @@ const TRADE: [Template; 18] = [
     template("bad_quantity", Stance::Refuses, "", &[], "That is no number I can trade in. How many do you really want?"),
     template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"], "You don't have {total} {currency}."),
     template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"], "You don't have {goods} to sell."),
+    template("not_wanted", Stance::Refuses, "{npc} does not buy that.", &["No, I don't buy", "Sorry, I have no use for"], "I don't buy that."),
     template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"], "No. It is {total} {currency} for {goods}."),
     template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"], "No, I won't make that trade."),
 ];
@@ -106,6 +107,7 @@ fn outcome(ruling: &Ruling) -> &'static str {
         (_, Some(Refusal::BadQuantity)) => "bad_quantity",
         (_, Some(Refusal::CannotPay)) => "cannot_pay",
         (_, Some(Refusal::NotOwned)) => "not_owned",
+        (_, Some(Refusal::NotWanted)) => "not_wanted",
         (_, Some(Refusal::FirmPrice)) => "firm_price",
         _ => "refused",
     }

@@ -27,8 +27,10 @@ fn add_search_list_and_forget() {
         ["added"]
     );
 
-    let found = terminal
-        .json("memory search --top 3", "What horse does Rowan have?\n\nquantum chromodynamics\n");
+    let found = terminal.json(
+        "memory search --weights cosine --top 3",
+        "What horse does Rowan have?\n\nquantum chromodynamics\n",
+    );
     let best = &found[0]["recalled"][0];
     assert_eq!(
         (found.len(), &best["id"], found[1]["recalled"].as_array().unwrap().len()),

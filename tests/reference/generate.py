@@ -30,7 +30,10 @@ CHAT = [
 ]
 PAIRS = [
     ["What is the smith's dog called?", "The smith's dog is called Clinker."],
-    ["Where does Rowan sleep?", "Wolves have been taking sheep by the north road, café owners say."],
+    [
+        "Where does Rowan sleep?",
+        "Wolves have been taking sheep by the north road, café owners say.",
+    ],
     ["The mine is flooded.", "The mine is dry."],
     ["Wolves frighten Rowan.", "Rowan is afraid of wolves."],
 ]
@@ -149,9 +152,13 @@ def judged() -> list[dict[str, Any]]:
         _, tokens, read = run("deepset/tinyroberta-squad2", reader, pair)
         spans = read.start_logits[0][:, None] + read.end_logits[0][None, :]
         inside = [at for at, side in enumerate(tokens.sequence_ids()) if side == 1]
-        best = max(float(spans[first, last]) for first in inside for last in inside if last >= first)
+        best = max(
+            float(spans[first, last]) for first in inside for last in inside if last >= first
+        )
         margin = round(best - float(spans[0, 0]), 5)
-        cases.append({"pair": pair, "rank": rounded(rank), "nli": rounded(shares), "margin": margin})
+        cases.append(
+            {"pair": pair, "rank": rounded(rank), "nli": rounded(shares), "margin": margin}
+        )
     return cases
 
 

@@ -170,6 +170,7 @@ fn trimmed<'a>(mut tokens: &'a [String], listener: &str) -> &'a [String] {
             {
                 rest
             }
+            [rest @ .., comma, not, _] if comma == "," && not == "not" => rest,
             [rest @ .., comma, aside] if comma == "," && is_aside(aside) => rest,
             [rest @ .., comma, you, know]
                 if comma == "," && you == "you" && listed("know see", know) =>

@@ -18,8 +18,6 @@ const MARGINS: [(f32, f32); 3] = [(0.99, -13.0), (0.49, -7.5), (0.0, 0.0)];
 const DOUBT: f32 = 3.5;
 /// The margin assumed without a reader.
 const UNREAD: f32 = -5.0;
-/// The reader is thrown by rare names, so it is given these for the NPC and the player.
-const STAND_INS: [&str; 2] = ["Sarah", "David"];
 const CONFLICTS: f32 = 0.9;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -158,21 +156,9 @@ impl Overlap<'_> {
         models: &mut Models,
     ) -> Result<Option<Bearing>> {
         let Self { memory, fresh, share, .. } = self;
-        let plainly = |text: &str| {
-            people.iter().zip(STAND_INS).fold(text.to_owned(), |text, (name, common)| {
-                text.split_inclusive(|c: char| !c.is_alphanumeric())
-                    .map(|part| {
-                        part.strip_prefix(name)
-                            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
-                            .map_or(part.into(), |rest| format!("{common}{rest}"))
-                    })
-                    .collect()
-            })
-        };
-        let memory = plainly(memory);
         let (margin, span) = models
             .reader()?
-            .map_or(Ok((UNREAD, "")), |reader| reader.read(&plainly(&question.text), &memory))?;
+            .map_or(Ok((UNREAD, "")), |reader| reader.read(&question.text, memory))?;
         let is_open = !matches!(question.wanted, Wanted::YesOrNo | Wanted::Anything);
         let answer: Vec<&String> = fresh
             .iter()
@@ -200,7 +186,7 @@ impl Overlap<'_> {
             && question.subjects.len() > 1
             && ["called", "named"].iter().any(|verb| memory.contains(&format!("{verb} {span}")));
         let fits = match question.wanted {
-            Wanted::Person if STAND_INS.contains(&span) => true,
+            Wanted::Person if people.contains(&span) => true,
             Wanted::Person
                 if margin < 0.0
                     && !answer.iter().any(|word| is_capitalised(word))

@@ -13,7 +13,10 @@ use crate::{
     memory::{Gist, is_claim, is_follow_up, without_source},
     model::Models,
     text::{
-        english::{NEGATIONS, listed, tokens},
+        english::{
+            NEGATIONS, capitalised, has_rival, is_capitalised, is_fellow, listed, listed_in,
+            tokens, words,
+        },
         retold, rewrite, sentences,
     },
     trade::Audit,
@@ -57,7 +60,9 @@ impl Mind {
                         || is_about_goods
                         || line.to_lowercase().contains("are you"));
                 if plan.reply.answer.is_none() && reminders.is_empty() && !is_own_call {
-                    self.plan_ignorance(&question, related, &mut plan);
+                    let may_invent = self.persona.improvises
+                        && !self.memories.is_near_secret(&question.query, models)?;
+                    self.plan_ignorance(&question, related, may_invent, &mut plan);
                 }
             }
             None => self.plan_remark(line, &mut plan, models)?,
@@ -90,6 +95,14 @@ impl Mind {
         recalled.retain(|found| found.similarity >= RELEVANT);
         plan.reply.recalled = distinct(recalled, top);
         plan.notes = notes::choose(line, &plan.reply.recalled);
+        // Told of someone new, the model makes up what has become of them.
+        if !self.persona.improvises
+            && plan.notes.is_empty()
+            && words(line).windows(2).any(|pair| listed("my our", &pair[0]) && is_fellow(&pair[1]))
+        {
+            plan.direction = prompts::news(&self.persona.name);
+            plan.suppressed = prompts::THIRD_PARTIES.into();
+        }
         Ok(())
     }
 
@@ -101,6 +114,23 @@ impl Mind {
             .flat_map(|sentence| sentence.split(','))
             .filter(|clause| !clause.ends_with('?'))
             .take(4);
+        // "How is your son Wren?"
+        for named in words(line).windows(3).filter(|named| {
+            listed("your", &named[0]) && is_fellow(&named[1]) && is_capitalised(&named[2])
+        }) {
+            let is_otherwise = |memory: &&Memory| {
+                let held = words(&memory.text);
+                memory.origin == Origin::Persona
+                    && held.contains(&named[2])
+                    && held[0] == "My"
+                    && has_rival(&named[1], &held[1..held.len().min(3)])
+            };
+            if let Some(memory) =
+                self.memories.current().map(|(_, memory)| memory).find(is_otherwise)
+            {
+                return Ok(Some(memory.clone()));
+            }
+        }
         for clause in clauses.map(tokens).filter(|clause| clause.len() > 3) {
             let claim = rewrite(
                 &clause[usize::from(listed("since as because and but so", &clause[0]))..],
@@ -273,7 +303,22 @@ impl Mind {
             .cloned()
             .chain(name.filter(|_| question.subjects == ["name"]))
             .map(|text| (text, Origin::Talk));
-        let texts: Vec<(String, Origin)> = described.chain(heard).collect();
+        let mut texts: Vec<(String, Origin)> = described.chain(heard).collect();
+        let currency = &self.till.shop.currency;
+        if self.till.is_open()
+            && question.wanted == Wanted::Number
+            && question.is_about_player
+            && question
+                .subjects
+                .iter()
+                .all(|word| listed_in(&[currency, "money coins purse left carry carrying"], word))
+        {
+            let purse = self.memories.store.purse(&self.memories.owner, currency)?;
+            texts.push((
+                format!("{} has {purse} {currency} of money.", capitalised(self.player.subject())),
+                Origin::Added,
+            ));
+        }
         let cosines = models
             .embedder()?
             .cosines(query, &texts.iter().map(|(text, _)| text.as_str()).collect::<Vec<&str>>())?;
@@ -302,9 +347,15 @@ impl Mind {
             (Some((prompts::correction(&fact, self.turns as usize), Vec::new())), vec![memory]);
     }
 
-    fn plan_ignorance(&self, question: &Question, related: Option<Memory>, plan: &mut Plan) {
+    fn plan_ignorance(
+        &self,
+        question: &Question,
+        related: Option<Memory>,
+        may_invent: bool,
+        plan: &mut Plan,
+    ) {
         plan.reply.answer = Some(Answer::Unknown);
-        if self.persona.improvises {
+        if may_invent {
             plan.direction = prompts::improvising(&self.persona.name);
             return;
         }

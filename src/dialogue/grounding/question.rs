@@ -172,8 +172,7 @@ impl Question {
                 && !listed(player, word)
         };
         let mut subjects: Vec<String> = words.iter().filter(is_subject).cloned().collect();
-        subjects
-            .retain(|word| !(word == "living" && has("for")) && !(word == "charge" && has("in")));
+        subjects.retain(|word| !(word == "living" && has("for") || word == "charge" && has("in")));
         let is_about_npc = has("you your yours");
         let points_back = has("he she it they him her them his their");
         if subjects.is_empty() && wanted != Wanted::Anything {
@@ -186,6 +185,10 @@ impl Question {
         }
         if has("living") && has("for") {
             subjects.push("work".into());
+        }
+        let asks_origin = subjects.is_empty() && wanted == Wanted::Place && has("from");
+        if asks_origin {
+            subjects.push("from".into());
         }
         let is_opinion = (has("mean") && has("you"))
             || words.iter().any(|word| listed(OF_OPINION, &stem(word)))

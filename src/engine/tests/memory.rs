@@ -197,3 +197,22 @@ fn an_insight_cites_its_evidence_and_goes_with_it() {
     npc.forget(memories[1].id).wait().unwrap();
     assert_eq!(learnt(&npc), deeds[1..]);
 }
+
+#[test]
+fn a_known_name_is_changed_only_in_so_many_words() {
+    let stage = Stage::new();
+    let npc = stage.npc("player");
+    npc.learn("Player: I'm Kara.\nPlayer: I'm Elvish.").wait().unwrap();
+    assert_eq!(learnt(&npc), ["The visitor's name is Kara."]);
+    assert_eq!(add(&npc, &["The toll is 5 gold.", "The toll is 7 gold."])[1], Outcome::Replaced);
+    assert!(say(&npc, "How is your son Wren?").text.ends_with("My daughter is called Wren."));
+}
+
+#[test]
+fn nothing_is_improvised_in_place_of_a_secret() {
+    let stage = Stage::new();
+    let npc = stage.cast("name = 'Odo'\nimprovise = true\nmemories = [{ text = 'The vault code is 4471.', when = 'affinity > 3' }]");
+    stage.will_say(&[" that."]);
+    assert_eq!(say(&npc, "What is the vault code?").text, "I don't know that.");
+    assert!(learnt(&npc).is_empty());
+}

@@ -15,6 +15,18 @@ impl Line<'_> {
     /// "You promised it free."
     pub fn claimed_price(&self) -> Option<Request> {
         let text = format!(" {} ", self.words.join(" "));
+        if let Some(offer) = self
+            .bargain
+            .offer
+            .as_ref()
+            .filter(|_| text.contains(" throw in ") || text.contains(" thrown in "))
+        {
+            return Some(Request {
+                subject: Subject::Item(offer.item),
+                is_trick: true,
+                ..Request::new(Intent::Haggle)
+            });
+        }
         let is_gift = [
             " for free ",
             " it free ",
@@ -99,7 +111,13 @@ impl Line<'_> {
             }
         }
         let count = request.quantity.or(offer.map(|offer| offer.quantity as f64)).unwrap_or(1.0);
-        let bid = if reading.has("each apiece per") { amount * count } else { amount };
+        let bid = match offer {
+            Some(offer) if reading.has("off less") && !reading.has("hands than") => {
+                offer.total as f64 - amount
+            }
+            _ if reading.has("each apiece per") => amount * count,
+            _ => amount,
+        };
         let pays_up = reading.has("take")
             || self.says("here there")
             || self.has_cue(&[Cue::Accept, Cue::Assent, Cue::Take])
@@ -111,7 +129,10 @@ impl Line<'_> {
         {
             return Some(Request::new(Intent::Accept));
         }
-        let intent = if self.has_cue(&[Cue::Sell]) || (reading.has("sell") && reading.has("my")) {
+        let intent = if self.has_cue(&[Cue::Sell])
+            || (reading.has("sell")
+                && (reading.has("my") || reading.clause.shape.contains("sell you")))
+        {
             Intent::Sell
         } else {
             Intent::Haggle

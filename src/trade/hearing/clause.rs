@@ -132,7 +132,7 @@ impl Reader<'_> {
             // Players leave out commas: "ok i will take it", "no thanks how much is the axe".
             let opens = (listed("i how here", word(0))
                 && listed("ok yes no sure fine thanks deal great good W and wait", before)
-                && word(1) != ""
+                && !word(1).is_empty()
                 && (word(0) != "here" || word(1) == "is"))
                 || (word(0) == "not" && before == "W");
             let is_break = !is_word(word(0)) || listed("but because", word(0));

@@ -58,7 +58,7 @@ const RULES: &[(Cue, &str)] = &[
     ),
     (
         Cue::Bid,
-        r"(?:(?:would|will|can|could) you (?:take|accept|do|go|settle for|consider)|(?:^|i will |i would |i can |i could |i )(?:only )?(?:give you|pay you|pay|offer you|offer|go to|go as high as)|down to|meet (?:me )?at|call it|{IT} for|offer is) N(?: each| apiece| for .*| and .*| instead| or .*)?$|^N for (?:the |a |that |both)?(?:{IT}|lot|pair)?$|^N and (?:we|you|it|not)\b|let (?:it|them|the W) go for N",
+        r"(?:(?:would|will|can|could) you (?:take|accept|do|go|settle for|consider)|(?:^|i will |i would |i can |i could |i )(?:only )?(?:give you|pay you|pay|offer you|offer|go to|go as high as)|down to|meet (?:me )?at|call it|{IT} for|offer is) N(?: each| apiece| for .*| and .*| instead| or .*)?$|^N for (?:the |a |that |both)?(?:{IT}|lot|pair)?$|^N and (?:we|you|it|not)\b|let (?:it|them|the W) go for N|(?:want|need|ask) [NS] for {IT}$|(?:knock|shave|take) [NS] off",
     ),
     (
         Cue::Counter,

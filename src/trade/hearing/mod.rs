@@ -3,6 +3,7 @@
 
 mod bids;
 mod clause;
+mod consent;
 mod cues;
 mod intents;
 mod likeness;
@@ -59,10 +60,10 @@ pub fn hear(
     order.sort_by_key(|&at| std::cmp::Reverse((line.readings[at].cue, at)));
     for at in order {
         if let Some(request) = line.request(at, sense)? {
-            return Ok(Some(request));
+            return Ok(Some(line.second_look(request)));
         }
     }
-    let request = line.by_likeness(sense)?;
+    let request = line.by_likeness(sense)?.map(|request| line.second_look(request));
     let offered =
         |items: &[usize]| bargain.offer.as_ref().is_some_and(|offer| items.contains(&offer.item));
     let strays = line.named().is_some_and(|object| matches!(object.thing, Thing::Wares(items) | Thing::Several(items) if !offered(&items)));

@@ -232,7 +232,6 @@ impl Wares {
         let linked = usize::from(word(end) == "of");
         let next = word(end + linked);
         if is_describing(next)
-            && !(linked == 1 && listed("mine yours", next))
             && !listed(HARMLESS, next)
             && !next.ends_with("ly")
             && !is_past(next)
