@@ -16,6 +16,7 @@ mod relationship;
 mod reply;
 mod screen;
 mod speech;
+mod summary;
 mod talk;
 mod transcript;
 mod turn;

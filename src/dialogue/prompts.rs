@@ -247,3 +247,23 @@ pub fn reflection(subject: &str, evidence: &[&str]) -> (Vec<Message>, String) {
         .chain([Message::new(Voice::User, evidence.join(" "))]);
     (messages.collect(), format!("{INSIGHT} {subject}"))
 }
+
+/// The same for every fact, and so cached on disk. It is plain text, which suits any model.
+pub const SIFTING: &str = "Is each sentence a lasting fact or mere chatter?
+
+Ada's son is a soldier. = fact
+Cyr is only teasing. = chatter
+Edda will be off now. = chatter
+Gil cannot swim. = fact
+The ferry sank last night. = fact
+Never mind that, according to Kit. = chatter
+Ivo asked Jory to guess. = chatter
+Una asked Vik to mend Una's net. = fact
+Lise does not mind. = chatter
+Finn keeps bees. = fact
+";
+pub const SIFTED: [&str; 2] = [" fact", " chatter"];
+
+pub fn sifting(fact: &str) -> String {
+    format!("{SIFTING}{fact} =")
+}

@@ -6,20 +6,16 @@ use super::{
     Mind,
     acquaintance::Acquaintance,
     facts::{Fact, People, Statement, statements},
-    prompts,
     reflection::Theme,
     relationship::warmth,
+    summary::{Offer, weigh_up, write},
 };
 use crate::{
-    Memory, NewMemory, Origin, Outcome, Result, Sampling,
-    model::{Generation, LanguageModel, Message, Models, Prompt, Slot, Summariser},
+    Memory, NewMemory, Origin, Outcome, Result,
+    model::{Generation, Models},
     store::{Line, LineId, Side},
 };
 
-/// Every write-back begins with the same examples, so all share one cache.
-const SLOT: Slot = Slot(0);
-/// Prompt tokens a step, few enough that a live turn does not wait long.
-const CHUNK: usize = 32;
 const INSIGHT_TOKENS: usize = 24;
 
 /// What a talk left behind.
@@ -38,8 +34,8 @@ pub struct Writing {
     player: Acquaintance,
     introduction: Option<(Fact, LineId)>,
     statements: Vec<Statement>,
-    /// The summary model's wording of the statements so far.
-    offered: Vec<Option<String>>,
+    /// The summary model's view of the statements so far.
+    offered: Vec<Offer>,
     /// What is left to reflect on, after the facts are stored.
     themes: Vec<Theme>,
     generation: Option<Generation>,
@@ -79,7 +75,7 @@ impl Writing {
     /// Does a little of the work: words a statement, stores the facts, or reflects.
     pub fn step(&mut self, mind: &mut Mind, models: &mut Models, may_reflect: bool) -> Result<()> {
         if let Some(statement) = self.statements.get(self.offered.len()) {
-            self.offered.extend(reword(statement, &mut self.generation, models)?);
+            self.offered.extend(weigh_up(statement, &mut self.generation, models)?);
         } else if !self.lines.is_empty() {
             self.store(mind, models)?;
             self.themes = if may_reflect && models.loader.config.reflection {
@@ -123,7 +119,11 @@ impl Writing {
             .map(|(fact, line)| (Some(fact), line, self.player.subject(), ""));
         let stated = self.statements.iter().enumerate().map(|(at, statement)| {
             (
-                statement.fact(self.offered.get(at).and_then(Option::as_deref)),
+                match self.offered.get(at) {
+                    Some(Offer::Wording(text)) => statement.fact(Some(text)),
+                    Some(Offer::Chatter) => None,
+                    _ => statement.fact(None),
+                },
                 statement.line,
                 statement.speaker.as_str(),
                 statement.said.as_str(),
@@ -181,73 +181,4 @@ impl Mind {
         }
         Ok(())
     }
-}
-
-/// `None` while the model is at work, and `Some(None)` where it has nothing to offer.
-type Progress = Result<Option<Option<String>>>;
-
-fn reword(
-    statement: &Statement,
-    generation: &mut Option<Generation>,
-    models: &mut Models,
-) -> Progress {
-    let longest = 24 + statement.said.len() / 2;
-    let model = match models.summariser()? {
-        _ if !statement.rewordable => return Ok(Some(None)),
-        Summariser::Rules => return Ok(Some(None)),
-        Summariser::T5(t5) => {
-            return Ok(Some(Some(t5.answer(&prompts::rewording_text(statement), longest)?)));
-        }
-        Summariser::Bart(bart) => {
-            return Ok(Some(Some(bart.answer(&prompts::rewording(statement).text, longest)?)));
-        }
-        Summariser::Causal(model) => model,
-        Summariser::Speaker => models.language()?,
-    };
-    let messages = [prompts::rewording_examples(), vec![prompts::rewording(statement)]].concat();
-    write(model, generation, &messages, prompts::FACT, longest)
-}
-
-/// A step towards one line in answer to the last of `messages`. The others are cached on disk.
-fn write(
-    model: &mut LanguageModel,
-    going: &mut Option<Generation>,
-    messages: &[Message],
-    opening: &str,
-    max_tokens: usize,
-) -> Progress {
-    let generation = match going {
-        Some(generation) => generation,
-        None => {
-            let examples = model.vocabulary.encode_prompt(Prompt {
-                messages: &messages[..messages.len() - 1],
-                opening: None,
-            })?;
-            let prompt =
-                model.vocabulary.encode_prompt(Prompt { messages, opening: Some(opening) })?;
-            if prompt.len() + max_tokens > model.limits.context {
-                return Ok(Some(None));
-            }
-            let greedy = Sampling {
-                temperature: 0.0,
-                repeat_penalty: 1.0,
-                max_tokens,
-                ..Sampling::default()
-            };
-            let generation = going.insert(model.start(SLOT, prompt, greedy)?);
-            model.keep_prefix(generation, &examples);
-            generation
-        }
-    };
-    model.step(&mut [generation], CHUNK)?;
-    let text = model.vocabulary.decode(generation.drawn())?;
-    let end = text
-        .char_indices()
-        .skip_while(|(_, c)| c.is_whitespace())
-        .find(|(_, c)| *c == '\n')
-        .map(|(end, _)| end);
-    let line =
-        end.or(generation.ending.map(|_| text.len())).map(|end| Some(text[..end].to_owned()));
-    going.take_if(|_| line.is_some());
-    Ok(line)
 }

@@ -179,7 +179,7 @@ pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
     let plain = |gist: &Gist| -> Vec<String> {
         gist.terms
             .iter()
-            .filter(|term| !listed("not only (passive) anymor any more", term))
+            .filter(|term| !listed("not only (passive) anymor any more again", term))
             .cloned()
             .collect()
     };
@@ -211,7 +211,11 @@ pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
                 (listed(a, was) && listed(b, is)) || (listed(b, was) && listed(a, is))
             }) =>
         {
-            start > 1 || end < 3 && !listed("north south east west", was)
+            if listed("north south east west", was) {
+                start > 1 && end == 0
+            } else {
+                start > 1 || end < 3
+            }
         }
         _ => {
             !new.past

@@ -136,7 +136,7 @@ impl Gist {
             lower
         } else if listed("has have had", word)
             && next.is_some_and(|next| {
-                listed("a an no", next)
+                listed("a an no only any", next)
                     || !is_grammar(next) && !is_past(next) && !next.ends_with('n')
             })
         {

@@ -30,6 +30,8 @@ pub struct Generation {
     /// Tokens that were taken back, each with its place.
     taken_back: Vec<(usize, u32)>,
     pub ending: Option<Ending>,
+    /// Two tokens to weigh, and by how many nats the first beat the second at the last draw.
+    pub contest: Option<([u32; 2], f32)>,
     /// How many leading tokens to keep on disk once they are computed.
     pub(super) to_keep: Option<usize>,
     sampler: Sampler,
@@ -53,6 +55,7 @@ impl Generation {
             banned: Vec::new(),
             taken_back: Vec::new(),
             ending: None,
+            contest: None,
 
             to_keep: None,
             sampler: Sampler::new(sampling),
@@ -95,6 +98,11 @@ impl Generation {
         logits: &mut [f32],
         ends_turn: impl Fn(u32) -> bool,
     ) -> Option<u32> {
+        if let Some((tokens, margin)) = &mut self.contest {
+            let [first, second] =
+                tokens.map(|token| logits.get(token as usize).copied().unwrap_or(0.0));
+            *margin = first - second;
+        }
         let place = self.drawn().len();
         let openings = self.banned_openings.iter().filter(|_| place == 0);
         let taken_back =

@@ -1,7 +1,7 @@
 //! From the lines of a talk to single, self-contained facts. All of it is pure.
 //!
 //! Small models copy a transcript when asked to summarise it, and lose lines when allowed to
-//! skip them. So rules pick the statements, a model rewords one at a time, and its sentence
+//! skip them. So rules pick the statements, and where a model rewords one, its sentence
 //! is kept only if it says what the statement said. Otherwise the rules' wording stands.
 
 mod answers;

@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// What may follow "I'll take it" and leave it a plain yes.
-const IDLE: &str = "it them that this those these one ones both all the of W N S for at price please thanks anyway regardless after off your hands with me us home along too \
+const IDLE: &str = "it them him her that this those these one ones both all the of W N S for at price please thanks anyway regardless after off your hands with me us home along too \
     as well from you here right away is in case";
 const ELSEWHERE: [&str; 6] = [
     " elsewhere ",

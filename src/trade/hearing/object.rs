@@ -98,7 +98,7 @@ impl Object {
             {
                 Thing::Picked(word(at).into())
             }
-            _ if listed("it them one ones lot same", word(at)) => Thing::Same,
+            _ if listed("it them him one ones lot same", word(at)) => Thing::Same,
             _ => unknown(rest, at > 0),
         };
         object.wants_all = object.has("all every")
