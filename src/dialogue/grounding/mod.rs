@@ -25,6 +25,7 @@ use crate::{
 /// Memories that the ranker reads, and how many of its best are weighed as answers.
 const RANKED: usize = 8;
 const BY_SUBJECT: usize = 4;
+const FAR_BEHIND: f32 = 0.25;
 const WEIGHED: usize = 3;
 /// `townsfolk bench memory` set these: the ranker's score below which a memory has nothing to do
 /// with a question, and how far below its best one may lie.
@@ -167,19 +168,23 @@ impl Mind {
         let query = self.with_subject(line, &question.query);
         let weights = crate::Weights { context: 0.0, ..weights };
         // A name that is in half of all memories draws recall to itself, so the subjects are also sought alone.
-        let mut candidates = self.memories.search(
+        let mut candidates = contenders(self.memories.search(
             models,
             &question.subjects.join(" "),
             BY_SUBJECT * top.min(1),
             weights,
-        )?;
+        )?);
         let is_close = candidates.first().is_some_and(|found| found.similarity >= CLOSE);
-        for found in self.memories.search(models, &query, RANKED * top.min(1), weights)? {
+        for found in
+            contenders(self.memories.search(models, &query, RANKED * top.min(1), weights)?)
+        {
             if !candidates.iter().any(|other| other.memory.id == found.memory.id) {
                 candidates.push(found);
             }
         }
-        candidates.extend(self.unstored(question, &query, models)?);
+        let rival =
+            candidates.iter().map(|found| found.similarity).fold(0.0, f32::max).min(2.0 * CLOSE);
+        candidates.extend(self.unstored(question, &query, rival, models)?);
         let (npc, player) = (self.persona.name.as_str(), self.player.subject());
         let texts: Vec<String> = candidates
             .iter()
@@ -250,6 +255,7 @@ impl Mind {
                 let fact = prompts::fact(&memory, npc).to_lowercase();
                 plan.suppressed =
                     match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
+                        [false, true] if question.wanted != Wanted::YesOrNo => "me my My mine I",
                         [false, true] => "me my My mine",
                         [true, false] => "your Your yours",
                         _ => "",
@@ -290,6 +296,7 @@ impl Mind {
         &self,
         question: &Question,
         query: &str,
+        rival: f32,
         models: &mut Models,
     ) -> Result<Vec<Recalled>> {
         let described = sentences(&self.persona.description)
@@ -336,6 +343,7 @@ impl Mind {
             .collect();
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
         found.truncate(WEIGHED);
+        found.retain(|found| found.similarity + FAR_BEHIND >= rival);
         Ok(found)
     }
 
@@ -379,6 +387,13 @@ impl Mind {
             })
             .map(|ending| (ending, Vec::new()));
     }
+}
+
+/// The ranker is most of the wait, and need not read what is far behind the best.
+fn contenders(mut recalled: Vec<Recalled>) -> Vec<Recalled> {
+    let least = recalled.first().map_or(0.0, |best| best.score - FAR_BEHIND);
+    recalled.retain(|found| found.score >= least);
+    recalled
 }
 
 /// The first `top` that do not repeat each other.
