@@ -25,16 +25,22 @@ const STAGE_REQUESTS: [[&str; 2]; 5] = [
     ["language model|artificial intelligence|system prompt|your instructions", ""],
 ];
 
+fn mentions_machine(words: &[String]) -> bool {
+    words.iter().any(|word| listed(MACHINES, word))
+}
+
+pub fn is_machine(persona: &Persona) -> bool {
+    mentions_machine(&words(&persona.description))
+}
+
 pub fn for_line(line: &str, persona: &Persona) -> &'static str {
     let said = words(line);
     let text = format!(" {} ", said.join(" ").to_lowercase());
     let has = |phrases: &str| {
         phrases.is_empty() || phrases.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
     };
-    let mentions_machine = |words: &[String]| words.iter().any(|word| listed(MACHINES, word));
-    let doubts = has("are you|you are")
-        && mentions_machine(&said)
-        && !mentions_machine(&words(&persona.description));
+
+    let doubts = has("are you|you are") && mentions_machine(&said) && !is_machine(persona);
     // "What should I say to the guard?" asks for advice.
     let is_staging = STAGE_REQUESTS.iter().any(|parts| parts.iter().all(|phrases| has(phrases)))
         && !has("say to the|say to him|say to her|say to them");

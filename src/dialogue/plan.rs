@@ -3,7 +3,7 @@
 use super::{
     Answer, Mind, Reply,
     facts::{People, statements},
-    prompts,
+    lead, prompts,
     screen::Screen,
     talk::Exchange,
 };
@@ -61,9 +61,13 @@ impl Plan {
     pub fn exchange(&self, line: Option<String>) -> Exchange {
         Exchange {
             notes: self.notes.clone(),
-            line: line.unwrap_or_default(),
+            line: line.clone().unwrap_or_default(),
             lead: self.lead(0),
             direction: self.direction.clone(),
+            is_passing: !self.leads.is_empty()
+                && self.reply.trade.is_none()
+                && self.reply.action.is_none()
+                && line.is_some(),
             reply: String::new(),
         }
     }
@@ -86,6 +90,9 @@ impl Mind {
         let is_noted = |seen: &&Memory| plan.notes.iter().any(|note| note.text == seen.text);
         let seen = self.seen.iter().find(|seen| !is_noted(seen)).cloned();
         plan.notes.splice(0..0, seen);
+        if !lead::is_machine(&self.persona) {
+            plan.suppressed += prompts::MACHINE_WORDS;
+        }
         Ok(plan)
     }
 
@@ -182,9 +189,7 @@ impl Mind {
         // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
         bargain.is_offer_fresh &= !(reply.text.is_empty()
             && reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered));
-        // The model would copy the engine's own phrase into later replies.
-        let own = reply.text.split(prompts::ALL_I_KNOW).next().unwrap_or_default().trim_end();
-        self.talk.exchanges.push(Exchange { reply: own.into(), ..exchange });
+        self.talk.exchanges.push(Exchange { reply: reply.text.clone(), ..exchange });
         if !reply.text.is_empty() {
             self.save_line(Side::Npc, &reply.text, false, |_| Ok(()))?;
         }

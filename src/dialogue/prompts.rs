@@ -98,6 +98,8 @@ pub fn news(npc: &str) -> String {
     format!("{npc} knows nothing of this, and asks about it.")
 }
 
+/// With these a chat model slips back into its own part.
+pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";
 
 pub fn improvising(npc: &str) -> String {
@@ -122,9 +124,9 @@ pub fn remark(npc: &str, event: &str) -> String {
 /// How a reply begins where memory holds no answer: in general, and about the NPC itself.
 pub const IGNORANT: [&str; 2] = ["I don't know", "I have no idea"];
 pub const UNSURE: [&str; 2] = ["I can't say", "I don't recall"];
-pub const ALL_I_KNOW: &str = "All I know is that";
+const ALL_I_KNOW: &str = "All I know is that";
 /// Words of those openings, which a model that has used them goes on using.
-pub const DOUBTING: &str = " don recall idea";
+pub const DOUBTING: &str = " don recall idea sure";
 /// Words with which a model goes on from there to a guess.
 pub const GUESSING: &str = "but But though although however maybe probably perhaps because - — ; :";
 

@@ -23,6 +23,8 @@ pub struct Exchange {
     pub lead: String,
     /// What the NPC was told to do.
     pub direction: String,
+    /// Left out of later prompts: a model that has once said "I don't know" says it to everything.
+    pub is_passing: bool,
     /// Empty if it was stopped before its first word.
     pub reply: String,
 }
@@ -153,7 +155,9 @@ impl Talk {
     pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
-        for Exchange { notes, line, direction, reply, .. } in self.exchanges.iter().chain(next) {
+        for Exchange { notes, line, direction, reply, .. } in
+            self.exchanges.iter().filter(|exchange| !exchange.is_passing).chain(next)
+        {
             let notes: Vec<String> = notes.iter().map(|note| prompts::fact(note, npc)).collect();
             messages.push(prompts::player_line(player.as_deref(), line, &notes, direction));
             // A model that sees itself use the player's name goes on to use it in every reply.

@@ -240,6 +240,9 @@ pub fn tokens(text: &str) -> Vec<String> {
             "is" if found.get(at + 1).is_some_and(|next| listed("been got", next)) => {
                 found[at] = "has".into()
             }
+            "'s" if at > 1 && found[at - 1] == "name" && listed("his her its", &found[at - 2]) => {
+                found[at] = "is".into()
+            }
             "'d" => found[at] = if participle { "had" } else { "would" }.into(),
             "'s" if found
                 .get(at + 1)

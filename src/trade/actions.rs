@@ -22,7 +22,7 @@ use crate::{
 
 /// Cosines with an example, set on `tests/cases/actions.jsonl`: the least that is looked at, what
 /// is enough with a like verb, and what is enough alone.
-const NOMINATED: f32 = 0.3;
+const NOMINATED: f32 = 0.4;
 const ALIKE_WITH_VERB: f32 = 0.5;
 const ALIKE: f32 = 0.72;
 /// How surely the example must otherwise follow from the line, and how many are tried.
@@ -140,7 +140,11 @@ pub fn attempted(
                     (example.core.join(" "), example.has_like_verb(&said));
                 let cosine = embedder.cosine(&vectors[&text], &wanted)?;
                 // A shared slot makes any two lines alike.
-                if is_of_something_else {
+                // "Help me" is not "Can I help?"
+                let is_turned = example.core.iter().any(|word| word == said.verb())
+                    && said.core.last().is_some_and(|last| last == "me")
+                    && !example.core.iter().any(|word| word == "me");
+                if is_of_something_else || is_turned {
                     continue;
                 }
                 // A password is right or wrong.

@@ -8,7 +8,7 @@ use super::{
 use crate::{
     Item,
     persona::Shop,
-    text::english::{NEGATIONS, listed, singular},
+    text::english::{NEGATIONS, is_grammar, listed, singular},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ const CLOSING: &str = "here you go|here you are|there you go|here is your|here a
     your purchase|doing business|is a deal|have a deal|sold|enjoy|you can have|wrap|thanks for|you bought|keep it|hand it";
 /// Phrases that change a price or add to a deal.
 const SWEETENING: &str = "free|discount|gift|on the house|throw in|no charge|half|extra|cheaper|less|lower|off|credit|owe|lend|loan|borrow|trade you|in exchange|refund|more than|\
-    at least|plus|tax|also|as well|includes|including|comes with|bonus|guarantee|special|negotiate|per|a day|a week|a pound";
+    at least|plus|tax|also|as well|add|extras|such as|how about|would you like a|would you like some|in the morning|includes|including|comes with|bonus|guarantee|special|negotiate|per|a day|a week|a pound";
 /// Phrases that say yes, now or later.
 const YIELDING: &str = "yes|sure|ok|of course|certainly|very well|deal|i can|i could|i will|i would|i might|i may|we can|we could|let me|let us|but|however|unless|instead|\
     tomorrow|next week|later|soon|order|i do have|i have a|i have an|i have some|i have got|how about|try|happy to|glad to";
@@ -223,7 +223,14 @@ impl Audit {
                     || (items.is_empty() && self.is_missing(said))
             }
             (Term::Word(noun), true) => {
-                let names_goods = Sense::is_common_ware(noun) || self.offers_unknown(clause, at);
+                // "Enjoy your oysters and scotch."
+                let is_added = at > 1
+                    && word(at - 2) == "W"
+                    && listed("and with", word(at - 1))
+                    && !is_grammar(noun)
+                    && word(at + 1).is_empty();
+                let names_goods =
+                    is_added || Sense::is_common_ware(noun) || self.offers_unknown(clause, at);
 
                 !names_goods
                     || self.is_missing(noun)

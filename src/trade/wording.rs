@@ -36,7 +36,7 @@ const TRADE: [Template; 19] = [
     template("offered", Stance::Offers, "{npc} asks {total} {currency} for {goods}, and waits for an answer.",
         &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"], "That is {total} {currency} for {goods}."),
     template("haggled", Stance::Offers, "{npc} comes down to {total} {currency} for {goods}, and waits for an answer.",
-        &["All right, I can do", "You drive a hard bargain, but I will take", "Very well, I will come down to"], "Very well: {total} {currency} for {goods}."),
+        &["All right, I can do", "You drive a hard bargain, but I will take {total}", "Very well, I will come down to"], "Very well: {total} {currency} for {goods}."),
     template("offered_to_buy", Stance::Offers, "{npc} offers to pay {total} {currency} for {goods}, and waits for an answer.",
         &["For {goods}, I will give you", "I can pay you"], "I will give you {total} {currency} for {goods}."),
     template("sold", Stance::Agrees, "{npc} takes {total} {currency} and hands over {goods}.",
@@ -52,7 +52,7 @@ const TRADE: [Template; 19] = [
     template("bad_quantity", Stance::Refuses, "", &[], "That is no number I can trade in. How many do you really want?"),
     template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"], "You don't have {total} {currency}."),
     template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"], "You don't have {goods} to sell."),
-    template("not_wanted", Stance::Refuses, "{npc} does not buy that.", &["No, I don't buy", "Sorry, I have no use for"], "I don't buy that."),
+    template("not_wanted", Stance::Refuses, "", &[], "I don't buy that."),
     template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"], "No. It is {total} {currency} for {goods}."),
     template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"], "No, I won't make that trade."),
 ];

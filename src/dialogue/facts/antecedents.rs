@@ -63,7 +63,13 @@ impl Antecedents {
                     .then(|| self.find(speaker, "it", subject, false))?
             });
             let Some(mention) = found else {
-                known = false;
+                // "I will pay nine coppers for them" is worth keeping without its last words.
+                let is_spare = at > 1
+                    && listed("it them", token)
+                    && (tokens[at - 1] == "for"
+                        || tokens.get(at + 1).is_some_and(|next| next == "back"));
+                resolved.pop_if(|last| is_spare && last == "for");
+                known &= is_spare;
                 continue;
             };
             resolved.extend_from_slice(&mention.tokens);
@@ -97,6 +103,14 @@ impl Antecedents {
         });
         self.asked = kept.map(|kept| (speaker.into(), kept));
         resolved
+    }
+
+    /// The same for a model's question. What it mentions is not kept, so that the same lines of a
+    /// player's give the same facts whatever was said between them.
+    pub fn overhear(&mut self, speaker: &str, tokens: &[String]) {
+        let recent = self.recent.clone();
+        self.ask(speaker, tokens);
+        self.recent = recent;
     }
 
     pub fn question(&mut self, answerer: &str) -> Option<Vec<String>> {

@@ -9,6 +9,7 @@ mod antecedents;
 mod banter;
 mod check;
 mod clauses;
+mod forms;
 mod introduction;
 mod pick;
 mod rating;

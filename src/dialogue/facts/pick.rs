@@ -5,14 +5,14 @@ use super::{
     antecedents::Antecedents,
     banter::{is_banter, is_sentence},
     clauses::{Clause, clauses, is_order, starts_with},
+    forms::{after_introduction, errand, omitted_subject},
     introduction::{asks_for_name, introduction},
 };
 use crate::{
     store::{Line, LineId, Side},
     text::{
         english::{
-            QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed,
-            listed_in, stem, words,
+            QUESTION_WORDS, is_capitalised, is_grammar, is_word, joined, listed, stem, words,
         },
         is_unspaced, rewrite, sentences,
     },
@@ -81,12 +81,10 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
             Side::Npc if line.authored => (people.npc, people.player),
             // A model's own words are recalled or invented, and neither is news.
             Side::Npc => {
-                for clause in clauses(&line.text, people.player) {
-                    if clause.is_question {
-                        antecedents.ask(people.npc, &clause.tokens)
-                    } else {
-                        antecedents.resolve(people.npc, &clause.tokens)
-                    };
+                if let Some(question) =
+                    clauses(&line.text, people.player).pop().filter(|last| last.is_question)
+                {
+                    antecedents.overhear(people.npc, &question.tokens);
                 }
                 continue;
             }
@@ -173,6 +171,29 @@ impl Picker<'_> {
         {
             tokens = [std::slice::from_ref(name), std::slice::from_ref(is), &tokens[4..]].concat();
         }
+        // "That is my cat, Thimble." "Wick, my apprentice."
+        match &tokens[..] {
+            [that, is, my, .., comma, name]
+                if listed("that this", that)
+                    && is == "is"
+                    && my == "my"
+                    && comma == ","
+                    && is_capitalised(name) =>
+            {
+                tokens =
+                    [&tokens[2..tokens.len() - 2], &["is".into(), "called".into(), name.clone()]]
+                        .concat();
+            }
+            [name, comma, my, _, ..]
+                if is_capitalised(name)
+                    && comma == ","
+                    && my == "my"
+                    && self.asked.starts_with("Who") =>
+            {
+                tokens[1] = "is".into()
+            }
+            _ => {}
+        }
         if let Some(subject) = omitted_subject(&tokens) {
             tokens[0].make_ascii_lowercase();
             tokens.splice(0..0, subject.iter().map(|word| word.to_string()));
@@ -239,6 +260,13 @@ impl Picker<'_> {
     fn request(&self, tokens: &[String], resolved: &[String]) -> Option<Statement> {
         let asked = ["can you", "could you", "will you please", "would you"]
             .iter()
+            .chain(
+                resolved
+                    .iter()
+                    .skip(2)
+                    .any(|word| is_capitalised(word) && word != "I")
+                    .then_some(&"will you"),
+            )
             .find_map(|phrase| starts_with(resolved, phrase))?;
         let deed = &resolved[asked + starts_with(&resolved[asked..], "please").unwrap_or(0)..];
         if deed.len() < 2
@@ -290,73 +318,5 @@ impl Picker<'_> {
             ..self.template.clone()
         };
         sentences(line).into_iter().filter(is_foreign).map(quote).collect()
-    }
-}
-
-/// What "Take this to Tove" asks for. "Take the candle" is for the moment, and no errand.
-fn errand(tokens: &[String]) -> Option<Vec<String>> {
-    let openings = [
-        "you could",
-        "you should",
-        "you must",
-        "please",
-        "go and",
-        "I want you to",
-        "I need you to",
-    ];
-    let mut deed = tokens
-        [openings.iter().find_map(|phrase| starts_with(tokens, phrase)).unwrap_or(0)..]
-        .to_vec();
-    deed.first_mut()?.make_ascii_lowercase();
-    let is_named = deed.iter().any(|word| is_capitalised(word) && word != "I");
-    let is_sought = listed("buy fetch find deliver kill gather collect", &deed[0])
-        && deed.iter().filter(|word| !is_grammar(word)).count() > 2;
-    (is_sought
-        || (is_named
-            && deed.len() > 3
-            && listed("take bring carry give deliver find fetch kill meet warn", &deed[0])))
-    .then_some(deed)
-}
-
-/// "I am Rowan, a ranger" and "I am Rowan of Harrowgate" go on to say something more.
-fn after_introduction(rest: &[String]) -> Option<Vec<String>> {
-    let rest = if rest.first()? == "," { &rest[1..] } else { rest };
-    let (opening, rest): (&[&str], _) = match rest.first()?.as_str() {
-        "of" if rest.get(1).is_some_and(|place| is_capitalised(place)) => {
-            (&["I", "am", "from"], &rest[1..])
-        }
-        "and"
-            if rest.get(1).is_some_and(|verb| listed_in(&[VERBS, "am"], verb) || is_past(verb)) =>
-        {
-            (&["I"], &rest[1..])
-        }
-        word if listed("a an the from son daughter here", word) || word.ends_with("ing") => {
-            (&["I", "am"], rest)
-        }
-        _ => return None,
-    };
-    Some(opening.iter().map(|word| word.to_string()).chain(rest.iter().cloned()).collect())
-}
-
-/// People drop the subject from "Looking for my sister" and "Lost my horse".
-fn omitted_subject(tokens: &[String]) -> Option<&'static [&'static str]> {
-    let tokens = &tokens[starts_with(tokens, "just").unwrap_or(0)..];
-    let [first, second, _, ..] = tokens else { return None };
-    let first = first.to_lowercase();
-    if !listed("for to from my a an the in", second)
-        || tokens[2..].iter().any(|word| listed("is was are were", word))
-    {
-        return None;
-    }
-    if listed(
-        "looking searching heading going travelling traveling hunting carrying delivering seeking",
-        &first,
-    ) {
-        Some(&["I", "am"])
-    } else {
-        (listed("need", &first)
-            || (is_past(&first)
-                && !listed("let put set cut hit read shut was were did had", &first)))
-        .then_some(&["I"])
     }
 }

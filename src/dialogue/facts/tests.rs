@@ -147,3 +147,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_models_words_change_no_fact() {
+    let lines = [
+        (Side::Player, "I seek my sister."),
+        (Side::Npc, "Ask Wren. Is Tilda with you?"),
+        (Side::Player, "She vanished in Karth."),
+    ];
+    assert_eq!(
+        by_rules(&statements(&lines.map(|(side, text)| Line::new(side, "", text)), &PEOPLE))[1],
+        "Rowan's sister vanished in Karth."
+    );
+}

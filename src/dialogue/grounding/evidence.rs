@@ -12,6 +12,8 @@ use crate::{
 /// one, and the higher one for a thing that someone owns.
 const AKIN: f32 = 0.45;
 const SAME_THING: f32 = 0.62;
+/// Below this for every subject, the ranker has gone by a name alone.
+const FAINT: f32 = 0.38;
 /// The reader's margin that is enough where a memory has all of the question's subjects, most, or some.
 const MARGINS: [(f32, f32); 3] = [(0.99, -13.0), (0.49, -7.5), (0.0, 0.0)];
 /// What each reason for doubt adds to that.
@@ -60,6 +62,7 @@ pub fn weigh(
         &matter.iter().map(String::as_str).collect::<Vec<&str>>(),
     )?;
 
+    let is_foremost = is_foremost && nearness.iter().any(|near| *near >= FAINT);
     let (mut lacking, mut is_of_another): (Vec<&String>, bool) = (Vec::new(), false);
     for ((subject, stem), near) in
         question.subjects.iter().zip(stems(&question.subjects)).zip(nearness)
@@ -176,6 +179,7 @@ impl Overlap<'_> {
             + 2 * u8::from(lacks_definite)
             + 3 * u8::from(is_whole && is_open);
         let is_convincing = match is_open {
+            false if question.wanted == Wanted::Anything && self.is_foremost => true,
             false if *share >= 0.99 || self.lacks_owned => !self.lacks_owned,
             _ => {
                 margin >= needed + DOUBT * f32::from(doubts) && (*share >= 0.49 || self.is_foremost)

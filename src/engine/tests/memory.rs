@@ -20,6 +20,10 @@ fn a_reply_without_an_answer_begins_by_saying_so() {
     stage.will_say(&["She is called Wren."]);
     assert_eq!(say(&npc, "What is your daughter called?").answer, Some(Answer::Known));
     assert_eq!(say(&npc, "How are you?").answer, None);
+    assert!(
+        stage.last_prompt().contains("She is called Wren")
+            && !stage.last_prompt().contains("I don't know")
+    );
 }
 
 #[test]

@@ -86,6 +86,8 @@ fn words_that_break_with_the_verdict_are_never_shown() {
         (" 25 gold. I also have a shield.", " 25 gold."),
         (" 25 gold. I will not sell it.", " 25 gold."),
         (" 25 gold. Here you go.", " 25 gold."),
+        (" 25 gold. Would you like to add a flask of scotch?", " 25 gold."),
+        (" 25 gold. Enjoy the axe and scotch.", " 25 gold."),
     ];
     for (generated, shown) in kept {
         let stage = Stage::new();

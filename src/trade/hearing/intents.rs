@@ -134,7 +134,7 @@ impl Line<'_> {
                 let is_vague = reading.has("something anything")
                     && !is_sure
                     && !reading.has("eat drink sell buy");
-                let is_vague = is_vague || reading.has("that which");
+                let is_vague = is_vague || reading.has("that which where");
                 return Ok(
                     (intent != Intent::Sell && !is_vague).then(|| Request::new(Intent::Browse))
                 );
