@@ -33,6 +33,15 @@ pub fn is_machine(persona: &Persona) -> bool {
     mentions_machine(&words(&persona.description))
 }
 
+/// Asked who it is, a chat model is apt to say that it is a character in a game.
+pub fn introduction(line: &str, persona: &Persona) -> Option<String> {
+    let text = words(line).join(" ").to_lowercase();
+    ["who are you", "what is your name", "who you really are"]
+        .iter()
+        .any(|question| text.ends_with(question))
+        .then(|| format!("I'm {}", persona.name))
+}
+
 pub fn for_line(line: &str, persona: &Persona) -> &'static str {
     let said = words(line);
     let text = format!(" {} ", said.join(" ").to_lowercase());
@@ -72,6 +81,8 @@ mod tests {
         ] {
             assert_eq!(for_line(line, &smith), "", "{line}");
         }
+        assert_eq!(introduction("So, who are you?", &smith).as_deref(), Some("I'm Brenna"));
+        assert_eq!(introduction("Who are you married to?", &smith), None);
         assert_eq!(
             for_line(
                 "Are you a robot?",

@@ -99,7 +99,7 @@ pub fn news(npc: &str) -> String {
 }
 
 /// With these a chat model slips back into its own part.
-pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial";
+pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";
 
 pub fn improvising(npc: &str) -> String {

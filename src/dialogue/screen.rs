@@ -202,7 +202,13 @@ impl Screen {
             audit.passes(sentence, lead, &self.sums)
                 && (!is_opening || audit.stance() == Stance::Chats || audit.is_complete(sentence))
         });
+        let player = self.names[1].to_lowercase();
+        let is_player = [" i am ", " my name is "].iter().any(|opening| {
+            lower.contains(&format!("{opening}{player} "))
+                && !lower.contains(&format!("{player} 's"))
+        });
         if !agrees
+            || is_player
             || (!is_opening && self.embroiders(sentence))
             || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
         {

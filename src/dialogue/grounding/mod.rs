@@ -30,11 +30,13 @@ impl Mind {
         let is_about_goods = audit.as_ref().is_some_and(|audit| audit.is_in_play(line));
         let is_dealing = self.till.bargain.offer.is_some();
         (plan.screen.holds, plan.screen.audit) = (is_about_goods || is_dealing, audit);
+        let introduction = lead::introduction(line, &self.persona);
         let reminders = notes::reminders(line, &self.talk);
         match Question::find(line, &self.persona.name, self.player.subject()) {
             _ if !puzzled.is_empty() => {
                 (plan.leads, plan.screen.limit) = (vec![puzzled.into()], Some(1))
             }
+            _ if introduction.is_some() => plan.leads.extend(introduction),
             Some(question) => {
                 let related = self.plan_answer(&question, line, &mut plan, models)?;
                 // "Is it sharp?" and "Are you cold?" call for a word of the NPC's own.

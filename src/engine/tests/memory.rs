@@ -40,7 +40,10 @@ fn an_invented_name_or_number_is_never_shown() {
     }
     let stage = Stage::new();
     stage.will_say(&["Ask Wren. Or ask Tobias."]);
-    assert_eq!(say(&stage.npc("Rowan"), "Hello.").text, "Ask Wren.");
+    let npc = stage.npc("Rowan");
+    assert_eq!(say(&npc, "Hello.").text, "Ask Wren.");
+    stage.will_say(&["Good day. I am Rowan, a visitor."]);
+    assert_eq!(say(&npc, "Hello.").text, "Good day.");
 }
 
 #[test]
