@@ -40,13 +40,13 @@ fn add_search_list_and_forget() {
         (best["score"].as_f64().unwrap() - 0.8 * best["similarity"].as_f64().unwrap()).abs() < 1e-3
     );
 
-    let listed = terminal.json("memory list", "");
+    let listed = terminal.json("memory list --history", "");
     assert_eq!(
         (&listed[12]["time"], &listed[13]["id"], &listed[13]["rating"]),
         (&json!("2023-05-08T11:56:00Z"), &json!(70), &json!(5))
     );
     terminal.json(&format!("memory forget --number {}", listed[12]["number"]), "");
-    assert_eq!(terminal.learnt("").len(), 3);
+    assert_eq!(terminal.learnt(""), ["The well is not dry."; 2]);
 }
 
 #[test]
