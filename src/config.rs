@@ -1,8 +1,13 @@
 //! The settings of an engine.
 
-use std::{fmt, ops::RangeInclusive, path::PathBuf, sync::Arc};
+use std::{
+    fmt,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use crate::{Error, Quant, Result, Weights};
+use crate::{Blocklist, Endpoints, Error, Quant, Result, Weights};
 
 /// Which models an [`Engine`](crate::Engine) runs, and how. Start from `Config::default()`.
 #[derive(Debug, Clone)]
@@ -21,6 +26,8 @@ pub struct Config {
     pub reader: Option<String>,
     /// Tells paraphrases and contradictions. With `None`, only rules do.
     pub comparer: Option<String>,
+    /// Remote models, if any, and their cost limit.
+    pub endpoints: Endpoints,
     /// How the causal model's weights are stored. `None` follows the catalogue or the GGUF
     /// file, and is otherwise 4 bits.
     pub quant: Option<Quant>,
@@ -36,6 +43,8 @@ pub struct Config {
     pub weights: Weights,
     /// Whether the language model draws insights after a talk, when enough has happened.
     pub reflection: bool,
+    /// What no NPC may say or remember, beside what its persona lists.
+    pub blocked: Blocklist,
     /// How replies are drawn.
     pub sampling: Sampling,
     /// Megabytes for the model's state of open talks. Past it, the longest silent NPC's state
@@ -63,6 +72,7 @@ impl Default for Config {
             ranker: Some("ms-marco-minilm".into()),
             reader: Some("tinyroberta-squad2".into()),
             comparer: Some("nli-minilm".into()),
+            endpoints: Endpoints::default(),
             quant: None,
             device: Device::Auto,
             // Decoding is bound by memory, which a few cores saturate.
@@ -70,6 +80,7 @@ impl Default for Config {
             context: 2048,
             recall: 4,
             reflection: true,
+            blocked: Blocklist::default(),
             weights: Weights::default(),
             sampling: Sampling::default(),
             talk_memory_mb: 1024,
@@ -83,9 +94,25 @@ impl Default for Config {
 }
 
 impl Config {
-    /// Has `observer` called, on the engine's thread, as models are fetched and quantised.
-    pub fn on_progress(&mut self, observer: impl Fn(&Progress<'_>) + Send + Sync + 'static) {
+    /// The defaults, with the models of a folder that `townsfolk models bundle` wrote.
+    pub fn bundled(folder: impl AsRef<Path>) -> Result<Self> {
+        crate::model::read_bundle(folder.as_ref())
+    }
+
+    /// Has `observer` called, on the engine's thread, as models are fetched, quantised and loaded.
+    pub fn on_progress(&mut self, observer: impl Fn(&Progress) + Send + Sync + 'static) {
         self.observer = Observer(Arc::new(observer));
+    }
+
+    /// The ranker, reader and comparer as users name them: `none` for no model.
+    #[cfg(any(feature = "cli", feature = "ffi"))]
+    pub(crate) fn with_judges(mut self, given: [Option<String>; 3]) -> Self {
+        for (judge, given) in
+            [&mut self.ranker, &mut self.reader, &mut self.comparer].into_iter().zip(given)
+        {
+            *judge = given.or(judge.take()).filter(|name| !name.eq_ignore_ascii_case("none"));
+        }
+        self
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -93,6 +120,8 @@ impl Config {
         within("context", self.context, 512..=32_768)?;
         within("recall", self.recall, 0..=32)?;
         self.weights.check()?;
+        self.blocked.check()?;
+        self.endpoints.check()?;
         within("temperature", self.sampling.temperature, 0.0..=5.0)?;
         within("top-p", self.sampling.top_p, 0.0..=1.0)?;
         within("repeat penalty", self.sampling.repeat_penalty, 0.5..=5.0)?;
@@ -114,6 +143,11 @@ pub(crate) fn within<T: PartialOrd + fmt::Display>(
         range.start(),
         range.end()
     )))
+}
+
+pub(crate) fn data_dir() -> PathBuf {
+    env_path("TOWNSFOLK_DATA")
+        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("townsfolk"))
 }
 
 pub(crate) fn env_path(name: &str) -> Option<PathBuf> {
@@ -143,7 +177,8 @@ impl Default for Sampling {
 }
 
 /// Where models run.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Device {
     /// A GPU if this build supports one and it is present, else the CPU.
@@ -157,19 +192,19 @@ pub enum Device {
 }
 
 /// How far a slow part of loading has come.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Progress<'a> {
+pub struct Progress {
     /// What is being done, such as `Fetching smollm2-1.7b/model.safetensors`.
-    pub task: &'a str,
-    /// Bytes done.
+    pub task: String,
+    /// How much of that task is done: bytes, or for `Loading` models.
     pub done: u64,
-    /// Bytes in all.
+    /// How much there is of it.
     pub total: u64,
 }
 
 #[derive(Clone)]
-pub(crate) struct Observer(pub Arc<dyn Fn(&Progress<'_>) + Send + Sync>);
+pub(crate) struct Observer(pub Arc<dyn Fn(&Progress) + Send + Sync>);
 
 impl fmt::Debug for Observer {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

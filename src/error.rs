@@ -6,7 +6,8 @@ use std::{fmt, io, path::Path};
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// What went wrong, for a program to branch on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A line, memory, name or setting was refused. The talk can go on.
@@ -17,6 +18,10 @@ pub enum ErrorKind {
     Model,
     /// A model could not be fetched.
     Download,
+    /// A remote model failed, after any retries.
+    Remote,
+    /// A call to a remote model was not made, as it could have passed the cost limit.
+    CostLimit,
     /// A save could not be read or written.
     Save,
     /// The save, or this NPC in it, is already open elsewhere.

@@ -1,14 +1,16 @@
-//! Writing cache files so that a kill leaves them whole or absent.
+//! Reading small files, and writing files so that a kill leaves them whole or absent.
 
 use std::{
     fs::{self, File},
-    io::{self, BufWriter},
+    io::{self, BufWriter, Read},
     path::Path,
 };
 
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result};
+use crate::{Error, Result, text::decode};
+
+pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
@@ -17,6 +19,31 @@ pub fn hex(bytes: &[u8]) -> String {
 /// A short name for some content.
 pub fn fingerprint(content: impl AsRef<[u8]>) -> String {
     hex(&Sha256::digest(content)[..12])
+}
+
+/// One byte more than `limit` at most, so that the caller can tell a file that is over it.
+pub fn read_up_to(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|cause| Error::io("read", path, cause))
+}
+
+/// The text of a file that people write, called `shown` in errors.
+pub fn text_of(shown: &str, bytes: &[u8]) -> Result<String> {
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Error::input(format!(
+            "{shown} is over the limit of {} MB of text; shorten it",
+            MAX_TEXT_BYTES >> 20
+        )));
+    }
+    decode(bytes).map_err(|line| {
+        Error::input(format!("{shown}:{line}: this is not UTF-8 text; save the file as UTF-8"))
+    })
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    text_of(&path.display().to_string(), &read_up_to(path, MAX_TEXT_BYTES)?)
 }
 
 pub fn create_parent(path: &Path) -> Result<()> {

@@ -9,22 +9,31 @@ mod config;
 mod dialogue;
 mod engine;
 mod error;
+#[cfg(feature = "ffi")]
+#[doc(hidden)]
+pub mod ffi;
 mod files;
 mod kernel;
 mod memory;
 mod model;
 mod persona;
+#[cfg(any(feature = "cli", feature = "ffi"))]
+mod protocol;
+#[cfg(feature = "server")]
+mod server;
 mod store;
+mod sync;
 mod text;
 mod trade;
 
 pub use config::{Config, Device, Progress, Sampling};
-pub use dialogue::{Answer, Relationship, Reply, WriteBack};
+pub use dialogue::{Answer, Blocked, Relationship, Reply, WriteBack};
 pub use engine::{Engine, Event, Npc, Pending, Turn};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Quant;
 pub use memory::{NewMemory, Outcome, Recalled, Weights};
-pub use persona::{Item, Persona};
+pub use model::remote::{Endpoint, Endpoints};
+pub use persona::{Blocklist, Item, Persona};
 pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
 pub use trade::{Action, Counter, Intent, Refusal, Trade, Verdict};
 

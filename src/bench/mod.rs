@@ -15,7 +15,7 @@ mod trial;
 pub use cases::Input;
 pub use locomo::locomo;
 pub use memory::{Part, memory_cases};
-pub use page::{page, study_page};
+pub use page::{page, render, study_page};
 pub use perplexity::perplexity;
 pub use roofline::roofline;
 pub use scale::scale;

@@ -16,7 +16,7 @@ pub fn study_page(study: &super::study::Study) -> Result<String> {
     render(include_str!("study.html"), context! { study => Serde(study) })
 }
 
-fn render(template: &str, values: minijinja::Value) -> Result<String> {
+pub fn render(template: &str, values: minijinja::Value) -> Result<String> {
     // The name's ending turns escaping on.
     let page = Environment::new().render_named_str("page.html", template, values);
     page.map_err(|cause| {

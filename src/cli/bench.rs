@@ -9,11 +9,12 @@ use serde_json::Value;
 use super::{
     input,
     options::Machine,
-    output::{print, rounded, table, warn},
+    output::{print, table, warn},
 };
 use crate::{
     Config, Error, Result,
     bench::{self, Workload},
+    protocol::rounded,
 };
 
 /// Without a subcommand: speed and dialogue quality for each model, and which one suits.

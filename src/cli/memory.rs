@@ -12,7 +12,7 @@ use clap::{Args, Subcommand};
 use serde_json::json;
 
 use super::{
-    chat::{end_event, recalled_json},
+    chat::end_event,
     input::{self, Line},
     options::{Opened, Roles, Who, one_of},
     output::{print, write},
@@ -21,6 +21,7 @@ use super::{
 use crate::{
     Config, Error, MemoryId, NewMemory, Npc, Origin, Result, Sharing,
     memory::{Entry, exported},
+    protocol::recalled_json,
 };
 
 /// Lines that come closer together than this are checked and stored as one batch.

@@ -4,13 +4,17 @@ mod bench;
 mod bench_memory;
 mod bench_trade;
 mod chat;
+mod cost;
 mod input;
 mod memory;
 mod models;
 mod options;
 mod output;
 mod persona;
+mod remote;
 mod repl;
+#[cfg(feature = "server")]
+mod serve;
 mod slash;
 mod tables;
 
@@ -27,13 +31,14 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one in a process")]
 enum Command {
     /// Talk with an NPC
     Chat(chat::Chat),
     /// Add to, search, edit and move what an NPC remembers
     #[command(subcommand)]
     Memory(memory::Command),
-    /// List and fetch models
+    /// List, fetch and bundle models
     #[command(subcommand)]
     Models(models::Command),
     /// List, create and check personas
@@ -41,6 +46,11 @@ enum Command {
     Persona(persona::Command),
     /// Compare models on this machine, and score trade and memory
     Bench(bench::Bench),
+    /// Serve NPCs over HTTP, with a workbench for writers
+    #[cfg(feature = "server")]
+    Serve(serve::Serve),
+    /// Show what remote models have cost
+    Cost(cost::Cost),
 }
 
 /// Runs the command that the process was started with.
@@ -51,6 +61,9 @@ pub fn main() -> ExitCode {
         Command::Models(command) => command.run(),
         Command::Persona(command) => command.run(),
         Command::Bench(command) => command.run(),
+        #[cfg(feature = "server")]
+        Command::Serve(command) => command.run(),
+        Command::Cost(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,11 +1,13 @@
 //! `townsfolk models`.
 
+use std::path::{Path, PathBuf};
+
 use clap::Subcommand;
 use serde_json::json;
 
 use super::{
-    options::Machine,
-    output::{print, table},
+    options::{Machine, Roles},
+    output::{print, table, warn},
 };
 use crate::{
     Result,
@@ -29,6 +31,13 @@ pub enum Command {
         json: bool,
         #[command(flatten)]
         machine: Machine,
+    },
+    /// Write the models and their licences to a folder that a game ships
+    Bundle {
+        /// A new or empty folder, or an older bundle
+        folder: PathBuf,
+        #[command(flatten)]
+        roles: Box<Roles>,
     },
 }
 
@@ -61,6 +70,7 @@ impl Command {
                         .collect::<Vec<_>>(),
                 )
             }
+            Self::Bundle { folder, roles } => bundle(&folder, &roles),
             Self::Pull { models, json, machine } => {
                 let loader = Loader::new(machine.config(), Default::default())?;
                 let crate::Config { model, embedder, ranker, reader, comparer, .. } =
@@ -75,6 +85,15 @@ impl Command {
             }
         }
     }
+}
+
+fn bundle(folder: &Path, roles: &Roles) -> Result<()> {
+    for model in Loader::new(roles.config(), Default::default())?.bundle(folder)? {
+        warn(format!(
+            "note: {model} came with no licence text; add it to the bundle before you ship"
+        ));
+    }
+    print(format!("Wrote {0}. Try it: townsfolk chat --bundle \"{0}\"", folder.display()))
 }
 
 fn pull(loader: &Loader, name: &str, json: bool) -> Result<()> {

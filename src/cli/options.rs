@@ -7,10 +7,13 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::output::{show_progress, warn};
+use super::{
+    output::{show_progress, warn},
+    remote::Remote,
+};
 use crate::{
-    Config, Device, Engine, Npc, Persona, Quant, Result, Weights, config::env_path,
-    dialogue::DEFAULT_PLAYER, files::fingerprint,
+    Blocklist, Config, Device, Engine, Npc, Persona, Quant, Result, Sampling, Weights,
+    config::data_dir, files::fingerprint, store::DEFAULT_PLAYER,
 };
 
 /// A flag that takes one of a few names, in any case.
@@ -64,9 +67,15 @@ pub struct Roles {
     /// The language model: a catalogue name, a hub id, a folder or a GGUF file [default: smollm2-1.7b]
     #[arg(long, value_name = "M")]
     pub model: Option<String>,
-    /// The embedder: a catalogue name, a hub id or a folder
-    #[arg(long, value_name = "M", default_value_t = Config::default().embedder)]
-    embedder: String,
+    /// The embedder: a catalogue name, a hub id or a folder [default: minilm]
+    #[arg(long, value_name = "M")]
+    embedder: Option<String>,
+    /// Take all the models from a folder that `models bundle` wrote
+    #[arg(long, value_name = "DIR", value_parser = |folder: &str| Config::bundled(folder))]
+    bundle: Option<Config>,
+    /// Words and topics that no NPC may say or remember, as a TOML file
+    #[arg(long, value_name = "FILE", value_parser = |file: &str| Blocklist::load(file))]
+    blocked: Option<Blocklist>,
     /// What words a talk's facts: a T5, a BART, another language model, or `rules` [default: the language model]
     #[arg(long, value_name = "M", visible_alias = "summary-model", alias = "summarizer")]
     pub summariser: Option<String>,
@@ -84,22 +93,59 @@ pub struct Roles {
     weights: Option<Weights>,
     #[command(flatten)]
     machine: Machine,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 impl Roles {
     pub fn config(&self) -> Config {
-        let config = self.machine.config();
-        let judge = |given: &Option<String>, default: &Option<String>| {
-            given.clone().or(default.clone()).filter(|name| !name.eq_ignore_ascii_case("none"))
-        };
-        Config {
-            ranker: judge(&self.ranker, &config.ranker),
-            reader: judge(&self.reader, &config.reader),
-            comparer: judge(&self.comparer, &config.comparer),
+        let usual = self.bundle.clone().unwrap_or_default();
+        let config = Config {
+            model: self.model.clone().unwrap_or(usual.model),
+            embedder: self.embedder.clone().unwrap_or(usual.embedder),
+            summariser: self.summariser.clone().or(usual.summariser),
+            ranker: usual.ranker,
+            reader: usual.reader,
+            comparer: usual.comparer,
             weights: self.weights.unwrap_or_default(),
-            model: self.model.clone().unwrap_or(config.model.clone()),
-            embedder: self.embedder.clone(),
-            summariser: self.summariser.clone(),
+            blocked: self.blocked.clone().unwrap_or_default(),
+            endpoints: self.remote.endpoints(self.model.as_deref(), self.embedder.as_deref()),
+            ..self.machine.config()
+        };
+        config.with_judges([&self.ranker, &self.reader, &self.comparer].map(Clone::clone))
+    }
+}
+
+/// How replies are made.
+#[derive(Args)]
+#[command(next_help_heading = "Replies")]
+pub struct Manner {
+    /// The most memories recalled in a turn
+    #[arg(long, value_name = "K", default_value_t = Config::default().recall)]
+    recall: usize,
+    /// Makes the replies repeatable
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// 0 always takes the likeliest word; higher is more varied
+    #[arg(long, value_name = "T", default_value_t = Sampling::default().temperature)]
+    temperature: f32,
+    /// Draw only from the likeliest words, up to this share of the probability
+    #[arg(long, value_name = "P", default_value_t = Sampling::default().top_p)]
+    top_p: f32,
+    /// Above 1, words already in the reply become less likely
+    #[arg(long, value_name = "R", default_value_t = Sampling::default().repeat_penalty)]
+    repeat_penalty: f32,
+    /// The longest reply, in tokens
+    #[arg(long, value_name = "N", default_value_t = Sampling::default().max_tokens)]
+    max_tokens: usize,
+}
+
+impl Manner {
+    pub fn apply(&self, config: Config) -> Config {
+        let Self { recall, seed, temperature, top_p, repeat_penalty, max_tokens } = *self;
+        Config {
+            sampling: Sampling { temperature, top_p, repeat_penalty, max_tokens, seed },
+            recall,
             ..config
         }
     }
@@ -128,7 +174,7 @@ fn weights(given: &str) -> std::result::Result<Weights, String> {
 /// Which NPC, with whom, in which save.
 #[derive(Args)]
 pub struct Who {
-    /// A bundled persona (see `persona list`) or a TOML file
+    /// A bundled persona (see `persona list`), a TOML file or a character card
     #[arg(default_value = "blacksmith")]
     persona: PathBuf,
     /// The save [default: one for each persona, in your data folder]
@@ -167,7 +213,7 @@ impl Who {
 
     /// Loads no model, so that a bad persona or save is reported before any download.
     pub fn open(&self, config: Config) -> Result<Opened> {
-        let persona = Persona::load(&self.persona)?;
+        let persona = Persona::load(&self.persona)?.addressing(&self.player);
         let save = self.save.clone().unwrap_or_else(|| default_save(&persona));
         let time = self.time.as_deref().map(crate::memory::parse_time).transpose()?;
         let engine = Engine::start(config)?;
@@ -175,11 +221,6 @@ impl Who {
         time.map(|time| npc.set_time(time).wait()).transpose()?;
         Ok(Opened { engine, npc, persona, save })
     }
-}
-
-pub fn data_dir() -> PathBuf {
-    env_path("TOWNSFOLK_DATA")
-        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("townsfolk"))
 }
 
 fn default_save(persona: &Persona) -> PathBuf {

@@ -4,12 +4,12 @@ use std::{
     fmt::Display,
     io::{self, Write},
     path::Path,
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::{Error, Progress, Result, text::one_line};
+use crate::{Error, Progress, Result, sync::locked, text::one_line};
 
 pub fn write(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
@@ -50,20 +50,15 @@ pub fn table(rows: &[Vec<String>]) -> Result<()> {
     Ok(())
 }
 
-/// A number with `places` decimals, for JSON.
-pub fn rounded(number: impl Into<f64>, places: i32) -> f64 {
-    (number.into() * 10f64.powi(places)).round() / 10f64.powi(places)
-}
-
 /// Draws a bar for each slow task, if stderr is a terminal.
-pub fn show_progress() -> impl Fn(&Progress<'_>) + Send + Sync {
+pub fn show_progress() -> impl Fn(&Progress) + Send + Sync {
     const WORTH_A_BAR: u64 = 8 << 20;
     let current: Mutex<Option<ProgressBar>> = Mutex::new(None);
     move |progress| {
         if progress.total < WORTH_A_BAR {
             return;
         }
-        let mut current = current.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut current = locked(&current);
         if current.as_ref().is_none_or(|bar| bar.message() != progress.task) {
             let style = ProgressStyle::with_template(
                 "{msg} [{wide_bar}] {decimal_bytes}/{decimal_total_bytes}, {eta} left",
@@ -72,7 +67,7 @@ pub fn show_progress() -> impl Fn(&Progress<'_>) + Send + Sync {
                 style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
             let bar = ProgressBar::new(progress.total)
                 .with_style(style)
-                .with_message(progress.task.to_owned());
+                .with_message(progress.task.clone());
             *current = Some(bar.with_position(progress.done));
         }
         if let Some(bar) = &*current {

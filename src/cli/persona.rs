@@ -43,7 +43,7 @@ pub enum Command {
     },
     /// Check persona files, and report the first fault of each with its line
     Check {
-        /// TOML files or bundled names
+        /// TOML files, character cards or bundled names
         #[arg(required = true)]
         personas: Vec<PathBuf>,
     },

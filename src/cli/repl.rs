@@ -9,12 +9,15 @@ use std::{
 use rustyline::{DefaultEditor, error::ReadlineError};
 
 use super::{
-    options::{Opened, data_dir},
+    options::Opened,
     output::{print, warn, write},
     slash,
     tables::{action_note, report, trade_note},
 };
-use crate::{Error, ErrorKind, Event, Reply, Result, Turn, files::create_parent, text::one_line};
+use crate::{
+    Error, ErrorKind, Event, Reply, Result, Turn, config::data_dir, files::create_parent,
+    text::one_line,
+};
 
 /// While set, Ctrl-C only clears it; otherwise it ends the process.
 static SPEAKING: AtomicBool = AtomicBool::new(false);
@@ -104,7 +107,7 @@ impl Repl<'_> {
                 Some(Event::Text(text)) => self.show(&text)?,
                 Some(Event::Done(reply)) => break Ok(reply),
                 Some(Event::Failed(error)) => break Err(error),
-                Some(Event::Trade(_) | Event::Action(_) | Event::Cue(_)) | None => {}
+                _ => {}
             }
         };
         SPEAKING.store(false, Relaxed);
@@ -120,7 +123,8 @@ impl Repl<'_> {
             .iter()
             .filter_map(trade_note)
             .chain(reply.action.iter().map(action_note))
-            .chain(reply.cues.iter().cloned());
+            .chain(reply.cues.iter().cloned())
+            .chain(reply.blocked.iter().map(|_| "blocked".into()));
         let notes: Vec<String> = notes.map(|note| format!("[{note}]")).collect();
         if notes.is_empty() { Ok(()) } else { print(format!("  {}", notes.join(" "))) }
     }

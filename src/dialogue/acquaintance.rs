@@ -4,13 +4,10 @@ use super::facts::{Fact, introduced_name};
 use crate::{
     Memory, Origin, Result,
     memory::Memories,
-    store::{Line, LineId, Side},
+    store::{DEFAULT_PLAYER, Line, LineId, Side, UNNAMED},
     text::english::capitalised,
 };
 
-/// The player of a game that names none. The NPC then uses the name that they give.
-pub const DEFAULT_PLAYER: &str = "player";
-const UNNAMED: &str = "the visitor";
 const NAME_FACT: &str = "The visitor's name is ";
 const NAME_RATING: u8 = 10;
 

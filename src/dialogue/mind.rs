@@ -6,6 +6,7 @@ use super::{
     WriteBack, Writing,
     acquaintance::Acquaintance,
     facts::{People, statements},
+    hearers::Aloud,
     talk::{Exchange, Talk},
     transcript,
 };
@@ -14,7 +15,7 @@ use crate::{
     memory::Memories,
     model::{Generation, Models, Slot},
     persona::{BUILT_IN, State},
-    store::{Line, Owner, Revision, Side, Store, TalkId},
+    store::{Line, LineId, Owner, Revision, Side, Store, TalkId},
     trade::{Sense, Till, warm_up_actions},
 };
 
@@ -26,6 +27,9 @@ const HEADROOM: usize = 160;
 pub struct Mind {
     pub memories: Memories,
     pub till: Till,
+    pub scene: Option<String>,
+    /// The last turn, until the rest of the scene has heard it.
+    pub aloud: Option<Aloud>,
     pub(super) persona: Persona,
     pub(super) player: Acquaintance,
     pub(super) talk: Talk,
@@ -50,16 +54,20 @@ impl Mind {
     pub fn open(store: Rc<Store>, owner: Owner, persona: Persona, slot: Slot) -> Result<Self> {
         store.set_authored(
             &owner,
-            persona.memories.iter().map(|known| (known.text.as_str(), known.rating)),
+            persona.memories.iter().map(|known| (known.text.as_str(), known.rating, known.sharing)),
         )?;
         let till =
             Till::open(Rc::clone(&store), owner.clone(), persona.shop.clone().unwrap_or_default())?;
         let resets = store.revision().resets;
-        let memories = Memories::new(store, owner, &persona.name);
+        let mut memories = Memories::new(store, owner, &persona.name);
+        let keyed = persona.memories.iter().filter(|known| !known.keys.is_empty());
+        memories.keys = keyed.map(|known| (known.text.clone(), known.keys.clone())).collect();
         let player = Acquaintance::load(&memories)?;
         let mut mind = Self {
             memories,
             till,
+            scene: None,
+            aloud: None,
             resets,
             is_warm: false,
             unfinished_action: None,
@@ -82,7 +90,7 @@ impl Mind {
         self.resets != self.memories.store.revision().resets
     }
 
-    /// Starts afresh from the save, with the shop and the veto that the game gave.
+    /// Starts afresh from the save, with the shop, the veto and the scene that the game gave.
     pub fn reopen(&mut self) -> Result<()> {
         self.resets = self.memories.store.revision().resets;
         let fresh = Self::open(
@@ -94,6 +102,7 @@ impl Mind {
         self.close_talk();
         let old = std::mem::replace(self, fresh?);
         (self.till.shop, self.till.veto) = (old.till.shop, old.till.veto);
+        (self.till.asks_first, self.scene) = (old.till.asks_first, old.scene);
         Ok(())
     }
 
@@ -169,6 +178,7 @@ impl Mind {
         if !std::mem::replace(&mut self.is_warm, true) {
             self.till.warm_up(&mut Sense(models.embedder()?))?;
             warm_up_actions(&self.persona.actions, models.embedder()?)?;
+
             models.ranker()?;
             models.reader()?;
             models.comparer()?;
@@ -228,24 +238,24 @@ impl Mind {
     }
 
     /// Saves the line together with whatever `also` saves. A line that `is_spent` is not written back.
-    pub(super) fn save_line(
+    pub(super) fn save_line_of(
         &mut self,
-        side: Side,
+        (side, speaker): (Side, &str),
         text: &str,
         is_spent: bool,
         also: impl FnOnce(&Self) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<LineId> {
         let Memories { store, owner, .. } = &self.memories;
-        let speaker = if side == Side::Npc { &self.persona.name } else { &owner.player };
-        self.saved_talk = Some(store.atomically(|| {
+        let (talk, line) = store.atomically(|| {
             let talk = self.saved_talk.map_or_else(|| store.begin_talk(owner, false), Ok)?;
             let line = store.add_line(talk, &Line::new(side, speaker, text))?;
             if is_spent {
                 store.mark_written(line)?;
             }
-            also(self).map(|()| talk)
-        })?);
-        Ok(())
+            also(self).map(|()| (talk, line))
+        })?;
+        self.saved_talk = Some(talk);
+        Ok(line)
     }
 
     /// Notes the facts in the lines that are not yet written back, so that they can be asked about.

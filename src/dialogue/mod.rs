@@ -2,13 +2,16 @@
 
 mod acquaintance;
 mod business;
+mod content;
 mod control;
 mod cues;
 mod facts;
 mod grounding;
+mod hearers;
 mod lead;
 mod mind;
 mod notes;
+mod outlet;
 mod plan;
 mod prompts;
 mod reflection;
@@ -22,10 +25,10 @@ mod transcript;
 mod turn;
 mod write_back;
 
-#[cfg(feature = "cli")]
-pub use acquaintance::DEFAULT_PLAYER;
+pub use content::Blocked;
 pub use mind::Mind;
+pub use outlet::Piece;
 pub use relationship::Relationship;
 pub use reply::{Answer, Reply};
-pub use turn::LiveTurn;
+pub use turn::{Asked, LiveTurn, TurnId};
 pub use write_back::{WriteBack, Writing};

@@ -1,19 +1,20 @@
 //! What the engine has decided about a reply before the model says a word.
 
 use super::{
-    Answer, Mind, Reply,
+    Answer, Asked, Blocked, Mind, Reply, content,
     facts::{People, statements},
+    hearers::{Aloud, has_number},
     lead, prompts,
     screen::Screen,
     talk::Exchange,
 };
 use crate::{
-    Memory, Origin, Result, Sharing, Verdict,
+    Memory, Origin, Result, Sharing, Trade, Verdict,
     memory::canonical,
     model::Models,
     store::{Line, Side},
     text::english::{number, words},
-    trade::Audit,
+    trade::{Audit, Sense},
 };
 
 const IMPROVISED_RATING: u8 = 6;
@@ -61,14 +62,15 @@ impl Plan {
     pub fn exchange(&self, line: Option<String>) -> Exchange {
         Exchange {
             notes: self.notes.clone(),
-            line: line.clone().unwrap_or_default(),
+            line: line.clone().filter(|_| self.reply.blocked.is_none()).unwrap_or_default(),
             lead: self.lead(0),
             direction: self.direction.clone(),
-            is_passing: !self.leads.is_empty()
-                && self.reply.trade.is_none()
-                && self.reply.action.is_none()
-                && line.is_some(),
-            reply: String::new(),
+            is_passing: self.reply.blocked.is_some()
+                || (!self.leads.is_empty()
+                    && self.reply.trade.is_none()
+                    && self.reply.action.is_none()
+                    && line.is_some()),
+            ..Exchange::default()
         }
     }
 }
@@ -81,8 +83,41 @@ impl Mind {
         self.ensure_head(models)
     }
 
+    /// The offer or deal that the game must first be asked about, if it wants to be. Nothing changes.
+    pub fn proposal(&mut self, asked: &Asked, models: &mut Models) -> Result<Option<Trade>> {
+        let Some(line) = asked.checked_line()?.filter(|_| self.till.asks_first) else {
+            return Ok(None);
+        };
+        if self.plan_deflection(&line, models)?.is_some() {
+            return Ok(None);
+        }
+        self.till.preview(&line, &self.persona.name, &mut Sense(models.embedder()?))
+    }
+
+    fn plan_deflection(&self, line: &str, models: &mut Models) -> Result<Option<Plan>> {
+        let rule = content::broken_rule(&self.persona.blocked, "", line, models)?;
+        Ok(rule.map(|rule| Plan {
+            reply: Reply {
+                blocked: Some(Blocked { rule, by_player: true }),
+                scripted: true,
+                ..Reply::default()
+            },
+            line: Some((self.persona.blocked.deflection().into(), Vec::new())),
+            ..Plan::default()
+        }))
+    }
+
+    pub(super) fn small_talk_audit(&self) -> Option<Audit> {
+        self.till.is_open().then(|| Audit::of_small_talk(&self.till.shop))
+    }
+
     pub(super) fn plan(&mut self, line: Option<&str>, models: &mut Models) -> Result<Plan> {
-        let Some(line) = line else { return self.plan_opening() };
+        let Some(line) = line else {
+            return self.plan_rejoinder(models)?.map_or_else(|| self.plan_opening(), Ok);
+        };
+        if let Some(plan) = self.plan_deflection(line, models)? {
+            return Ok(plan);
+        }
         let mut plan = match self.plan_business(line, models)? {
             Some(plan) => plan,
             None => self.plan_from_memory(line, models)?,
@@ -102,7 +137,7 @@ impl Mind {
         let (lead, is_known) =
             (self.greeting_lead()?, self.memories.store.talks(&self.memories.owner)? > 0);
         plan.screen.limit = Some(2);
-        plan.screen.audit = self.till.is_open().then(|| Audit::of_small_talk(&self.till.shop));
+        plan.screen.audit = self.small_talk_audit();
         plan.line = self
             .persona
             .greeting
@@ -159,6 +194,7 @@ impl Mind {
                 .audit
                 .as_ref()
                 .is_none_or(|audit| audit.stance() == crate::trade::Stance::Chats);
+        screen.company = self.company().map(String::from).collect();
         screen.learn(
             (!is_free).then_some(&prompt),
             &self.talk.facts(exchange),
@@ -170,7 +206,10 @@ impl Mind {
     /// Saves the player's line and what it brought about, in one transaction.
     pub(super) fn commit(&mut self, line: &str, plan: &Plan) -> Result<()> {
         if !line.is_empty() {
-            self.save_line(Side::Player, line, plan.is_spent, |mind| mind.carry_out(&plan.reply))?;
+            let player = self.memories.owner.player.clone();
+            self.save_line_of((Side::Player, &player), line, plan.is_spent, |mind| {
+                mind.carry_out(&plan.reply)
+            })?;
             self.player.hear(line, self.talk.last_reply());
         }
         (self.seen, self.turns) = (None, self.turns + 1);
@@ -179,36 +218,56 @@ impl Mind {
 
     pub(super) fn conclude(
         &mut self,
-        exchange: Exchange,
+        mut exchange: Exchange,
         reply: &Reply,
+        is_spent: bool,
         models: &mut Models,
     ) -> Result<()> {
-        let is_unled = exchange.lead.is_empty();
-        let (line, bargain) = (exchange.line.clone(), &mut self.till.bargain);
+        let (bargain, npc) = (&mut self.till.bargain, self.persona.name.clone());
         bargain.npc_asked_aside = reply.trade.is_none() && reply.text.ends_with('?');
         // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
-        bargain.is_offer_fresh &= !(reply.text.is_empty()
-            && reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered));
-        self.talk.exchanges.push(Exchange { reply: reply.text.clone(), ..exchange });
+        let is_cut = reply.interrupted || reply.blocked.is_some();
+        let offers = reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered);
+        bargain.is_offer_fresh &= !(is_cut && offers) || has_number(&reply.text);
+        exchange.reply = reply.text.clone();
+        exchange.is_passing |= reply.blocked.is_some();
+        let (turn, line) = (exchange.turn, exchange.line.clone());
         if !reply.text.is_empty() {
-            self.save_line(Side::Npc, &reply.text, false, |_| Ok(()))?;
+            exchange.saved =
+                Some(self.save_line_of((Side::Npc, &npc), &reply.text, false, |_| Ok(()))?);
         }
         if self.persona.improvises
-            && is_unled
+            && exchange.lead.is_empty()
             && !reply.scripted
+            && reply.blocked.is_none()
             && reply.trade.is_none()
             && reply.action.is_none()
             && reply.answer != Some(Answer::Known)
         {
-            self.keep_improvised(&line, reply, models)?;
+            exchange.improvised =
+                self.keep_improvised(&line, &reply.text, reply.answer.is_some(), models)?;
         }
+        self.talk.exchanges.push(exchange);
+        self.aloud = self.scene.is_some().then(|| Aloud {
+            turn,
+            npc,
+            line,
+            is_spent,
+            reply: reply.text.clone(),
+        });
         self.note_heard()
     }
 
-    /// What was made up is a memory at once, so that it stays true.
-    fn keep_improvised(&mut self, line: &str, reply: &Reply, models: &mut Models) -> Result<()> {
+    /// What was made up is a memory at once, so that it stays true. Returns the new ones.
+    pub(super) fn keep_improvised(
+        &mut self,
+        line: &str,
+        reply: &str,
+        is_answer: bool,
+        models: &mut Models,
+    ) -> Result<Vec<String>> {
         let (npc, player) = (self.persona.name.as_str(), self.player.subject());
-        let lines = [(Side::Player, line), (Side::Npc, &reply.text)]
+        let lines = [(Side::Player, line), (Side::Npc, reply)]
             .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
         let said = statements(&lines, &People { npc, player });
         let mut facts: Vec<String> = said
@@ -217,8 +276,8 @@ impl Mind {
             .filter_map(|statement| statement.fact(None))
             .map(|fact| fact.text)
             .collect();
-        if facts.is_empty() && reply.answer.is_some() && !reply.text.is_empty() {
-            facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {}", reply.text));
+        if facts.is_empty() && is_answer && !reply.is_empty() {
+            facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {reply}"));
         }
         let memory = |text: &String| Memory {
             sharing: if text.to_lowercase().contains(&player.to_lowercase()) {
@@ -231,6 +290,8 @@ impl Mind {
             time: self.memories.store.now(),
             ..Memory::unsaved(text, IMPROVISED_RATING, Origin::Improvised)
         };
-        self.write_down(facts.iter().map(memory).collect(), models)
+        let before = self.written.remembered.len();
+        self.write_down(facts.iter().map(memory).collect(), models)?;
+        Ok(self.written.remembered[before..].to_vec())
     }
 }

@@ -117,6 +117,12 @@ pub fn meeting(npc: &str) -> String {
     format!("A visitor walks up, and {npc} greets them in one short sentence.")
 }
 
+pub fn rejoinder(npc: &str, other: &str) -> String {
+    format!(
+        "{npc} has heard what {other} said, and adds a view of {npc}'s own in one short sentence."
+    )
+}
+
 pub fn remark(npc: &str, event: &str) -> String {
     format!("{npc} has just seen this happen: {event} {npc} speaks up about it.")
 }
@@ -140,11 +146,16 @@ fn quoted(speaker: &str, words: &str) -> String {
     format!("{}{}\"", opening(speaker), words.replace(['"', '“', '”'], "'"))
 }
 
+pub fn label(speaker: Option<&str>, addressee: Option<&str>) -> String {
+    let speaker = speaker.unwrap_or("Visitor");
+    addressee.map_or(speaker.into(), |addressee| format!("{speaker} to {addressee}"))
+}
+
 /// With no `line`, the NPC speaks first.
-pub fn player_line(player: Option<&str>, line: &str, notes: &[String], direction: &str) -> Message {
+pub fn player_line(speaker: &str, line: &str, notes: &[String], direction: &str) -> Message {
     let parts = [
         (!notes.is_empty()).then(|| format!("Facts: {}", notes.join(" "))),
-        (!line.is_empty()).then(|| quoted(player.unwrap_or("Visitor"), line)),
+        (!line.is_empty()).then(|| quoted(speaker, line)),
         (!direction.is_empty()).then(|| direction.to_owned()),
     ];
     Message::new(Voice::User, parts.into_iter().flatten().collect::<Vec<String>>().join("\n"))

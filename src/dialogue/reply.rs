@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{Action, Recalled, Trade};
+use crate::{Action, Blocked, Recalled, Trade};
 
 /// What an NPC said, and what it took.
 #[derive(Debug, Clone, Default)]
@@ -20,6 +20,8 @@ pub struct Reply {
     pub action: Option<Action>,
     /// The declared cues that go with the words.
     pub cues: Vec<String>,
+    /// What the blocklist stopped, if anything.
+    pub blocked: Option<Blocked>,
     /// For a question of fact: whether memory held the answer.
     pub answer: Option<Answer>,
     /// The words are a written line: the author's, or one that stood in for the model's.

@@ -7,9 +7,8 @@ use crate::{
     Result,
     model::Models,
     text::{
-        ends_in_abbreviation,
         english::{is_capitalised, is_grammar, is_past, listed, number, singular, words},
-        is_terminator, retold, rewrite, sentences,
+        is_finished, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
 };
@@ -41,6 +40,8 @@ pub struct Screen {
     /// A memory that the first sentence must not contradict.
     pub evidence: Option<String>,
 
+    /// The others in the scene.
+    pub company: Vec<String>,
     /// Names and numbers must come from this turn's notes, and not from anywhere in the prompt.
     pub keeps_to_notes: bool,
     /// Every word of the prompt, in lower case. `None` allows any name or number.
@@ -93,11 +94,7 @@ impl Screen {
         let sentences = sentences(text);
         let mut end = 0;
         for (at, sentence) in sentences.iter().enumerate() {
-            let ends = sentence
-                .trim_end_matches(['"', '\'', ')'])
-                .strip_suffix(is_terminator)
-                .is_some_and(|rest| !ends_in_abbreviation(rest));
-            let is_whole = is_over || ends || at + 1 < sentences.len();
+            let is_whole = is_over || is_finished(sentence) || at + 1 < sentences.len();
             // A sentence that lies within the lead is the engine's own, and waits for the next.
             let is_opening = self.holds && (end == 0 || end < lead.len());
             let whole_end =
@@ -202,13 +199,15 @@ impl Screen {
             audit.passes(sentence, lead, &self.sums)
                 && (!is_opening || audit.stance() == Stance::Chats || audit.is_complete(sentence))
         });
-        let player = self.names[1].to_lowercase();
-        let is_player = [" i am ", " my name is "].iter().any(|opening| {
-            lower.contains(&format!("{opening}{player} "))
-                && !lower.contains(&format!("{player} 's"))
+        let is_another = self.company.iter().chain([&self.names[1]]).any(|name| {
+            let name = name.to_lowercase();
+            [" i am ", " my name is "].iter().any(|opening| {
+                lower.contains(&format!("{opening}{name} "))
+                    && !lower.contains(&format!("{name} 's"))
+            })
         });
         if !agrees
-            || is_player
+            || is_another
             || (!is_opening && self.embroiders(sentence))
             || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
         {

@@ -56,6 +56,12 @@ pub fn weigh_up(
 fn sift(model: &mut LanguageModel, going: &mut Option<Generation>, fact: &str) -> Progress<Offer> {
     let generation = match going {
         Some(generation) => generation,
+        None if model.remote().is_some() => {
+            let prompt = model.vocabulary.encode(&prompts::sifting(fact))?;
+            let generation = going.insert(model.start(SLOT, prompt, Sampling::default())?);
+            generation.choices = prompts::SIFTED.into();
+            generation
+        }
         None => {
             let [examples, prompt, kept, dropped] =
                 [prompts::SIFTING, &prompts::sifting(fact), prompts::SIFTED[0], prompts::SIFTED[1]]
@@ -78,10 +84,14 @@ fn sift(model: &mut LanguageModel, going: &mut Option<Generation>, fact: &str) -
         }
     };
     model.step(&mut [generation], CHUNK)?;
-    let margin = going
-        .take_if(|generation| generation.ending.is_some())
-        .and_then(|generation| generation.contest);
-    Ok(margin.map(|(_, margin)| if margin < CHATTER { Offer::Chatter } else { Offer::Nothing }))
+    let Some(ended) = going.take_if(|generation| generation.ending.is_some()) else {
+        return Ok(None);
+    };
+    let is_chatter = match ended.contest {
+        Some((_, margin)) => margin < CHATTER,
+        None => model.vocabulary.decode(ended.drawn())? == prompts::SIFTED[1],
+    };
+    Ok(Some(if is_chatter { Offer::Chatter } else { Offer::Nothing }))
 }
 
 /// A step towards one line in answer to the last of `messages`. The others are cached on disk.

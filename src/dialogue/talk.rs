@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::{acquaintance::is_name_fact, prompts};
+use super::{TurnId, acquaintance::is_name_fact, prompts};
 use crate::{
     Memory, MemoryId, Origin, Persona, Result,
     model::{LanguageModel, Message, Prompt},
     persona::Shop,
+    store::LineId,
 };
 
 /// The most memories of each kind, the persona's and the others, at the head of the prompt.
@@ -16,6 +17,7 @@ const HEAD_SHARE: usize = 8;
 
 #[derive(Clone, Default)]
 pub struct Exchange {
+    pub turn: TurnId,
     /// The memories put beside the line.
     pub notes: Vec<Memory>,
     pub line: String,
@@ -27,6 +29,14 @@ pub struct Exchange {
     pub is_passing: bool,
     /// Empty if it was stopped before its first word.
     pub reply: String,
+    /// Where the reply, or a bystander's line, is saved.
+    pub saved: Option<LineId>,
+    /// The memories that the reply made up.
+    pub improvised: Vec<String>,
+    /// The other NPC that the player's line was said to.
+    pub addressee: Option<String>,
+    /// The other NPC whose line it is.
+    pub bystander: Option<String>,
 }
 
 #[derive(Clone, Default)]
@@ -126,6 +136,9 @@ impl Talk {
     pub fn text(&self, next: &Exchange) -> String {
         let said = self.exchanges.iter().chain([next]).flat_map(|exchange| {
             [&exchange.line, &exchange.direction, &exchange.lead, &exchange.reply]
+                .into_iter()
+                .chain(&exchange.bystander)
+                .chain(&exchange.addressee)
         });
         said.fold(self.facts(next), |text, part| text + " " + part)
     }
@@ -155,11 +168,13 @@ impl Talk {
     pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
-        for Exchange { notes, line, direction, reply, .. } in
+        for Exchange { notes, line, direction, reply, addressee, bystander, .. } in
             self.exchanges.iter().filter(|exchange| !exchange.is_passing).chain(next)
         {
             let notes: Vec<String> = notes.iter().map(|note| prompts::fact(note, npc)).collect();
-            messages.push(prompts::player_line(player.as_deref(), line, &notes, direction));
+            let speaker =
+                prompts::label(bystander.as_deref().or(player.as_deref()), addressee.as_deref());
+            messages.push(prompts::player_line(&speaker, line, &notes, direction));
             // A model that sees itself use the player's name goes on to use it in every reply.
             let reply = player.iter().fold(reply.clone(), |reply, name| {
                 ['.', '!', '?'].iter().fold(reply, |reply, end| {

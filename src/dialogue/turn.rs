@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::{
     Mind, Reply, cues,
+    outlet::{Outlet, Piece},
     plan::Plan,
     prompts::AT_A_LOSS,
     screen::Finding,
@@ -27,12 +28,34 @@ const BROKEN_OFF: &str = "… no, it escapes me.";
 /// Openings that lead to a stage direction or a blank, and would only cost time.
 const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
 
+/// Tells a turn from all others in the process.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct TurnId(pub u64);
+
+/// A turn that has been asked for.
+pub struct Asked {
+    pub id: TurnId,
+    /// With no line, the NPC speaks first.
+    pub line: Option<String>,
+    pub began: Instant,
+    /// The game has refused the proposal that the line led to.
+    pub is_forbidden: bool,
+}
+
+impl Asked {
+    pub(super) fn checked_line(&self) -> Result<Option<String>> {
+        self.line.as_ref().map(|line| checked("the line", line, MAX_LINE_CHARS)).transpose()
+    }
+}
+
 pub struct LiveTurn {
     /// `None` once there is nothing more to draw.
     pub generation: Option<Generation>,
     pub is_over: bool,
     plan: Plan,
     exchange: Exchange,
+    outlet: Outlet,
+    answers_player: bool,
     cast: Cast,
     sampling: Sampling,
     attempt: usize,
@@ -50,47 +73,46 @@ fn letters(text: &str) -> String {
 }
 
 impl LiveTurn {
-    /// With no `line`, the NPC speaks first.
-    pub fn begin(
-        mind: &mut Mind,
-        models: &mut Models,
-        line: Option<&str>,
-        began: Instant,
-    ) -> Result<Self> {
-        let line = line.map(|line| checked("the line", line, MAX_LINE_CHARS)).transpose()?;
+    pub fn begin(mind: &mut Mind, models: &mut Models, asked: Asked) -> Result<Self> {
+        let line = asked.checked_line()?;
         mind.catch_up(models)?;
         let bargain = mind.till.bargain.clone();
-        Self::open(mind, models, line, began).inspect_err(|_| mind.till.bargain = bargain)
+        mind.till.is_forbidden = asked.is_forbidden;
+        Self::open(mind, models, line, &asked).inspect_err(|_| mind.till.bargain = bargain)
     }
 
     fn open(
         mind: &mut Mind,
         models: &mut Models,
         line: Option<String>,
-        began: Instant,
+        asked: &Asked,
     ) -> Result<Self> {
         let mut plan = mind.plan(line.as_deref(), models)?;
-        let (mut exchange, sampling) =
-            (plan.exchange(line), seeded(models.loader.config.sampling, mind.turns));
+        let mut exchange = Exchange { turn: asked.id, ..plan.exchange(line) };
+        let sampling = seeded(models.loader.config.sampling, mind.turns);
         let prompt = mind.prompt(&mut exchange, models)?;
         mind.brief(&mut plan.screen, &exchange);
         let generation = start(mind, models.language()?, prompt, sampling, &plan)?;
         mind.commit(&exchange.line, &plan)?;
         (plan.reply.prompt_tokens, plan.reply.reused_tokens) =
             (generation.prompt_tokens, generation.reused_tokens);
-        plan.reply.held = plan.screen.holds && !plan.reply.scripted;
+        plan.reply.held =
+            (plan.screen.holds || !mind.persona.blocked.is_empty()) && !plan.reply.scripted;
+        let others: Vec<&str> = mind.player.names().into_iter().chain(mind.company()).collect();
         Ok(Self {
             generation: (!plan.reply.scripted).then_some(generation),
             is_over: false,
             plan,
             exchange,
-            cast: Cast::new(&mind.persona.name, &mind.player.names()),
+            outlet: Outlet::default(),
+            answers_player: asked.line.is_some(),
+            cast: Cast::new(&mind.persona.name, &others),
             sampling,
             attempt: 1,
             retractions: 0,
             generated: String::new(),
             previous: letters(mind.talk.last_reply()),
-            began,
+            began: asked.began,
         })
     }
 
@@ -99,11 +121,30 @@ impl LiveTurn {
         &self.plan.reply
     }
 
-    /// After a step of the model: the text that can now be shown.
-    pub fn advance(&mut self, mind: &Mind, models: &mut Models) -> Result<&str> {
-        let Some(generation) = &self.generation else { return Ok(self.recite()) };
+    pub fn answers_player(&self) -> bool {
+        self.answers_player
+    }
+
+    /// After a step of the model: what can now be shown.
+    pub fn advance(&mut self, mind: &Mind, models: &mut Models) -> Result<Vec<Piece>> {
+        self.compose(mind, models)?;
+        let (reply, was_silent) = (&mut self.plan.reply, self.outlet.released() == 0);
+        let pieces = self.outlet.release(reply, self.is_over, &mind.persona.blocked, models)?;
+        if was_silent {
+            reply.first_word = self.began.elapsed();
+        }
+        self.is_over |= reply.blocked.is_some();
+        Ok(pieces)
+    }
+
+    /// Extends the reply by as much of the model's text as has passed its checks.
+    fn compose(&mut self, mind: &Mind, models: &mut Models) -> Result<()> {
+        let Some(generation) = &self.generation else {
+            self.recite();
+            return Ok(());
+        };
         if generation.drawn().is_empty() && generation.ending.is_none() {
-            return Ok("");
+            return Ok(());
         }
         // The prompt ended with the opening quote and the lead.
         let model = models.language()?;
@@ -131,7 +172,10 @@ impl LiveTurn {
         }
         self.is_over = is_over;
         let ending = if is_over { self.plan.ending_for(text) } else { String::new() };
-        Ok(if is_stale { "" } else { self.show(&format!("{text}{ending}")) })
+        if !is_stale {
+            self.show(&format!("{text}{ending}"));
+        }
+        Ok(())
     }
 
     /// A small model that has once said a sentence tacks it on to every later reply.
@@ -149,18 +193,13 @@ impl LiveTurn {
         }
     }
 
-    fn show(&mut self, whole: &str) -> &str {
-        let reply = &mut self.plan.reply;
-        let shown = reply.text.len();
-        if shown == 0 {
-            reply.first_word = self.began.elapsed();
-        }
-        reply.text.push_str(whole.strip_prefix(reply.text.as_str()).unwrap_or_default());
-        &reply.text[shown..]
+    fn show(&mut self, whole: &str) {
+        let text = &mut self.plan.reply.text;
+        text.push_str(whole.strip_prefix(text.as_str()).unwrap_or_default());
     }
 
     /// Ends the turn with a written line.
-    fn recite(&mut self) -> &str {
+    fn recite(&mut self) {
         let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
         let (mut line, cues) = self.plan.line.take().unwrap_or((stock.into(), Vec::new()));
         line += &self.plan.ending_for(&line);
@@ -173,17 +212,16 @@ impl LiveTurn {
     }
 
     /// Has the model choose again from where it began an invented word, which was not shown.
-    fn retract(&mut self, word: &str, model: &LanguageModel) -> Result<&str> {
+    fn retract(&mut self, word: &str, model: &LanguageModel) -> Result<()> {
         self.retractions += 1;
         let Some(generation) = self.generation.as_mut().filter(|_| self.retractions <= RETRACTIONS)
         else {
             self.is_over = true;
-            let shown = &self.plan.reply.text;
-            return Ok(if shown.is_empty() {
-                self.recite()
-            } else {
-                self.show(&format!("{shown}{BROKEN_OFF}"))
-            });
+            match self.plan.reply.text.as_str() {
+                "" => self.recite(),
+                shown => self.show(&format!("{shown}{BROKEN_OFF}")),
+            }
+            return Ok(());
         };
         let start = model.vocabulary.decode(generation.drawn())?.rfind(word).unwrap_or(0);
         let mut kept = generation.drawn().len();
@@ -192,16 +230,17 @@ impl LiveTurn {
         }
         self.plan.reply.reply_tokens += generation.drawn().len() - kept;
         generation.rewind(kept);
-        Ok("")
+        Ok(())
     }
 
     /// Starts over, with another lead or else another first token.
-    fn draw_again(&mut self, mind: &Mind, model: &mut LanguageModel) -> Result<&str> {
-        let Some(spent) = self.generation.take() else { return Ok("") };
+    fn draw_again(&mut self, mind: &Mind, model: &mut LanguageModel) -> Result<()> {
+        let Some(spent) = self.generation.take() else { return Ok(()) };
         self.plan.reply.reply_tokens += spent.drawn().len();
         if self.attempt == ATTEMPTS {
             self.plan.reply.fell_back = true;
-            return Ok(self.recite());
+            self.recite();
+            return Ok(());
         }
         self.sampling = seeded(self.sampling, self.attempt as u64);
         self.exchange.lead = self.plan.lead(self.attempt);
@@ -219,21 +258,26 @@ impl LiveTurn {
                 .extend(spent.banned_openings.iter().chain(spent.drawn().first()));
         }
         self.generation = Some(generation);
-        Ok("")
+        Ok(())
     }
 
     /// Saves what was shown, all of the reply or a part.
     pub fn finish(self, mind: &mut Mind, models: &mut Models) -> Result<Reply> {
-        let Self { plan: Plan { mut reply, .. }, exchange, generation, .. } = self;
+        let Self { plan: Plan { mut reply, is_spent, .. }, exchange, generation, .. } = self;
         reply.interrupted = !self.is_over;
+        reply.text.truncate(self.outlet.released());
         let drawn = generation.map_or(0, |generation| generation.drawn().len());
         reply.reply_tokens += drawn;
         if reply.cues.is_empty() {
             reply.cues = cues::chosen(&mind.persona.cues, &self.generated, &reply);
         }
         reply.total = self.began.elapsed();
-        mind.conclude(exchange, &reply, models)?;
+        mind.conclude(exchange, &reply, is_spent, models)?;
         mind.make_headroom(reply.prompt_tokens + drawn, models)?;
+        if models.language()?.remote().is_some() {
+            // They were counted in bytes. The endpoint's own counts go to the cost log.
+            (reply.prompt_tokens, reply.reused_tokens, reply.reply_tokens) = (0, 0, 0);
+        }
         Ok(reply)
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     Mind,
     acquaintance::Acquaintance,
+    content,
     facts::{Fact, People, Statement, statements},
     reflection::Theme,
     relationship::warmth,
@@ -143,7 +144,8 @@ impl Writing {
                     talk: Some(line.talk.0),
                     ..memory
                 }),
-                None => unsound.push(said.to_owned()),
+                None if mind.may_keep(said, models)? => unsound.push(said.to_owned()),
+                None => {}
             }
         }
         let (store, before) = (std::rc::Rc::clone(&mind.memories.store), mind.written.clone());
@@ -171,7 +173,18 @@ impl Writing {
 }
 
 impl Mind {
-    pub(super) fn write_down(&mut self, memories: Vec<Memory>, models: &mut Models) -> Result<()> {
+    fn may_keep(&self, text: &str, models: &mut Models) -> Result<bool> {
+        Ok(content::broken_rule(&self.persona.blocked, "", text, models)?.is_none())
+    }
+
+    /// What the blocklist stops is neither stored nor reported.
+    pub(super) fn write_down(&mut self, offered: Vec<Memory>, models: &mut Models) -> Result<()> {
+        let mut memories = Vec::new();
+        for memory in offered {
+            if self.may_keep(&memory.text, models)? {
+                memories.push(memory);
+            }
+        }
         let outcomes = self
             .memories
             .add(models, memories.iter().map(|memory| (memory.clone(), false)).collect())?;

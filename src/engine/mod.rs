@@ -2,20 +2,27 @@
 
 mod handles;
 mod npc;
+mod scene;
 mod seat;
 #[cfg(test)]
 mod tests;
+mod turn;
 mod worker;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
+};
 
-pub use handles::{Event, Pending, Turn};
+pub use handles::Pending;
 pub use npc::Npc;
+pub use turn::{Event, Turn};
 use worker::Link;
 
 use crate::{
-    Config, Persona, Result,
+    Config, Persona, Progress, Result,
     model::{Loader, Models},
+    sync::locked,
 };
 
 /// One set of models, shared by any number of NPCs, on a thread of its own.
@@ -24,6 +31,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Engine {
     link: Arc<Link>,
+    progress: Arc<Mutex<Option<Progress>>>,
 }
 
 impl Engine {
@@ -35,9 +43,27 @@ impl Engine {
     }
 
     /// Starts an engine without waiting for its models. Each loads when it is first needed.
-    pub fn start(config: Config) -> Result<Self> {
+    pub fn start(mut config: Config) -> Result<Self> {
+        let (progress, observer) =
+            (Arc::<Mutex<Option<Progress>>>::default(), config.observer.clone());
+        let latest = Arc::clone(&progress);
+        config.on_progress(move |step| {
+            *locked(&latest) = Some(step.clone());
+            (observer.0)(step);
+        });
         let link = Link::spawn(|closing| Ok(Models::new(Loader::new(config, closing)?)))?;
-        Ok(Self { link: Arc::new(link) })
+        Ok(Self { link: Arc::new(link), progress })
+    }
+
+    /// The latest step of loading, for a loading screen to poll.
+    pub fn progress(&self) -> Option<Progress> {
+        self.watch_progress()()
+    }
+
+    /// The same, without keeping the engine alive.
+    pub(crate) fn watch_progress(&self) -> impl Fn() -> Option<Progress> + use<> {
+        let progress = Arc::clone(&self.progress);
+        move || locked(&progress).clone()
     }
 
     /// Loads all the models now.
@@ -50,9 +76,32 @@ impl Engine {
     /// The file is created if it is absent, and many NPCs can share it. With the player
     /// `"player"`, the NPC learns a name from the talk; any other is taken as the player's name.
     pub fn npc(&self, persona: &Persona, save: impl AsRef<Path>, player: &str) -> Pending<Npc> {
-        let (link, persona, save, player) =
-            (Arc::clone(&self.link), persona.clone(), save.as_ref().to_owned(), player.to_owned());
-        self.link.ask(move |worker| Ok(Npc::new(worker.seat(persona, &save, &player)?, link)))
+        let (persona, save, player) =
+            (persona.clone(), save.as_ref().to_owned(), player.to_owned());
+        let npc = Npc::new(Arc::clone(&self.link));
+        self.link.ask(move |worker| worker.seat(npc.slot, persona, &save, &player).map(|()| npc))
+    }
+
+    /// The same with the persona read on the engine's thread, and a handle that takes calls at
+    /// once. If it does not open, they fail, and `failure` is given the reason first.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn npc_at_once(
+        &self,
+        persona: impl FnOnce() -> Result<Persona> + Send + 'static,
+        (save, player): (std::path::PathBuf, String),
+        failure: Arc<std::sync::OnceLock<crate::Error>>,
+    ) -> (Npc, Pending<Persona>) {
+        let npc = Npc::new(Arc::clone(&self.link));
+        let slot = npc.slot;
+        let opened = self.link.ask(move |worker| {
+            let seated = persona().and_then(|persona| {
+                worker
+                    .seat(slot, persona.clone(), &save, &player)
+                    .map(|()| persona.addressing(&player))
+            });
+            seated.inspect_err(|error| drop(failure.set(error.clone())))
+        });
+        (npc, opened)
     }
 }
 

@@ -11,9 +11,9 @@ use super::{Pending, Turn, seat::Task, worker::Link};
 use crate::{
     Counter, Deal, Item, Memory, MemoryId, NewMemory, Outcome, Recalled, Relationship, Result,
     Trade, Value, WriteBack,
-    dialogue::Mind,
+    dialogue::{Asked, Mind},
     model::{Models, Slot},
-    store::MAX_MEMORY_CHARS,
+    store::{MAX_MEMORY_CHARS, MAX_NAME_CHARS},
     text::checked,
 };
 
@@ -21,13 +21,13 @@ use crate::{
 ///
 /// Dropping it in mid-talk loses nothing: the talk is written back when the NPC is next opened.
 pub struct Npc {
-    slot: Slot,
+    pub(super) slot: Slot,
     link: Arc<Link>,
 }
 
 impl Npc {
-    pub(super) fn new(slot: Slot, link: Arc<Link>) -> Self {
-        Self { slot, link }
+    pub(super) fn new(link: Arc<Link>) -> Self {
+        Self { slot: link.new_slot(), link }
     }
 
     /// Says a line of at most 2,000 characters to the NPC.
@@ -35,7 +35,8 @@ impl Npc {
         self.turn(Some(line.into()))
     }
 
-    /// Has the NPC speak unasked: on what it last observed, or else a greeting that fits the relationship.
+    /// Has the NPC speak unasked: on what it last observed or overheard, or else a greeting that
+    /// fits the relationship. Such a reply gives way to those that answer a player.
     pub fn speak_first(&self) -> Turn {
         self.turn(None)
     }
@@ -47,9 +48,20 @@ impl Npc {
     }
 
     fn turn(&self, line: Option<String>) -> Turn {
-        let (listener, turn) = Turn::new();
-        self.queue(Task::Say { line, listener, began: Instant::now() });
+        let (listener, turn) = Turn::new(self.slot, self.link.commands.clone());
+        self.queue(Task::Say(
+            Asked { id: listener.id, line, began: Instant::now(), is_forbidden: false },
+            listener,
+        ));
         turn
+    }
+
+    /// Puts the NPC in a scene, or with `None` takes it out. NPCs of one scene, save and player
+    /// speak one at a time, and hear each other's talk.
+    pub fn set_scene(&self, scene: Option<&str>) -> Pending<()> {
+        let scene =
+            scene.map(|scene| checked("the scene's name", scene, MAX_NAME_CHARS)).transpose();
+        self.call(move |mind, _| scene.map(|scene| mind.scene = scene))
     }
 
     /// Ends the talk and writes it back as memories. The next line opens a new talk.
@@ -186,6 +198,15 @@ impl Npc {
     /// Has `forbids` asked, on the engine's thread, before each offer and each deal. True refuses it.
     pub fn set_veto(&self, forbids: impl FnMut(&Trade) -> bool + Send + 'static) {
         self.queue(Task::Call(Box::new(|mind, _| mind.till.veto = Some(Box::new(forbids)))));
+    }
+
+    /// A veto with no callback: each offer and each deal first comes as an
+    /// [`Event::Proposal`](crate::Event::Proposal), and waits for [`Turn::decide`].
+    pub fn ask_before_deals(&self, ask: bool) -> Pending<()> {
+        self.call(move |mind, _| {
+            mind.till.asks_first = ask;
+            Ok(())
+        })
     }
 
     fn write_back(

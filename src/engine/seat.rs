@@ -2,10 +2,10 @@
 
 use std::{collections::VecDeque, sync::mpsc::Sender, time::Instant};
 
-use super::{Event, handles::Listener};
+use super::{Event, turn::Listener};
 use crate::{
     Reply, Result, WriteBack,
-    dialogue::{LiveTurn, Mind, Writing},
+    dialogue::{Asked, LiveTurn, Mind, Piece, Writing},
     model::{Generation, Models},
 };
 
@@ -18,17 +18,18 @@ type Prepare = Box<dyn FnOnce(&mut Mind) -> Result<()> + Send>;
 type Call = Box<dyn FnOnce(&mut Mind, &mut Models) + Send>;
 
 pub enum Task {
-    /// With no line, the NPC speaks first.
-    Say {
-        line: Option<String>,
-        listener: Listener,
-        began: Instant,
-    },
-    WriteBack {
-        prepare: Prepare,
-        report: Report,
-    },
+    Say(Asked, Listener),
+    WriteBack { prepare: Prepare, report: Report },
     Call(Call),
+}
+
+impl Task {
+    fn asked_at(&self) -> Option<Instant> {
+        match self {
+            Self::Say(asked, listener) if !listener.has_cancelled() => Some(asked.began),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -39,6 +40,8 @@ pub enum Activity {
     /// The talk has changed, and can be computed before the next line comes.
     Behind,
     ReadingAhead(Box<Generation>),
+    /// The game has been sent a proposal, and has not decided yet.
+    Proposing(Asked, Listener),
     Speaking(Box<LiveTurn>, Listener),
     Writing(Box<Writing>, Report),
 }
@@ -55,6 +58,10 @@ fn recovery() -> Task {
     Task::WriteBack { prepare: Box::new(|_| Ok(())), report: None }
 }
 
+fn unspoken() -> Event {
+    Event::Done(Reply { interrupted: true, ..Reply::default() })
+}
+
 impl Seat {
     /// The first task writes back whatever an earlier process left unfinished.
     pub fn new(mind: Mind) -> Self {
@@ -67,14 +74,30 @@ impl Seat {
     }
 
     pub fn is_busy(&self) -> bool {
-        matches!(self.activity, Activity::Speaking(..) | Activity::Writing(..))
+        self.has_the_floor() || matches!(self.activity, Activity::Writing(..))
     }
 
-    /// Takes up tasks until one of them needs the model's steps.
+    pub fn has_the_floor(&self) -> bool {
+        matches!(self.activity, Activity::Speaking(..) | Activity::Proposing(..))
+    }
+
+    /// When the turn that is next in the queue was asked for.
+    pub fn waiting_since(&self) -> Option<Instant> {
+        self.tasks.front().and_then(Task::asked_at)
+    }
+
+    /// The same for the first turn anywhere in the queue.
+    pub fn first_turn(&self) -> Option<Instant> {
+        self.tasks.iter().find_map(Task::asked_at)
+    }
+
+    /// Takes up tasks until one of them needs the model's steps, or is a turn.
     pub fn take_tasks(&mut self, models: &mut Models) {
         self.follow_restore();
+        self.follow_decision(models);
         while !self.is_busy()
             && !self.mind.is_outdated()
+            && self.waiting_since().is_none()
             && let Some(task) = self.tasks.pop_front()
         {
             match task {
@@ -82,23 +105,7 @@ impl Seat {
                     work(&mut self.mind, models);
                     self.activity = Activity::Behind;
                 }
-                Task::Say { listener, .. } if listener.has_cancelled() => {
-                    listener.send(Event::Done(Reply { interrupted: true, ..Reply::default() }));
-                }
-                Task::Say { line, listener, began } => {
-                    match LiveTurn::begin(&mut self.mind, models, line.as_deref(), began) {
-                        Ok(turn) => {
-                            let Reply { trade, action, .. } = turn.decided().clone();
-                            trade
-                                .map(Event::Trade)
-                                .into_iter()
-                                .chain(action.map(Event::Action))
-                                .for_each(|event| listener.send(event));
-                            self.activity = Activity::Speaking(Box::new(turn), listener);
-                        }
-                        Err(error) => listener.send(Event::Failed(error)),
-                    }
-                }
+                Task::Say(_, listener) => listener.send(unspoken()),
                 Task::WriteBack { prepare, report } => {
                     match prepare(&mut self.mind).and_then(|()| Writing::begin(&self.mind)) {
                         Ok(writing) if writing.is_over() => self.report(report, Ok(())),
@@ -107,6 +114,46 @@ impl Seat {
                     }
                 }
             }
+        }
+    }
+
+    /// Begins the turn that is next in the queue.
+    pub fn take_turn(&mut self, models: &mut Models) {
+        let is_free = !self.is_busy() && !self.mind.is_outdated();
+        let next = self.tasks.pop_front_if(|task| is_free && matches!(task, Task::Say(..)));
+        let Some(Task::Say(asked, listener)) = next else { return };
+        match self.mind.proposal(&asked, models) {
+            Ok(None) => self.begin(asked, listener, models),
+            Ok(Some(trade)) => {
+                listener.send(Event::Proposal(trade));
+                self.activity = Activity::Proposing(asked, listener);
+            }
+            Err(error) => listener.send(Event::Failed(error)),
+        }
+    }
+
+    fn follow_decision(&mut self, models: &mut Models) {
+        match std::mem::take(&mut self.activity) {
+            Activity::Proposing(_, listener) if listener.has_cancelled() => {
+                listener.send(unspoken())
+            }
+            Activity::Proposing(asked, listener) if listener.allows().is_some() => {
+                let is_forbidden = listener.allows() == Some(false);
+                self.begin(Asked { is_forbidden, ..asked }, listener, models);
+            }
+            other => self.activity = other,
+        }
+    }
+
+    fn begin(&mut self, asked: Asked, listener: Listener, models: &mut Models) {
+        match LiveTurn::begin(&mut self.mind, models, asked) {
+            Ok(turn) => {
+                let Reply { trade, action, .. } = turn.decided().clone();
+                let verdicts = trade.map(Event::Trade).into_iter().chain(action.map(Event::Action));
+                verdicts.for_each(|event| listener.send(event));
+                self.activity = Activity::Speaking(Box::new(turn), listener);
+            }
+            Err(error) => listener.send(Event::Failed(error)),
         }
     }
 
@@ -119,6 +166,7 @@ impl Seat {
             Activity::Speaking(turn, listener) => {
                 listener.send(Event::Done(Reply { interrupted: true, ..turn.decided().clone() }))
             }
+            Activity::Proposing(_, listener) => listener.send(unspoken()),
             Activity::Writing(_, Some(report)) => drop(report.send(Ok(WriteBack::default()))),
             _ => {}
         }
@@ -131,11 +179,16 @@ impl Seat {
     pub fn speak(&mut self, stepped: &Result<()>, models: &mut Models) {
         let Activity::Speaking(turn, listener) = &mut self.activity else { return };
         let cancelled = listener.has_cancelled();
-        let shown = stepped.clone().and_then(|()| {
-            let text = if cancelled { "" } else { turn.advance(&self.mind, models)? };
-            if !text.is_empty() {
-                listener.send(Event::Text(text.into()));
-            }
+        let is_spared = turn.generation.as_ref().is_some_and(Generation::is_spared);
+        let shown = if is_spared { Ok(()) } else { stepped.clone() }.and_then(|()| {
+            let pieces = if cancelled { Vec::new() } else { turn.advance(&self.mind, models)? };
+            pieces.into_iter().for_each(|piece| {
+                listener.send(match piece {
+                    Piece::Text(text) => Event::Text(text),
+                    Piece::Sentence(sentence) => Event::Sentence(sentence),
+                    Piece::Blocked(blocked) => Event::Blocked(blocked),
+                })
+            });
             Ok(())
         });
         if (turn.is_over || cancelled || shown.is_err())
@@ -186,13 +239,15 @@ impl Seat {
     /// write-backs keep the rules' wording. So nothing that was asked to be stored is lost.
     pub fn close(&mut self, models: &mut Models) {
         for task in &self.tasks {
-            if let Task::Say { listener, .. } = task {
+            if let Task::Say(_, listener) = task {
                 listener.cancel();
             }
         }
         while self.is_busy() || !self.tasks.is_empty() {
             self.follow_restore();
-            if let Activity::Speaking(_, listener) = &self.activity {
+            if let Activity::Speaking(_, listener) | Activity::Proposing(_, listener) =
+                &self.activity
+            {
                 listener.cancel();
                 self.speak(&Ok(()), models);
             } else if let Activity::Writing(writing, report) = std::mem::take(&mut self.activity) {

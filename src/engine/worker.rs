@@ -1,5 +1,5 @@
-//! The thread that owns the models and the saves. Live turns come first, all in one batch;
-//! then write-backs; then reading ahead. With nothing to do, it sleeps.
+//! The thread that owns the models and the saves. Replies to players come first, all in one batch;
+//! then unasked remarks; then write-backs; then reading ahead. With nothing to do, it sleeps.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -8,7 +8,7 @@ use std::{
     rc::{Rc, Weak},
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
         mpsc::{Receiver, Sender, channel},
     },
     thread::{self, JoinHandle},
@@ -17,21 +17,23 @@ use std::{
 use super::{
     Pending,
     handles::lost,
+    scene,
     seat::{Activity, Seat, Task},
 };
 use crate::{
     Error, ErrorKind, Persona, Result,
-    dialogue::Mind,
+    dialogue::{Mind, TurnId},
     model::{CHUNK, Generation, Models, Slot},
     store::{MAX_NAME_CHARS, Owner, Store},
     text::checked,
 };
 
-type Command = Box<dyn FnOnce(&mut Worker) + Send>;
+pub type Command = Box<dyn FnOnce(&mut Worker) + Send>;
 
 /// The callers' end of the worker. Dropping it stops the thread, within one step of a model.
 pub struct Link {
-    commands: Sender<Command>,
+    pub commands: Sender<Command>,
+    slots: AtomicU64,
     closing: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
@@ -46,15 +48,18 @@ impl Link {
         let body = move || match make_models(Arc::clone(&flag)) {
             Ok(models) => {
                 let _ = started.send(Ok(()));
-                Worker { models, seats: BTreeMap::new(), saves: HashMap::new(), seated: 0 }
-                    .run(&inbox, &flag);
+                Worker { models, seats: BTreeMap::new(), saves: HashMap::new() }.run(&inbox, &flag);
             }
             Err(error) => drop(started.send(Err(error))),
         };
         let thread =
             thread::Builder::new().name("townsfolk".into()).spawn(body).map_err(|_| lost())?;
         pending.wait()?;
-        Ok(Self { commands, closing, thread: Some(thread) })
+        Ok(Self { commands, slots: AtomicU64::new(1), closing, thread: Some(thread) })
+    }
+
+    pub fn new_slot(&self) -> Slot {
+        Slot(self.slots.fetch_add(1, Ordering::Relaxed))
     }
 
     /// If the worker is gone the command is dropped, and whoever waits on it is told so.
@@ -89,7 +94,6 @@ pub struct Worker {
     pub models: Models,
     seats: BTreeMap<u64, Seat>,
     saves: HashMap<PathBuf, Weak<Store>>,
-    seated: u64,
 }
 
 impl Worker {
@@ -115,31 +119,11 @@ impl Worker {
 
     /// Does one step of the most urgent work, and says whether there was any.
     pub(super) fn step(&mut self) -> bool {
+        self.take_tasks();
+        if self.seats.values().any(|seat| seat.mind.is_outdated()) || self.speak() {
+            return true;
+        }
         let Self { models, seats, .. } = self;
-        seats.retain(|&slot, seat| {
-            seat.take_tasks(models);
-            let stays = !seat.leaving || seat.is_busy();
-            models
-                .language
-                .iter_mut()
-                .filter(|_| !stays)
-                .for_each(|model| model.release(Slot(slot)));
-            stays
-        });
-        if seats.values().any(|seat| seat.mind.is_outdated()) {
-            return true;
-        }
-        let speaking = seats.values_mut().filter_map(|seat| match &mut seat.activity {
-            Activity::Speaking(turn, _) => Some(turn.generation.as_mut()),
-            _ => None,
-        });
-        let speaking: Vec<Option<&mut Generation>> = speaking.collect();
-        if !speaking.is_empty() {
-            let mut generations: Vec<&mut Generation> = speaking.into_iter().flatten().collect();
-            let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
-            seats.values_mut().for_each(|seat| seat.speak(&stepped, models));
-            return true;
-        }
         // Reading ahead is never a reason to load the language model.
         let urgency = |seat: &Seat| match seat.activity {
             Activity::Writing(..) => Some(0),
@@ -153,7 +137,58 @@ impl Worker {
         next.map(|(_, seat)| seat.work_in_background(models)).is_some()
     }
 
-    pub fn seat(&mut self, persona: Persona, save: &Path, player: &str) -> Result<Slot> {
+    fn take_tasks(&mut self) {
+        let Self { models, seats, .. } = self;
+        loop {
+            seats.values_mut().for_each(|seat| seat.take_tasks(models));
+            let Some(seat) = scene::next_to_speak(seats).and_then(|slot| seats.get_mut(&slot))
+            else {
+                break;
+            };
+            seat.take_turn(models);
+        }
+        let is_gone =
+            |_: &u64, seat: &mut Seat| seat.leaving && !seat.is_busy() && seat.tasks.is_empty();
+        for (slot, _) in seats.extract_if(.., is_gone) {
+            models.language.iter_mut().for_each(|model| model.release(Slot(slot)));
+        }
+    }
+
+    /// Advances the live turns, and says whether there were any.
+    fn speak(&mut self) -> bool {
+        let Self { models, seats, .. } = self;
+        let turns = seats.values_mut().filter_map(|seat| match &mut seat.activity {
+            Activity::Speaking(turn, _) => Some(turn),
+            _ => None,
+        });
+        let turns: Vec<_> = turns.collect();
+        if turns.is_empty() {
+            return false;
+        }
+        let is_player_waiting = turns.iter().any(|turn| turn.answers_player());
+        let urgent = turns.into_iter().filter(|turn| turn.answers_player() == is_player_waiting);
+        let mut generations: Vec<&mut Generation> =
+            urgent.filter_map(|turn| turn.generation.as_mut()).collect();
+        let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
+        seats.values_mut().for_each(|seat| seat.speak(&stepped, models));
+        scene::pass_on(seats);
+        true
+    }
+
+    /// Leaves only the first `heard` marks of a reply, with its speaker and all who overheard it.
+    pub fn shorten(&mut self, slot: Slot, turn: TurnId, heard: usize) {
+        let Self { models, seats, .. } = self;
+        if let Some(seat) = seats.get_mut(&slot.0)
+            && matches!(&seat.activity, Activity::Speaking(_, listener) if listener.id == turn)
+        {
+            seat.speak(&Ok(()), models);
+        }
+        scene::pass_on(seats);
+        // Nobody waits for this. If the save cannot be written, the next call says so.
+        seats.values_mut().for_each(|seat| drop(seat.mind.shorten(turn, heard, models)));
+    }
+
+    pub fn seat(&mut self, slot: Slot, persona: Persona, save: &Path, player: &str) -> Result<()> {
         let owner = Owner {
             npc: persona.id.clone(),
             player: checked("the player's name", player, MAX_NAME_CHARS)?,
@@ -173,10 +208,10 @@ impl Worker {
             }
             seat.close(&mut self.models);
         }
-        self.seated += 1;
-        let slot = Slot(self.seated);
+        let mut persona = persona.addressing(&owner.player);
+        persona.blocked.extend(&self.models.loader.config.blocked);
         self.seats.insert(slot.0, Seat::new(Mind::open(store, owner, persona, slot)?));
-        Ok(slot)
+        Ok(())
     }
 
     /// NPCs that name the same file share one connection to it.

@@ -1,6 +1,9 @@
 //! An owner's memories, kept in step with the save.
 
-use std::{collections::HashSet, rc::Rc};
+use std::{
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 use super::{
     Outcome, Recalled, Weights,
@@ -11,6 +14,10 @@ use crate::{
     Memory, MemoryId, Origin, Result,
     model::Models,
     store::{Owner, Revision, Store, seconds},
+    text::{
+        english::{singular, words},
+        is_unspaced,
+    },
 };
 
 /// Below this cosine a memory is not compared with a new one. The pairs in
@@ -31,6 +38,8 @@ pub struct Memories {
     revision: Option<Revision>,
     /// The texts of the persona's secrets whose conditions do not hold.
     locked: HashSet<String>,
+    /// The texts of the persona's memories that have keys, and those keys.
+    pub keys: HashMap<String, Vec<String>>,
 }
 
 impl Memories {
@@ -42,6 +51,7 @@ impl Memories {
             index: Index::default(),
             revision: None,
             locked: HashSet::new(),
+            keys: HashMap::new(),
         }
     }
 
@@ -127,6 +137,29 @@ impl Memories {
         }
     }
 
+    /// The places of the memories that have a key in `line`, as a whole word or its plural.
+    pub fn keyed(&self, line: &str) -> Vec<usize> {
+        if self.keys.is_empty() {
+            return Vec::new();
+        }
+        let plain = |text: &str| {
+            let words = words(&text.to_lowercase());
+            format!(" {} ", Vec::from_iter(words.iter().map(|word| singular(word))).join(" "))
+        };
+        let said = plain(line);
+        let is_said = |key: &String| {
+            if key.contains(is_unspaced) {
+                line.contains(key)
+            } else {
+                key.contains(char::is_alphanumeric) && said.contains(&plain(key))
+            }
+        };
+        let is_keyed = |memory: &Memory| {
+            self.keys.get(&memory.text).is_some_and(|keys| keys.iter().any(is_said))
+        };
+        self.current().filter(|(_, memory)| is_keyed(memory)).map(|(at, _)| at).collect()
+    }
+
     /// The `top` best for `line`, however poor.
     pub fn search(
         &mut self,
@@ -148,9 +181,10 @@ impl Memories {
         weights: Weights,
     ) -> Result<Vec<Recalled>> {
         self.refresh(models)?;
+        let keyed = &self.keyed(text);
         Ok(self.index.best(
             &models.loader.cores,
-            &Query { text, vector, weights, now: seconds(self.store.now()), top },
+            &Query { text, vector, keyed, weights, now: seconds(self.store.now()), top },
         ))
     }
 

@@ -16,7 +16,7 @@ mod words;
 use std::time::SystemTime;
 
 pub use changes::{is_claim, is_reversed, without_source};
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "ffi"))]
 pub use exchange::{Entry, exported, parse_time};
 
 pub use follow_up::is_follow_up;

@@ -60,6 +60,8 @@ pub struct Index {
 pub struct Query<'a> {
     pub text: &'a str,
     pub vector: &'a [f32],
+    /// The memories that come first, whatever their scores.
+    pub keyed: &'a [usize],
     pub weights: Weights,
     pub now: i64,
     pub top: usize,
@@ -166,6 +168,10 @@ impl Index {
                 lead += 1e-3;
                 scores[at] = lead;
             }
+        }
+        if !query.keyed.is_empty() {
+            let best = scores.iter().copied().fold(0.0, f32::max);
+            query.keyed.iter().for_each(|&at| scores[at] = scores[at].max(0.0) + best + 1e-3);
         }
         let recalled = |at: usize| Recalled {
             memory: self.memories[at].clone(),

@@ -19,7 +19,7 @@ fn index(cores: &Cores, memories: &[(&str, u8, f32)]) -> Index {
 fn best(memories: &[(&str, u8, f32)], text: &str, weights: Weights, top: usize) -> Vec<(i64, f32)> {
     let cores = Cores::new(1).unwrap();
     let found = index(&cores, memories)
-        .best(&cores, &Query { text, vector: &[1.0, 0.0], weights, now: 0, top });
+        .best(&cores, &Query { keyed: &[], text, vector: &[1.0, 0.0], weights, now: 0, top });
     found.iter().map(|found| (found.memory.id.0, (found.score * 100.0).round())).collect()
 }
 

@@ -7,8 +7,9 @@ use tokenizers::{Tokenizer, TruncationParams};
 use super::{
     Slot,
     fetch::Source,
-    network::{Network, Shape, Span},
-    text::read_tokenizer,
+    network::{Absent, Network, Shape, Span},
+    remote::Remote,
+    text::{bytes, read_tokenizer},
 };
 use crate::{Error, Result, files::fingerprint, kernel::dot};
 
@@ -20,6 +21,7 @@ pub struct Embedder {
     /// Differs between embedders whose vectors differ, wherever their files are kept.
     pub identity: String,
     pub(super) network: Box<dyn Network>,
+    pub(super) remote: Option<Remote>,
     pub(super) tokenizer: Tokenizer,
     pub(super) width: usize,
     /// The model is made to be read at its first token, and not by the mean of all.
@@ -56,9 +58,24 @@ impl Embedder {
         Ok(Self {
             identity,
             network,
+            remote: None,
             tokenizer,
             width: shape.width,
             first_token,
+            fixed: HashMap::new(),
+        })
+    }
+
+    pub(super) fn at(remote: Remote) -> Result<Self> {
+        let (identity, network, tokenizer) =
+            (remote.identity(), Box::new(Absent), bytes::tokenizer()?);
+        Ok(Self {
+            identity,
+            network,
+            remote: Some(remote),
+            tokenizer,
+            width: 0,
+            first_token: false,
             fixed: HashMap::new(),
         })
     }
@@ -109,6 +126,9 @@ impl Embedder {
     }
 
     pub fn embed_all(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
+        if let Some(remote) = &self.remote {
+            return remote.embed(texts);
+        }
         let (mut vectors, mut tokens, mut spans, mut states) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (index, text) in texts.iter().enumerate() {

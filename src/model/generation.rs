@@ -1,6 +1,6 @@
 //! One text being generated, a step at a time.
 
-use super::{Slot, sampler::Sampler};
+use super::{Slot, remote::Streaming, sampler::Sampler};
 use crate::Sampling;
 
 /// Tokens guessed ahead at a step. Four rows cost little more than one, as decoding waits on memory.
@@ -34,6 +34,9 @@ pub struct Generation {
     pub contest: Option<([u32; 2], f32)>,
     /// How many leading tokens to keep on disk once they are computed.
     pub(super) to_keep: Option<usize>,
+    /// For a remote model, which gives no logits: it then writes one of these.
+    pub choices: Vec<&'static str>,
+    pub(super) streaming: Option<Streaming>,
     sampler: Sampler,
 }
 
@@ -58,6 +61,8 @@ impl Generation {
             contest: None,
 
             to_keep: None,
+            choices: Vec::new(),
+            streaming: None,
             sampler: Sampler::new(sampling),
         }
     }
@@ -70,7 +75,16 @@ impl Generation {
     pub fn rewind(&mut self, kept: usize) {
         self.taken_back.extend(self.drawn().get(kept).map(|&token| (kept, token)));
         self.tokens.truncate(self.prompt_tokens + kept);
-        self.ending = None;
+        (self.ending, self.streaming) = (None, None);
+    }
+
+    /// Whether it goes on although the step that it was in has failed.
+    pub fn is_spared(&self) -> bool {
+        self.streaming.is_some()
+    }
+
+    pub(super) fn sampling(&self) -> Sampling {
+        self.sampler.settings
     }
 
     /// Tokens that may still be drawn. With none, the prompt is only read into the cache.

@@ -5,14 +5,17 @@ use std::collections::HashMap;
 
 use super::{
     Ending, Generation, Slot,
-    network::{Network, Span},
+    network::{Absent, Network, Span},
     prompt_cache::PromptCache,
-    text::Vocabulary,
+    remote::Remote,
+    text::{Vocabulary, bytes},
 };
 use crate::{Error, Result, Sampling};
 
 /// Prompt tokens computed in a step: enough to fill the kernels, few enough to cancel soon.
 pub const CHUNK: usize = 64;
+/// For English, by which a remote model's context is reckoned.
+const BYTES_A_TOKEN: usize = 4;
 
 pub struct LanguageModel {
     pub vocabulary: Vocabulary,
@@ -20,6 +23,7 @@ pub struct LanguageModel {
     /// Whether to guess ahead. The text is the same either way.
     pub drafting: bool,
     network: Box<dyn Network>,
+    remote: Option<Remote>,
     pub(super) disk: Option<PromptCache>,
     held: HashMap<Slot, Held>,
     steps: u64,
@@ -58,6 +62,7 @@ impl LanguageModel {
             limits,
             network,
             drafting: true,
+            remote: None,
             disk: None,
             held: HashMap::new(),
             steps: 0,
@@ -65,6 +70,19 @@ impl LanguageModel {
             spans,
             logits,
         }
+    }
+
+    pub(super) fn at(remote: Remote, context: usize) -> Result<Self> {
+        let limits =
+            Limits { context: context * BYTES_A_TOKEN, tokens: bytes::TOKENS, cached: usize::MAX };
+        Ok(Self {
+            remote: Some(remote),
+            ..Self::new(Box::new(Absent), bytes::vocabulary()?, limits)
+        })
+    }
+
+    pub fn remote(&self) -> Option<&Remote> {
+        self.remote.as_ref()
     }
 
     pub fn start(
@@ -124,6 +142,9 @@ impl LanguageModel {
     /// Advances every unfinished generation in one batch, by a stretch of its prompt or by
     /// at least one token. At most `chunk` prompt tokens are computed, shared out in order.
     pub fn step(&mut self, generations: &mut [&mut Generation], chunk: usize) -> Result<()> {
+        if let Some(remote) = &self.remote {
+            return remote.step(&self.vocabulary, generations);
+        }
         self.gather(generations, chunk);
         if !self.batch.is_empty() {
             self.spans.retain(|span| span.len > 0);

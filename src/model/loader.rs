@@ -1,6 +1,8 @@
 //! Loads a model for each role, on the chosen device.
 
 use std::{
+    cell::{Cell, OnceCell},
+    path::PathBuf,
     rc::Rc,
     sync::{
         Arc,
@@ -18,9 +20,10 @@ use super::{
         Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
     },
     prompt_cache::PromptCache,
+    remote::{Endpoint, Meter, Remote},
     t5::T5,
     text::Vocabulary,
-    weights::{Checkpoint, Gguf, Packed, Plan, Usage, Use},
+    weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
 };
 use crate::{
     Config, Device, Error, ErrorKind, Progress, Quant, Result,
@@ -29,6 +32,9 @@ use crate::{
 
 /// Judges run before the first word, where integer products are worth their small error.
 const JUDGE_FORMAT: Format = Format::Q8;
+
+/// The name of the summariser that is no model.
+pub(super) const RULES: &str = "rules";
 
 /// What rewrites a talk as facts.
 pub enum Summariser {
@@ -46,6 +52,9 @@ pub struct Loader {
     pub(super) device: candle_core::Device,
     pub(super) route: Route,
     closing: Arc<AtomicBool>,
+    meter: OnceCell<Arc<Meter>>,
+    /// The packed file that was opened last.
+    pub(super) last_packed: Cell<Option<PathBuf>>,
 }
 
 /// Which code runs a model.
@@ -75,7 +84,15 @@ impl Loader {
             )
         })?;
         let route = if device.is_cpu() { Route::Kernels } else { Route::Quantised };
-        Ok(Self { config, cores: Rc::new(cores), device, route, closing })
+        Ok(Self {
+            config,
+            cores: Rc::new(cores),
+            device,
+            route,
+            closing,
+            meter: OnceCell::new(),
+            last_packed: Cell::default(),
+        })
     }
 
     /// The vector code or the GPU that runs the models.
@@ -88,11 +105,24 @@ impl Loader {
     }
 
     pub(super) fn report(&self, task: &str, done: u64, total: u64) -> Result<()> {
-        (self.config.observer.0)(&Progress { task, done, total });
+        (self.config.observer.0)(&Progress { task: task.into(), done, total });
         if self.closing.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Internal, "the engine was dropped while it loaded"));
         }
         Ok(())
+    }
+
+    pub(super) fn remote(&self, endpoint: &Endpoint) -> Result<Remote> {
+        let meter = self
+            .meter
+            .get()
+            .cloned()
+            .map_or_else(|| Meter::open(&self.config.endpoints).map(Arc::new), Ok)?;
+        Ok(Remote::new(
+            endpoint,
+            Arc::clone(self.meter.get_or_init(|| meter)),
+            Arc::clone(&self.closing),
+        ))
     }
 
     /// Fetches and prepares a model of any role.
@@ -110,6 +140,12 @@ impl Loader {
         }
     }
 
+    /// `None` leaves it to a GGUF file, or else means 4 bits.
+    pub(super) fn quant_of(&self, source: &Source) -> Result<Option<Quant>> {
+        let asked = self.config.quant.or(source.entry.and_then(|entry| entry.quant));
+        Ok(Label::of(source)?.map_or(asked, |label| label.quant))
+    }
+
     pub fn language(&self, name: &str) -> Result<LanguageModel> {
         let source = Source::locate(name, self)?;
         let mut gguf = source.is_gguf().then(|| Gguf::open(&source.path)).transpose()?;
@@ -123,7 +159,7 @@ impl Loader {
 
         let mut plan = Plan::default();
         let layout = Layout::plan(&mut plan, &shape, gguf.is_some());
-        let quant = self.config.quant.or(source.entry.and_then(|entry| entry.quant));
+        let quant = self.quant_of(&source)?;
         plan.choose_formats(|part| match (quant, &gguf) {
             (None, Some(gguf)) => gguf.format(&part.name),
             _ => quant.unwrap_or(Quant::Q4).into(),
@@ -177,7 +213,7 @@ impl Loader {
     pub fn embedder(&self, name: &str) -> Result<Embedder> {
         let source = Source::locate(name, self)?;
         let (shape, plan, layout) = plan_encoder(&source, Format::F16)?;
-        let sample = Checkpoint::open(&source)?.sample(&plan)?;
+        let sample = sample(&source, &plan)?;
         Embedder::new(&source, &shape, self.encoder(&source, &shape, plan, layout)?, &sample)
     }
 
@@ -213,7 +249,7 @@ impl Loader {
 
     pub fn summariser(&self) -> Result<Summariser> {
         let name = match self.config.summariser.as_deref() {
-            Some(name) if name.eq_ignore_ascii_case("rules") => return Ok(Summariser::Rules),
+            Some(name) if name.eq_ignore_ascii_case(RULES) => return Ok(Summariser::Rules),
             Some(name) if name != self.config.model => name,
             _ => return Ok(Summariser::Speaker),
         };
@@ -251,7 +287,15 @@ impl Loader {
     }
 }
 
-fn plan_encoder(source: &Source, format: Format) -> Result<(Shape, Plan, BertLayout)> {
+/// A few of an embedder's numbers, which tell it from any other.
+pub(super) fn sample(source: &Source, plan: &Plan) -> Result<Vec<f32>> {
+    match Label::of(source)? {
+        Some(label) => Ok(label.sample.into_iter().map(f32::from_bits).collect()),
+        None => Checkpoint::open(source)?.sample(plan),
+    }
+}
+
+pub(super) fn plan_encoder(source: &Source, format: Format) -> Result<(Shape, Plan, BertLayout)> {
     let config = read_json(&source.path.join("config.json"))?;
     let shape = Shape::encoder(&source.name, &config)?;
     let mut plan = Plan::default();

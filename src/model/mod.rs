@@ -1,14 +1,18 @@
 //! The models: a causal language model, an embedder, a summary model and three small judges.
 
 mod bart;
+mod bundle;
 mod embedder;
 mod fetch;
 mod generation;
+#[cfg(any(feature = "download", feature = "remote"))]
+mod http;
 mod judge;
 mod language;
 mod loader;
 mod network;
 mod prompt_cache;
+pub mod remote;
 mod roles;
 mod sampler;
 #[cfg(test)]
@@ -19,6 +23,7 @@ mod tests;
 mod text;
 mod weights;
 
+pub use bundle::read_bundle;
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

@@ -1,7 +1,7 @@
 //! The models of an engine, each loaded when it is first needed.
 
 use super::{Embedder, Judge, LanguageModel, Loader, Summariser, judge::Task};
-use crate::Result;
+use crate::{Config, Result};
 
 pub struct Models {
     pub loader: Loader,
@@ -35,13 +35,22 @@ impl Models {
     }
 
     pub fn load_all(&mut self) -> Result<()> {
-        self.language()?;
-        self.embedder()?;
-        self.summariser()?;
-        // Fetched and packed now, and opened in the first idle moment.
-        Task::ALL.into_iter().try_for_each(|task| {
-            task.model(&self.loader.config).map_or(Ok(()), |name| self.loader.prepare_judge(name))
-        })
+        let steps: [fn(&mut Self) -> Result<()>; 4] = [
+            |models| models.language().map(drop),
+            |models| models.embedder().map(drop),
+            |models| models.summariser().map(drop),
+            // Fetched and packed now, and opened in the first idle moment.
+            |Self { loader, .. }| {
+                let mut names = Task::ALL.into_iter().filter_map(|task| task.model(&loader.config));
+                names.try_for_each(|name| loader.prepare_judge(name))
+            },
+        ];
+        let total = steps.len() as u64;
+        for (done, step) in (0..).zip(steps) {
+            self.loader.report("Loading", done, total)?;
+            step(self)?;
+        }
+        self.loader.report("Loading", total, total)
     }
 
     fn judge(&mut self, task: Task) -> Result<Option<&mut Judge>> {
@@ -63,11 +72,19 @@ impl Models {
     }
 
     pub fn language(&mut self) -> Result<&mut LanguageModel> {
-        loaded(&mut self.language, || self.loader.language(&self.loader.config.model))
+        let Config { endpoints, model, context, .. } = &self.loader.config;
+        loaded(&mut self.language, || match &endpoints.generation {
+            Some(endpoint) => LanguageModel::at(self.loader.remote(endpoint)?, *context),
+            None => self.loader.language(model),
+        })
     }
 
     pub fn embedder(&mut self) -> Result<&mut Embedder> {
-        loaded(&mut self.embedder, || self.loader.embedder(&self.loader.config.embedder))
+        let Config { endpoints, embedder, .. } = &self.loader.config;
+        loaded(&mut self.embedder, || match &endpoints.embeddings {
+            Some(endpoint) => Embedder::at(self.loader.remote(endpoint)?),
+            None => self.loader.embedder(embedder),
+        })
     }
 
     pub fn summariser(&mut self) -> Result<&mut Summariser> {

@@ -5,37 +5,22 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use serde_json::json;
-use tokenizers::{Tokenizer, pre_tokenizers::byte_level::ByteLevel};
+use tokenizers::Tokenizer;
+
+pub use super::text::bytes::TEMPLATE;
 
 use super::{
     Embedder, LanguageModel, Slot,
     language::Limits,
     network::{Network, Span},
-    text::{ChatTemplate, Vocabulary},
+    text::bytes::{self, END, TOKENS},
 };
 use crate::Result;
 
-const END: u32 = 257;
-const TOKENS: usize = 258;
 const WIDTH: usize = 256;
-pub const TEMPLATE: &str = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}\
-    {% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}";
 
-/// A token for each byte, and two control tokens.
 pub fn byte_tokenizer() -> Tokenizer {
-    let mut alphabet: Vec<char> = ByteLevel::alphabet().into_iter().collect();
-    alphabet.sort_unstable();
-    let vocab: HashMap<char, usize> = alphabet.into_iter().zip(0..).collect();
-    let control = |id: u32, content: &str| json!({ "id": id, "content": content, "special": true, "single_word": false, "lstrip": false, "rstrip": false, "normalized": false });
-    let bytes = json!({ "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false });
-    let file = json!({
-        "added_tokens": [control(256, "<|im_start|>"), control(END, "<|im_end|>")],
-        "pre_tokenizer": bytes,
-        "decoder": bytes,
-        "model": { "type": "BPE", "vocab": vocab, "merges": [] },
-    });
-    Tokenizer::from_bytes(file.to_string()).unwrap()
+    bytes::tokenizer().unwrap()
 }
 
 #[derive(Default)]
@@ -111,11 +96,7 @@ impl Network for Scripted {
 }
 
 pub fn language(script: Arc<Mutex<Script>>, context: usize, cached: usize) -> LanguageModel {
-    let vocabulary = Vocabulary::new(
-        byte_tokenizer(),
-        Some(ChatTemplate::new("scripted", TEMPLATE, "", "").unwrap()),
-    )
-    .unwrap();
+    let vocabulary = bytes::vocabulary().unwrap();
     let network = Scripted { script, tokenizer: byte_tokenizer(), sequences: HashMap::new() };
     LanguageModel::new(Box::new(network), vocabulary, Limits { context, tokens: TOKENS, cached })
 }
@@ -148,6 +129,7 @@ pub fn embedder() -> Embedder {
         tokenizer: byte_tokenizer(),
         width: WIDTH,
         first_token: false,
+        remote: None,
         fixed: HashMap::new(),
     }
 }

@@ -8,17 +8,18 @@ use toml::Spanned;
 use super::{
     Persona,
     action::ActionEntry,
+    blocklist::BlockedEntry,
     shop::ShopEntry,
     source::Source,
     state::{Condition, StateEntry},
 };
 use crate::{
-    Result,
+    Result, Sharing,
     store::{DEFAULT_RATING, MAX_MEMORY_CHARS, MAX_NAME_CHARS},
 };
 
 const MAX_DESCRIPTION_CHARS: usize = 4000;
-const MAX_GREETING_CHARS: usize = 1000;
+pub const MAX_GREETING_CHARS: usize = 1000;
 
 /// A memory that the author gave.
 #[derive(Debug, Clone)]
@@ -27,6 +28,10 @@ pub struct Known {
     pub rating: u8,
     /// It is a secret until all of these hold.
     pub when: Vec<Condition>,
+    /// Words that call it up.
+    pub keys: Vec<String>,
+    /// It is private if it names the player.
+    pub sharing: Sharing,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +46,8 @@ struct PersonaFile {
     #[serde(default)]
     memories: Vec<MemoryEntry>,
     shop: Option<ShopEntry>,
+    #[serde(default)]
+    blocked: BlockedEntry,
     #[serde(default)]
     actions: Vec<ActionEntry>,
     #[serde(default)]
@@ -87,6 +94,8 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
             text: source.text("the memory", &memory.text, MAX_MEMORY_CHARS)?,
             rating: rating.map_or(DEFAULT_RATING, |rating| rating as u8),
             when: source.conditions(&memory.when, &state)?,
+            keys: Vec::new(),
+            sharing: Sharing::Players,
         })
     };
     Ok(Persona {
@@ -99,6 +108,8 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
         memories: entry.memories.iter().map(memory).collect::<Result<_>>()?,
         shop: entry.shop.map(|shop| source.shop(&shop, &cues)).transpose()?,
         actions: source.actions(&entry.actions, &state, &cues)?,
+        blocked: source.blocklist(&entry.blocked)?,
+        card: None,
         cues,
         state,
         name,

@@ -1,13 +1,17 @@
 //! A persona: the file that an NPC is made from.
 
 mod action;
+mod blocklist;
+mod card;
 mod file;
 mod lines;
 mod shop;
 mod source;
 mod state;
 
-use std::{fs::File, io::Read, path::Path};
+use std::{path::Path, sync::Arc};
+
+pub use blocklist::Blocklist;
 
 pub(crate) use action::{Argument, Deed, Free};
 pub(crate) use file::Known;
@@ -18,10 +22,13 @@ pub(crate) use state::{BUILT_IN, State};
 
 use crate::{
     Error, ErrorKind, Result,
-    text::{decode, nearest},
+    files::{read_up_to, text_of},
+    store::DEFAULT_PLAYER,
+    text::nearest,
 };
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+/// A card may carry pictures and sound beside its text.
+pub(crate) const MAX_FILE_BYTES: usize = 256 << 20;
 
 /// Short names and files, compiled in from `personas/`.
 pub(crate) const BUNDLED: [(&str, &str); 6] = [
@@ -48,15 +55,18 @@ pub struct Persona {
     pub(crate) cues: Vec<String>,
     /// The starting value of each key that conditions read.
     pub(crate) state: State,
+    pub(crate) blocked: Blocklist,
+    /// The card that it was made from, which speaks of each player by name.
+    card: Option<Arc<card::Card>>,
 }
 
 impl Persona {
-    /// Reads a TOML file, or a bundled persona by its trade (`blacksmith`) or its name (`Brenna`).
+    /// Reads a TOML file, a character card, or a bundled persona by its trade (`blacksmith`) or its name (`Brenna`).
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();
         let given = path.display().to_string();
         if path.exists() && !path.is_dir() {
-            return Self::read(path, &given);
+            return Self::parse(&given, &read_up_to(path, MAX_FILE_BYTES)?);
         }
         let completed = path.with_added_extension("toml");
         Self::bundled(&given)
@@ -74,7 +84,7 @@ impl Persona {
         let hint =
             nearest(given, names).map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
         let message = format!(
-            "there is no persona file {given}; give a TOML file or one of {}.{hint}",
+            "there is no persona file {given}; give a TOML file, a character card or one of {}.{hint}",
             names.join(", ")
         );
         Err(Error::new(ErrorKind::Persona, message))
@@ -83,6 +93,11 @@ impl Persona {
     /// Reads a persona from TOML text.
     pub fn from_toml(text: &str) -> Result<Self> {
         file::parse("persona", text.trim_start_matches('\u{FEFF}'))
+    }
+
+    /// Reads the bytes of a TOML file or a character card, such as an asset packed into a game.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::parse("persona", bytes)
     }
 
     /// The NPC's name.
@@ -95,22 +110,33 @@ impl Persona {
         self.greeting.as_deref()
     }
 
-    fn read(path: &Path, shown: &str) -> Result<Self> {
-        let refuse = |fault: String| Error::new(ErrorKind::Persona, format!("{shown}{fault}"));
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| Error::io("read", path, cause))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(refuse(format!(
-                " is over the limit of {} MB for a persona; shorten it",
-                MAX_FILE_BYTES >> 20
-            )));
-        }
-        let text = decode(&bytes).map_err(|line| {
-            refuse(format!(":{line}: this is not UTF-8 text; save the file as UTF-8"))
-        })?;
-        file::parse(shown, &text)
+    /// The persona as `player` meets it.
+    pub(crate) fn addressing(self, player: &str) -> Self {
+        self.card.clone().map_or(self, |card| card.persona(player))
+    }
+
+    fn parse(shown: &str, bytes: &[u8]) -> Result<Self> {
+        let read = || {
+            if bytes.len() > MAX_FILE_BYTES {
+                return Err(Error::input(format!(
+                    "{shown} is over the limit of {} MB for a persona; make it smaller",
+                    MAX_FILE_BYTES >> 20
+                )));
+            }
+            let text = match card::unwrapped(shown, bytes)? {
+                Some(text) => text,
+                None => match text_of(shown, bytes)? {
+                    text if text.trim_start().starts_with('{')
+                        || shown.to_lowercase().ends_with(".json") =>
+                    {
+                        text
+                    }
+                    text => return file::parse(shown, &text),
+                },
+            };
+            Ok(Arc::new(card::Card::parse(shown, &text)?).persona(DEFAULT_PLAYER))
+        };
+        read().map_err(|error| Error::new(ErrorKind::Persona, error.to_string()))
     }
 }
 

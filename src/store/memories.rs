@@ -124,19 +124,19 @@ impl Store {
     pub fn set_authored<'a>(
         &self,
         owner: &Owner,
-        wanted: impl Iterator<Item = (&'a str, u8)>,
+        wanted: impl Iterator<Item = (&'a str, u8, Sharing)>,
     ) -> Result<()> {
         let mut stored: HashMap<String, (i64, u8)> = self.sql(|connection| {
             let mut query = connection.prepare(
-                "SELECT text, id, rating FROM memories WHERE npc = ? AND origin = 'persona'",
+                "SELECT text, id, rating FROM memories WHERE npc = ? AND ifnull(player = ?, 1) AND origin = 'persona'",
             )?;
             query
-                .query_map([&owner.npc], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?
+                .query_map([&owner.npc, &owner.player], |row| Ok((row.get(0)?, (row.get(1)?, row.get(2)?))))?
                 .collect()
         })?;
         let mut seen = std::collections::HashSet::new();
         self.atomically(|| {
-            for (text, rating) in wanted.filter(|(text, _)| seen.insert(*text)) {
+            for (text, rating, sharing) in wanted.filter(|(text, ..)| seen.insert(*text)) {
                 match stored.remove(text) {
                     Some((_, old)) if old == rating => {}
                     Some((id, _)) => self.change(
@@ -144,10 +144,8 @@ impl Store {
                         params![rating, id],
                     )?,
                     None => {
-                        let memory = Memory {
-                            sharing: Sharing::Players,
-                            ..Memory::unsaved(text, rating, Origin::Persona)
-                        };
+                        let memory =
+                            Memory { sharing, ..Memory::unsaved(text, rating, Origin::Persona) };
                         self.add_memory(owner, &memory, None)?;
                     }
                 }

@@ -17,8 +17,8 @@ use std::{
 };
 
 pub use records::{
-    DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId,
-    Origin, Owner, Sharing, Side, TalkId,
+    DEFAULT_PLAYER, DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory,
+    MemoryId, Origin, Owner, Sharing, Side, TalkId, UNNAMED,
 };
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 

@@ -4,6 +4,10 @@ use std::{fmt, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+/// The player of a game that names none. The NPC then uses the name that they give.
+pub const DEFAULT_PLAYER: &str = "player";
+/// What stands for that name until then.
+pub const UNNAMED: &str = "the visitor";
 pub const DEFAULT_RATING: u8 = 5;
 pub const MAX_MEMORY_CHARS: usize = 8000;
 pub const MAX_NAME_CHARS: usize = 100;

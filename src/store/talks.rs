@@ -53,6 +53,14 @@ impl Store {
         })
     }
 
+    /// A line with nothing left is removed.
+    pub fn shorten_line(&self, line: LineId, text: &str) -> Result<()> {
+        match text {
+            "" => self.run("DELETE FROM lines WHERE id = ?", [line.0]),
+            _ => self.run("UPDATE lines SET text = ? WHERE id = ?", (text, line.0)),
+        }
+    }
+
     pub fn mark_written(&self, line: LineId) -> Result<()> {
         self.sql(|connection| {
             connection

@@ -50,11 +50,16 @@ fn editing_a_persona_keeps_what_was_learnt_and_what_was_forgotten() {
     let (store, owner) =
         (Store::open(&folder.path().join("a.db")).unwrap(), owner("Brenna", "Rowan"));
     store
-        .set_authored(&owner, [("kept", 3), ("cut", 5), ("forgotten", 5), ("kept", 3)].into_iter())
+        .set_authored(
+            &owner,
+            [("kept", 3), ("cut", 5), ("forgotten", 5), ("kept", 3)].map(shared).into_iter(),
+        )
         .unwrap();
     add(&store, &owner, "learnt", Sharing::Private).unwrap();
     store.forget(&store.memories(&owner, "").unwrap()[2].0).unwrap();
-    store.set_authored(&owner, [("kept", 9), ("forgotten", 5), ("new", 5)].into_iter()).unwrap();
+    store
+        .set_authored(&owner, [("kept", 9), ("forgotten", 5), ("new", 5)].map(shared).into_iter())
+        .unwrap();
     assert_eq!(texts(&store, &owner), ["kept", "learnt", "new"]);
     assert_eq!(store.memories(&owner, "").unwrap()[0].0.rating, 9);
 }
@@ -150,4 +155,8 @@ fn a_save_of_each_version_opens_whole() {
         assert_eq!(store.known_as(&owner).unwrap().as_deref(), Some("Rowan"));
         assert_eq!(store.unwritten_lines(&owner).unwrap()[0].text, "I keep bees.");
     }
+}
+
+fn shared((text, rating): (&str, u8)) -> (&str, u8, Sharing) {
+    (text, rating, Sharing::Players)
 }

@@ -54,6 +54,17 @@ pub fn decode(bytes: &[u8]) -> std::result::Result<String, usize> {
     Ok(text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The length of `text` without its spaces, which callers may have joined in another way.
+pub fn marks(text: &str) -> usize {
+    text.chars().filter(|c| !c.is_whitespace()).count()
+}
+
+/// The start of `text` that has `count` [`marks`].
+pub fn first_marks(text: &str, count: usize) -> &str {
+    let next = text.char_indices().filter(|(_, c)| !c.is_whitespace()).nth(count);
+    next.map_or(text, |(at, _)| text[..at].trim_end())
+}
+
 /// The choice that `given` is most likely a slip for.
 pub fn nearest<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given: String = given.to_lowercase().chars().take(64).collect();

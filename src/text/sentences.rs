@@ -24,6 +24,12 @@ pub fn ends_in_abbreviation(text: &str) -> bool {
     is_initial || listed(ABBREVIATIONS, word) || listed("e.g i.e", word)
 }
 
+/// Whether `sentence` has come to its end.
+pub fn is_finished(sentence: &str) -> bool {
+    let rest = sentence.trim_end_matches(['"', '\'', ')']).strip_suffix(is_terminator);
+    rest.is_some_and(|rest| !ends_in_abbreviation(rest))
+}
+
 pub fn sentences(text: &str) -> Vec<&str> {
     let (mut found, mut start) = (Vec::new(), 0);
     for (at, c) in text.char_indices().filter(|&(_, c)| is_terminator(c)) {

@@ -23,8 +23,16 @@ pub struct Till {
     pub shop: Shop,
     pub bargain: Bargain,
     pub veto: Option<Veto>,
+    /// The game is sent a proposal before each offer and deal.
+    pub asks_first: bool,
+    /// It has refused the one for the line in hand.
+    pub is_forbidden: bool,
     store: Rc<Store>,
     owner: Owner,
+}
+
+fn binds(trade: &Trade) -> bool {
+    matches!(trade.outcome, Verdict::Offered | Verdict::Done) || trade.intent == Intent::Haggle
 }
 
 impl Till {
@@ -34,7 +42,15 @@ impl Till {
                 .iter()
                 .try_for_each(|item| store.author_stock(&owner, &item.name, item.stock))
         })?;
-        Ok(Self { shop, bargain: Bargain::default(), veto: None, store, owner })
+        Ok(Self {
+            shop,
+            bargain: Bargain::default(),
+            veto: None,
+            asks_first: false,
+            is_forbidden: false,
+            store,
+            owner,
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -47,6 +63,32 @@ impl Till {
 
     /// The verdict on `line`, if it is about trade. Nothing is saved before [`Self::settle`].
     pub fn rule(&mut self, line: &str, npc: &str, sense: &mut Sense<'_>) -> Result<Option<Ruling>> {
+        let Some(mut ruling) = self.decide(line, npc, sense)? else { return Ok(None) };
+        if binds(&ruling.trade)
+            && (self.is_forbidden
+                || self.veto.as_mut().is_some_and(|forbids| forbids(&ruling.trade)))
+        {
+            let purse = self.store.purse(&self.owner, &self.shop.currency)?;
+            (self.bargain.offer, ruling.trade.purse) = (None, purse);
+            ruling = ruling.refused(Refusal::Vetoed);
+        }
+        Ok(Some(ruling))
+    }
+
+    /// The trade that a veto would be asked about, with the bargain left as it was.
+    pub fn preview(
+        &mut self,
+        line: &str,
+        npc: &str,
+        sense: &mut Sense<'_>,
+    ) -> Result<Option<Trade>> {
+        let before = self.bargain.clone();
+        let ruling = self.decide(line, npc, sense);
+        self.bargain = before;
+        Ok(ruling?.map(|ruling| ruling.trade).filter(binds))
+    }
+
+    fn decide(&mut self, line: &str, npc: &str, sense: &mut Sense<'_>) -> Result<Option<Ruling>> {
         if !self.is_open() {
             return Ok(None);
         }
@@ -60,14 +102,7 @@ impl Till {
             goods.iter().find(|(held, _)| *held == name).map_or(0, |(_, count)| *count)
         };
         let player = Holdings { purse, goods: self.shop.items.iter().map(held).collect() };
-        let mut ruling = self.bargain.decide(&request, &self.shop, &player);
-        let binds = matches!(ruling.trade.outcome, Verdict::Offered | Verdict::Done)
-            || ruling.trade.intent == Intent::Haggle;
-        if binds && self.veto.as_mut().is_some_and(|forbids| forbids(&ruling.trade)) {
-            (self.bargain.offer, ruling.trade.purse) = (None, purse);
-            ruling = ruling.refused(Refusal::Vetoed);
-        }
-        Ok(Some(ruling))
+        Ok(Some(self.bargain.decide(&request, &self.shop, &player)))
     }
 
     /// Writes a trade that is done to the save.

@@ -9,24 +9,25 @@ use question::{Question, Wanted};
 
 use super::{Answer, Mind, lead, notes, plan::Plan, prompts};
 use crate::{
-    Memory, Origin, Recalled, Result,
+    Config, Memory, Origin, Recalled, Result,
     memory::{Gist, is_follow_up, without_source},
     model::Models,
     text::{
         english::{has_rival, is_capitalised, is_fellow, listed, tokens, words},
         retold, rewrite, sentences,
     },
-    trade::Audit,
 };
 
 /// The cosine below which a memory has nothing to do with a remark, whatever its rating.
 const RELEVANT: f32 = 0.25;
+/// The most memories that keys call up in a turn.
+const KEYED: usize = 2;
 
 impl Mind {
     pub(super) fn plan_from_memory(&mut self, line: &str, models: &mut Models) -> Result<Plan> {
         let mut plan = Plan::default();
         let puzzled = lead::for_line(line, &self.persona);
-        let audit = self.till.is_open().then(|| Audit::of_small_talk(&self.till.shop));
+        let audit = self.small_talk_audit();
         let is_about_goods = audit.as_ref().is_some_and(|audit| audit.is_in_play(line));
         let is_dealing = self.till.bargain.offer.is_some();
         (plan.screen.holds, plan.screen.audit) = (is_about_goods || is_dealing, audit);
@@ -62,7 +63,26 @@ impl Mind {
             (plan.notes, plan.reply.answer, plan.suppressed) =
                 (reminders, Some(Answer::Known), format!("which{}", prompts::DOUBTING));
         }
+        self.add_keyed(line, &mut plan, models)?;
         Ok(plan)
+    }
+
+    /// A memory with keys is called up by any of them, however unlike the line it is.
+    fn add_keyed(&mut self, line: &str, plan: &mut Plan, models: &mut Models) -> Result<()> {
+        if self.memories.keyed(line).is_empty() {
+            return Ok(());
+        }
+        let Config { recall, weights, .. } = models.loader.config;
+        let top = self.memories.keyed(line).len().min(recall).min(KEYED);
+        for found in self.memories.search(models, line, top, weights)? {
+            if !plan.notes.contains(&found.memory) {
+                plan.notes.push(found.memory.clone());
+            }
+            if !plan.reply.recalled.iter().any(|other| other.memory.id == found.memory.id) {
+                plan.reply.recalled.insert(0, found);
+            }
+        }
+        Ok(())
     }
 
     /// A follow-up is looked up together with the line that it follows.
@@ -73,7 +93,12 @@ impl Mind {
         subject.map_or_else(|| query.to_owned(), |subject| format!("{subject} {query}"))
     }
 
-    fn plan_remark(&mut self, line: &str, plan: &mut Plan, models: &mut Models) -> Result<()> {
+    pub(super) fn plan_remark(
+        &mut self,
+        line: &str,
+        plan: &mut Plan,
+        models: &mut Models,
+    ) -> Result<()> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
         let mut recalled =
             self.memories.search(models, &self.with_subject(line, line), 2 * top, weights)?;

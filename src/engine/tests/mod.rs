@@ -61,7 +61,11 @@ impl Stage {
                 scripted::embedder(),
             ))
         });
-        Self { engine: Engine { link: Arc::new(link.unwrap()) }, script, folder }
+        Self {
+            engine: Engine { link: Arc::new(link.unwrap()), progress: Arc::default() },
+            script,
+            folder,
+        }
     }
 
     /// As if the process had ended and another begun.

@@ -5,21 +5,16 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
-    sync::Arc,
     thread,
     time::Duration,
 };
 
 use sha2::Digest;
-use ureq::{
-    Agent, RequestBuilder,
-    tls::{RootCerts, TlsConfig},
-    typestate::WithoutBody,
-};
+use ureq::{Agent, RequestBuilder, typestate::WithoutBody};
 
 use super::{
     hub::{self, Repository, is_plain_name},
-    source::{REQUIRED_FILES, WEIGHT_FILES, weight_files},
+    source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files},
 };
 use crate::{
     Error, ErrorKind, Result,
@@ -27,12 +22,6 @@ use crate::{
     model::Loader,
 };
 
-const OPTIONAL_FILES: [&str; 4] = [
-    "tokenizer_config.json",
-    "chat_template.jinja",
-    "sentence_bert_config.json",
-    "1_Pooling/config.json",
-];
 /// Tries in a row that may bring nothing before a download is given up.
 const ATTEMPTS: u32 = 3;
 
@@ -88,23 +77,11 @@ pub fn fetch_model(name: &str, repository: &Repository, loader: &Loader) -> Resu
 
 impl<'a> Download<'a> {
     fn new(name: &'a str, repository: &'a Repository, loader: &'a Loader) -> Self {
-        #[allow(
-            deprecated,
-            reason = "ring builds anywhere with a C compiler, and the files are public"
-        )]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .build();
         let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let patience = setting("HF_HUB_DOWNLOAD_TIMEOUT")
             .and_then(|seconds| seconds.parse().ok())
             .unwrap_or(30);
-        let agent = Agent::config_builder()
-            .tls_config(tls)
-            .user_agent("townsfolk")
-            .http_status_as_error(false)
-            .timeout_connect(Some(Duration::from_secs(15)))
+        let agent = crate::model::http::client()
             .timeout_per_read(Some(Duration::from_secs(patience)))
             .build()
             .new_agent();

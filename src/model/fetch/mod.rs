@@ -7,4 +7,6 @@ mod hub;
 mod source;
 
 pub use catalogue::ModelInfo;
+#[cfg(feature = "cli")]
+pub use source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES};
 pub use source::{Source, read_json};

@@ -24,6 +24,14 @@ pub const WEIGHT_FILES: [&str; 4] = [
 ];
 pub const REQUIRED_FILES: [&str; 2] = ["config.json", "tokenizer.json"];
 
+#[cfg(any(feature = "download", feature = "cli"))]
+pub const OPTIONAL_FILES: [&str; 4] = [
+    "tokenizer_config.json",
+    "chat_template.jinja",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+];
+
 /// A model whose files are on disk.
 pub struct Source {
     /// What to call it in messages.

@@ -33,3 +33,12 @@ pub trait Network {
         None
     }
 }
+
+/// Stands for the network of a remote model.
+pub struct Absent;
+
+impl Network for Absent {
+    fn forward(&mut self, _: &[u32], _: &[Span], _: &mut Vec<f32>) -> Result<()> {
+        Err(crate::Error::input("a remote model cannot be measured in this way; give a local one"))
+    }
+}

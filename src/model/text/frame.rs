@@ -12,6 +12,16 @@ pub enum Voice {
     Assistant,
 }
 
+impl Voice {
+    pub fn role(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::User => "user",
+            Self::Assistant => "assistant",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Message {
     pub voice: Voice,
@@ -121,12 +131,7 @@ impl ChatTemplate {
         let merged = self.alternating.then(|| turn_about(prompt.messages));
         let messages = merged.as_deref().unwrap_or(prompt.messages);
         let stand_in = |(number, message): (usize, &Message)| {
-            let role = match message.voice {
-                Voice::System => "system",
-                Voice::User => "user",
-                Voice::Assistant => "assistant",
-            };
-            context! { role, content => format!("{PLACEHOLDER}{number}{PLACEHOLDER}") }
+            context! { role => message.voice.role(), content => format!("{PLACEHOLDER}{number}{PLACEHOLDER}") }
         };
         let stand_ins: Vec<Value> = messages.iter().enumerate().map(stand_in).collect();
         let values =

@@ -1,5 +1,6 @@
 //! Between a talk and a model's tokens.
 
+pub mod bytes;
 mod frame;
 mod vocabulary;
 

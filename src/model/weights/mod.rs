@@ -2,10 +2,14 @@
 
 mod checkpoint;
 mod gguf;
+mod label;
 mod packed;
 mod plan;
 
 pub use checkpoint::Checkpoint;
 pub use gguf::Gguf;
+pub use label::Label;
+#[cfg(feature = "cli")]
+pub use packed::LAYOUT;
 pub use packed::{Packed, Usage};
 pub use plan::{Order, Part, Plan, Use, WeightId};

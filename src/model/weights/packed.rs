@@ -15,7 +15,7 @@ use bytemuck::cast_slice;
 use candle_core::DType;
 use memmap2::Mmap;
 
-use super::{Checkpoint, Plan, Use, WeightId, plan::Weight};
+use super::{Checkpoint, Label, Plan, Use, WeightId, plan::Weight};
 use crate::{
     Error, Result,
     files::{fingerprint, write_whole},
@@ -23,8 +23,9 @@ use crate::{
     model::{Loader, fetch::Source},
 };
 
-/// Raise this when the packed layout or the quantiser changes.
-const LAYOUT: u32 = 2;
+/// Raise this when the packed layout or the order of a plan changes. Bundles that games have
+/// shipped hold the old one, so it must then still be read.
+pub const LAYOUT: u32 = 2;
 const LINE: usize = 64;
 /// Rows converted to floats at a time, which bounds the memory that packing takes.
 const ROWS_AT_A_TIME: usize = 1024;
@@ -59,7 +60,11 @@ impl Packed {
         loader: &Loader,
         calibrate: Option<impl FnOnce(Self) -> Result<Usage>>,
     ) -> Result<Self> {
-        let fingerprint = fingerprint(format!("{LAYOUT} {} {plan:?}", source.stamp()?));
+        let label = Label::of(source)?;
+        let fingerprint = match &label {
+            Some(label) => label.fingerprint.clone(),
+            None => fingerprint(format!("{LAYOUT} {} {plan:?}", source.stamp()?)),
+        };
         let stem: String = source
             .name
             .rsplit(['/', '\\'])
@@ -68,8 +73,13 @@ impl Packed {
             .filter(char::is_ascii_alphanumeric)
             .collect();
         let stem = source.entry.map_or(stem, |entry| entry.name.replace('.', "_"));
-        let path =
-            loader.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"));
+        let path = match label {
+            Some(_) => source.path.join(Label::WEIGHTS),
+            None => {
+                loader.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"))
+            }
+        };
+        loader.last_packed.set(Some(path.clone()));
         let (mut starts, mut total) = (Vec::new(), 0);
         for weight in &plan.weights {
             starts.push(total);
@@ -86,6 +96,12 @@ impl Packed {
         };
         if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64) {
             return open(&path);
+        }
+        if label.is_some() {
+            return Err(Error::model(format!(
+                "{} is missing or cut off; copy the bundle again, or install the game again",
+                path.display()
+            )));
         }
         let checkpoint = Checkpoint::open(source)?;
         let write = |path: &Path, verb: &str, usage: &Usage| {

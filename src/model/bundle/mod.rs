@@ -1,0 +1,66 @@
+//! A bundle: the models of a game in one folder, packed and with their licences.
+
+#[cfg(feature = "cli")]
+mod write;
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::{fetch::read_json, loader::RULES};
+use crate::{Config, Error, Result};
+
+const MANIFEST: &str = "bundle.json";
+const FORMAT: u32 = 1;
+
+/// For each role, its place in the bundle.
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: u32,
+    model: String,
+    embedder: String,
+    summariser: Option<String>,
+    ranker: Option<String>,
+    reader: Option<String>,
+    comparer: Option<String>,
+}
+
+pub fn read_bundle(folder: &Path) -> Result<Config> {
+    let path = folder.join(MANIFEST);
+    if !path.is_file() {
+        return Err(Error::model(format!(
+            "{} holds no {MANIFEST}; give a folder that `townsfolk models bundle` wrote",
+            folder.display()
+        )));
+    }
+    let json = read_json(&path)?;
+    if json["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
+        return Err(Error::model(format!(
+            "{} was written by a newer Townsfolk; update Townsfolk",
+            path.display()
+        )));
+    }
+    let manifest: Manifest =
+        serde_json::from_value(json).map_err(|cause| Error::damaged(&path, cause))?;
+    let find = |name: String| {
+        let place = folder.join(&name);
+        match place.to_str() {
+            _ if name == RULES => Ok(name),
+            Some(found) if place.exists() => Ok(found.to_owned()),
+            _ => Err(Error::model(format!(
+                "{} is missing, or its path is not Unicode; copy the bundle again",
+                place.display()
+            ))),
+        }
+    };
+    Ok(Config {
+        model: find(manifest.model)?,
+        embedder: find(manifest.embedder)?,
+        summariser: manifest.summariser.map(find).transpose()?,
+        ranker: manifest.ranker.map(find).transpose()?,
+        reader: manifest.reader.map(find).transpose()?,
+        comparer: manifest.comparer.map(find).transpose()?,
+        offline: true,
+        ..Config::default()
+    })
+}

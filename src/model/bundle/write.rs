@@ -1,0 +1,215 @@
+//! Writes a bundle.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use serde_json::json;
+
+use super::{FORMAT, MANIFEST, Manifest};
+use crate::{
+    Error, Result,
+    files::write_whole,
+    kernel::Format,
+    model::{
+        Loader,
+        fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
+        loader::{RULES, plan_encoder, sample},
+        weights::{LAYOUT, Label},
+    },
+};
+
+const NOTICE: &str = "NOTICE.txt";
+const APACHE: &str = include_str!("../../../LICENSE");
+const ROLES: [&str; 6] = ["model", "embedder", "summariser", "ranker", "reader", "comparer"];
+
+struct Writer<'a> {
+    loader: &'a Loader,
+    folder: &'a Path,
+    notices: Vec<String>,
+    unlicensed: Vec<String>,
+}
+
+fn put(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
+    write_whole(path, |out| out.write_all(text.as_ref()))
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    let mut file = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+    write_whole(to, |out| io::copy(&mut file, out).map(drop))
+}
+
+fn names_in(folder: &Path) -> impl Iterator<Item = String> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+}
+
+impl Loader {
+    /// Bundles the models of the settings, and returns those whose licence text is still wanted.
+    pub fn bundle(&self, folder: &Path) -> Result<Vec<String>> {
+        let is_ours = |name: &str| {
+            ROLES.contains(&name) || [MANIFEST, NOTICE].contains(&name) || name.starts_with('.')
+        };
+        // The notice is written first, so that a bundle which was cut off can be written again.
+        if names_in(folder).any(|name| {
+            !is_ours(&name) || (!name.starts_with('.') && !folder.join(NOTICE).exists())
+        }) {
+            return Err(Error::input(format!(
+                "{} holds other files, and was left as it is; give a new or empty folder",
+                folder.display()
+            )));
+        }
+        let (config, mut writer) = (
+            &self.config,
+            Writer { loader: self, folder, notices: Vec::new(), unlicensed: Vec::new() },
+        );
+        let summariser = config.summariser.as_ref().filter(|name| **name != config.model);
+        let names = [
+            Some(&config.model),
+            Some(&config.embedder),
+            summariser,
+            config.ranker.as_ref(),
+            config.reader.as_ref(),
+            config.comparer.as_ref(),
+        ];
+        // All are fetched and packed before an older bundle is touched.
+        let prepared: Vec<Option<(Source, Option<PathBuf>)>> = names
+            .iter()
+            .map(|name| {
+                name.filter(|name| !name.eq_ignore_ascii_case(RULES))
+                    .map(|name| writer.prepare(name))
+                    .transpose()
+            })
+            .collect::<Result<_>>()?;
+        put(&folder.join(NOTICE), "")?;
+        let _ = fs::remove_file(folder.join(MANIFEST));
+        let mut places = ROLES.into_iter().zip(prepared).map(|(role, prepared)| {
+            let _ = fs::remove_dir_all(folder.join(role));
+            prepared.map(|(source, packed)| writer.write(role, &source, packed)).transpose()
+        });
+        let mut next = || places.next().unwrap_or(Ok(None));
+        let manifest = Manifest {
+            format: FORMAT,
+            model: next()?.unwrap_or_default(),
+            embedder: next()?.unwrap_or_default(),
+            summariser: next()?.or(summariser.map(|_| RULES.into())),
+            ranker: next()?,
+            reader: next()?,
+            comparer: next()?,
+        };
+        put(&folder.join(NOTICE), writer.notices.join("\n"))?;
+        put(&folder.join(MANIFEST), format!("{:#}\n", json!(manifest))).map(|()| writer.unlicensed)
+    }
+}
+
+impl Writer<'_> {
+    /// The model, and its packed weights unless it ships as it is.
+    fn prepare(&self, name: &str) -> Result<(Source, Option<PathBuf>)> {
+        let source = Source::locate(name, self.loader)?;
+        if let (Ok(model), Ok(folder)) = (source.path.canonicalize(), self.folder.canonicalize())
+            && model.starts_with(folder)
+        {
+            return Err(Error::input(format!(
+                "{name} is inside {}; bundle to another folder",
+                self.folder.display()
+            )));
+        }
+        self.loader.last_packed.take();
+        self.loader.pull(name)?;
+        // A GGUF file holds its tokenizer, and is quantised already.
+        let packed = self.loader.last_packed.take().filter(|_| !source.is_gguf());
+        Ok((source, packed))
+    }
+
+    fn write(&mut self, role: &str, source: &Source, packed: Option<PathBuf>) -> Result<String> {
+        let target = self.folder.join(role);
+        let licences = names_in(&source.path).filter(|name| {
+            ["licen", "notice"].iter().any(|start| name.to_lowercase().starts_with(start))
+        });
+        let licences: Vec<String> = licences.collect();
+        let mut files: Vec<&str> = REQUIRED_FILES
+            .into_iter()
+            .chain(OPTIONAL_FILES)
+            .chain(licences.iter().map(String::as_str))
+            .collect();
+        let mut place = role.to_owned();
+        match &packed {
+            Some(packed) => {
+                copy(packed, &target.join(Label::WEIGHTS))?;
+                let sample = if role == "embedder" {
+                    sample(source, &plan_encoder(source, Format::F16)?.1)?
+                } else {
+                    Vec::new()
+                };
+                let label = Label {
+                    layout: LAYOUT,
+                    quant: self
+                        .loader
+                        .quant_of(source)?
+                        .filter(|_| ["model", "summariser"].contains(&role)),
+                    fingerprint: Label::of(source)?.map_or_else(
+                        || crate::files::fingerprint(packed.as_os_str().as_encoded_bytes()),
+                        |label| label.fingerprint,
+                    ),
+                    sample: sample.into_iter().map(f32::to_bits).collect(),
+                };
+                put(&target.join(Label::FILE), json!(label).to_string())?;
+            }
+            None if source.is_gguf() => {
+                place += "/model.gguf";
+                copy(&source.path, &self.folder.join(&place))?;
+            }
+            None => {
+                files.extend(WEIGHT_FILES.into_iter().filter(|file| file.ends_with(".json")));
+                for file in source.weight_files()? {
+                    copy(&file, &target.join(file.file_name().unwrap_or_default()))?;
+                }
+            }
+        }
+        for file in files.into_iter().filter(|file| source.path.join(file).is_file()) {
+            copy(&source.path.join(file), &target.join(file))?;
+        }
+        self.credit(role, source, !licences.is_empty(), packed.is_some()).map(|()| place)
+    }
+
+    fn credit(
+        &mut self,
+        role: &str,
+        source: &Source,
+        has_licence: bool,
+        is_packed: bool,
+    ) -> Result<()> {
+        let licence = source.entry.map_or("not known", |entry| &entry.licence);
+        let text = match licence {
+            _ if has_licence => None,
+            "Apache-2.0" => Some(APACHE),
+            // This licence asks for a link, and not for its text.
+            "CC-BY-4.0" => Some(
+                "Creative Commons Attribution 4.0 International\nhttps://creativecommons.org/licenses/by/4.0/legalcode\n",
+            ),
+            _ => {
+                self.unlicensed.push(format!("{} ({role}, licence {licence})", source.name));
+                None
+            }
+        };
+        text.map(|text| put(&self.folder.join(role).join("LICENSE.txt"), text)).transpose()?;
+        let origin = match source.entry {
+            Some(entry) => format!("{0}, https://huggingface.co/{0}", entry.repository),
+            None => Path::new(&source.name)
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+        };
+        let change = if is_packed { "quantised and repacked by Townsfolk" } else { "none" };
+        self.notices.push(format!(
+            "{role}/\n  Model: {origin}\n  Licence: {licence}\n  Changes: {change}\n"
+        ));
+        Ok(())
+    }
+}

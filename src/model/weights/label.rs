@@ -1,0 +1,40 @@
+//! What a model folder says of weights that are packed already, as in a bundle.
+
+use serde::{Deserialize, Serialize};
+
+use super::packed::LAYOUT;
+use crate::{
+    Error, Quant, Result,
+    model::fetch::{Source, read_json},
+};
+
+#[derive(Serialize, Deserialize)]
+pub struct Label {
+    pub layout: u32,
+    pub quant: Option<Quant>,
+    pub fingerprint: String,
+    /// The bits of an embedder's sample, so that saves made with the checkpoint keep their vectors.
+    pub sample: Vec<u32>,
+}
+
+impl Label {
+    pub const FILE: &str = "packed.json";
+    pub const WEIGHTS: &str = "weights.packed";
+
+    pub fn of(source: &Source) -> Result<Option<Self>> {
+        let path = source.path.join(Self::FILE);
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let label: Self = serde_json::from_value(read_json(&path)?)
+            .map_err(|cause| Error::damaged(&path, cause))?;
+        if label.layout != LAYOUT {
+            return Err(Error::model(format!(
+                "{} was packed by another Townsfolk (layout {}; this one reads {LAYOUT}); update Townsfolk",
+                source.path.display(),
+                label.layout
+            )));
+        }
+        Ok(Some(label))
+    }
+}

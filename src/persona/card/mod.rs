@@ -1,0 +1,193 @@
+//! Character cards, V1 to V3, as personas.
+//!
+//! Only the fields named here are read. Creator notes, example dialogue and a card's own system
+//! prompts never are, so they cannot reach a prompt.
+
+mod container;
+mod prose;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+pub use container::unwrapped;
+use prose::{expanded, passages, spoken};
+use serde_json::Value;
+
+use super::{Known, Persona, file::MAX_GREETING_CHARS};
+use crate::{
+    Error, Result, Sharing,
+    store::{DEFAULT_PLAYER, MAX_NAME_CHARS, UNNAMED},
+    text::{checked, english::capitalised, one_line, sentences},
+};
+
+/// As much of a description as stays at the head of every prompt. The rest becomes memories.
+const DESCRIPTION_CHARS: usize = 500;
+const PERSONALITY_CHARS: usize = 300;
+const MAX_CARD_CHARS: usize = 2_000_000;
+const DESCRIPTION_RATING: u8 = 6;
+const SCENARIO_RATING: u8 = 8;
+const LORE_RATING: u8 = 5;
+/// An entry that is marked `constant` is rated to be at the head of the prompt.
+const CONSTANT_RATING: u8 = 9;
+/// What a greeting calls a player with no name.
+const STRANGER: &str = "stranger";
+
+#[derive(Debug)]
+pub struct Card {
+    name: String,
+    /// What `{{char}}` stands for.
+    called: String,
+    description: String,
+    personality: String,
+    scenario: String,
+    greeting: String,
+    lore: Vec<Entry>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    text: String,
+    keys: Vec<String>,
+    rating: u8,
+}
+
+/// The first of `keys` that holds text. Editors write `null` for what is empty.
+fn field(object: &Value, keys: &[&str]) -> Result<String> {
+    for key in keys {
+        match &object[key] {
+            Value::String(text) if !text.trim().is_empty() => return Ok(text.clone()),
+            Value::String(_) | Value::Null => {}
+            _ => return Err(Error::input(format!("`{key}` is not text; put it in quotes"))),
+        }
+    }
+    Ok(String::new())
+}
+
+impl Entry {
+    fn read(entry: &Value) -> Result<Option<Self>> {
+        let keys = match entry.get("keys").unwrap_or(&entry["key"]) {
+            Value::Array(keys) => keys.iter().filter_map(Value::as_str).map(one_line).collect(),
+            other => other.as_str().unwrap_or_default().split(',').map(one_line).collect(),
+        };
+        let rating = if entry["constant"] == true { CONSTANT_RATING } else { LORE_RATING };
+        let is_enabled = entry["enabled"] != false && entry["disable"] != true;
+        Ok(is_enabled.then_some(Self { text: field(entry, &["content"])?, keys, rating }))
+    }
+}
+
+impl Card {
+    pub fn parse(shown: &str, json: &str) -> Result<Self> {
+        let card: Value = serde_json::from_str(json).map_err(|cause| {
+            let cure = if cause.is_eof() {
+                "it is cut off, so download or export it again"
+            } else {
+                "correct it there"
+            };
+            Error::input(format!(
+                "{shown}:{}: the card is not sound JSON ({cause}); {cure}",
+                cause.line()
+            ))
+        })?;
+        // V2 and V3 keep their fields in `data`, often with a stale V1 copy beside it.
+        let data = card.get("data").filter(|data| data.is_object()).unwrap_or(&card);
+        Self::read(data).map_err(|cause| Error::input(format!("{shown}: {cause}")))
+    }
+
+    fn read(data: &Value) -> Result<Self> {
+        let name = field(data, &["name", "char_name"])?;
+        if name.is_empty() {
+            return Err(Error::input("this is no character card, as it has no `name`; add one"));
+        }
+        let name = checked("the name", &name, MAX_NAME_CHARS)?;
+        let entries: Vec<&Value> = match &data["character_book"]["entries"] {
+            Value::Object(entries) => entries.values().collect(),
+            other => other.as_array().into_iter().flatten().collect(),
+        };
+        let entry = |(number, entry): (usize, &Value)| {
+            Entry::read(entry)
+                .map_err(|cause| Error::input(format!("lorebook entry {number}: {cause}")))
+                .transpose()
+        };
+        let card = Self {
+            called: checked("the nickname", &field(data, &["nickname"])?, MAX_NAME_CHARS)
+                .unwrap_or(name.clone()),
+            name,
+            description: field(data, &["description", "char_persona"])?,
+            personality: field(data, &["personality"])?,
+            scenario: field(data, &["scenario", "world_scenario"])?,
+            greeting: field(data, &["first_mes", "char_greeting"])?,
+            lore: (1..).zip(entries).filter_map(entry).collect::<Result<_>>()?,
+        };
+        let texts = [&card.description, &card.personality, &card.scenario, &card.greeting];
+        let length: usize = texts
+            .into_iter()
+            .chain(card.lore.iter().map(|entry| &entry.text))
+            .map(|text| text.chars().count())
+            .sum();
+        if length > MAX_CARD_CHARS {
+            return Err(Error::input(format!(
+                "its text is over the limit of {MAX_CARD_CHARS} characters; shorten it"
+            )));
+        }
+        Ok(card)
+    }
+
+    pub fn persona(self: Arc<Self>, player: &str) -> Persona {
+        let named = (player != DEFAULT_PLAYER).then_some(player);
+        let known = |text: &str, rating: u8, keys: &[String]| -> Vec<Known> {
+            let player = named.unwrap_or(UNNAMED);
+            let (text, names_player) = expanded(text, &self.called, player);
+            let keys: Vec<String> =
+                keys.iter().map(|key| expanded(key, &self.called, player).0).collect();
+            let sharing = if names_player { Sharing::Private } else { Sharing::Players };
+            let known = |text: String| Known {
+                text,
+                rating,
+                when: Vec::new(),
+                keys: keys.clone(),
+                sharing,
+            };
+            passages(&text).into_iter().map(known).collect()
+        };
+        let (mut description, mut memories) = (Vec::new(), Vec::new());
+        for (text, room) in
+            [(&self.description, DESCRIPTION_CHARS), (&self.personality, PERSONALITY_CHARS)]
+        {
+            let mut all = known(text, DESCRIPTION_RATING, &[]);
+            memories.extend(all.split_off(
+                fitting(all.iter().map(|known| known.text.as_str()), room).max(1).min(all.len()),
+            ));
+            description.extend(all.into_iter().map(|known| known.text));
+        }
+        memories.extend(known(&self.scenario, SCENARIO_RATING, &[]));
+        memories.extend(
+            self.lore.iter().flat_map(|entry| known(&entry.text, entry.rating, &entry.keys)),
+        );
+        let greeting = spoken(&expanded(&self.greeting, &self.called, named.unwrap_or(STRANGER)).0);
+        let mut greeting = sentences(&greeting);
+        greeting.truncate(fitting(greeting.iter().copied(), MAX_GREETING_CHARS));
+        Persona {
+            id: self.name.clone(),
+            name: self.name.clone(),
+            description: description.join(" "),
+            greeting: (!greeting.is_empty()).then(|| capitalised(&greeting.join(" "))),
+            memories,
+            // Cards are written for free role-play, and leave most things open.
+            improvises: true,
+            shop: None,
+            actions: Vec::new(),
+            cues: Vec::new(),
+            state: Default::default(),
+            blocked: Default::default(),
+            card: Some(self),
+        }
+    }
+}
+
+/// How many of `parts` fit in `room` characters.
+fn fitting<'a>(parts: impl Iterator<Item = &'a str>, mut room: usize) -> usize {
+    parts
+        .map_while(|part| room.checked_sub(part.chars().count() + 1).map(|left| room = left))
+        .count()
+}

@@ -1,0 +1,157 @@
+use std::io::{Cursor, Write};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use flate2::{Compression, write::ZlibEncoder};
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use zip::{ZipWriter, write::SimpleFileOptions};
+
+use crate::{ErrorKind, Persona, Sharing};
+
+fn fields(name: &str) -> Value {
+    json!({
+        "name": name,
+        "description": "{{Char}} keeps the lighthouse. <bot> has known <USER> for years.",
+        "personality": null,
+        "scenario": "{{user}} has rowed out in a storm.{{// SECRET comment}}",
+        "first_mes": "*She lifts the lamp.* \"Come in, {{USER}},\" she says. \"Mind the {{random:step,door}}.\"",
+        "mes_example": "SECRET", "creator_notes": "SECRET", "system_prompt": "SECRET", "post_history_instructions": "SECRET",
+        "character_book": { "entries": [
+            { "keys": ["wreck", "Petrel"], "content": "@@depth 4\nA ship went down off the point in spring.", "enabled": true },
+            { "keys": [], "content": "The lamp burns whale oil all night.", "constant": true },
+            { "keys": ["x"], "content": "SECRET", "enabled": false },
+        ] },
+    })
+}
+
+fn card(spec: &str, name: &str) -> Vec<u8> {
+    json!({ "spec": spec, "name": "Stale", "data": fields(name) }).to_string().into()
+}
+
+fn png(chunks: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let picture = [("IHDR", vec![0; 13]), ("IDAT", vec![7; 40])];
+    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    for (kind, data) in picture.iter().chain(chunks).chain(&[("IEND", Vec::new())]) {
+        file.extend([&(data.len() as u32).to_be_bytes(), kind.as_bytes(), data, &[0; 4]].concat());
+    }
+    file
+}
+
+fn text(key: &str, card: &[u8]) -> (&'static str, Vec<u8>) {
+    ("tEXt", format!("{key}\0{}", STANDARD.encode(card)).into())
+}
+
+fn deflated(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn archive(name: &str, content: &[u8]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file(name, SimpleFileOptions::default()).unwrap();
+    zip.write_all(content).unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+fn forms() -> Vec<Vec<u8>> {
+    let (v2, v3) = (card("chara_card_v2", "Mara"), card("chara_card_v3", "Mara"));
+    let encoded = STANDARD.encode(&v2);
+    vec![
+        format!("\u{FEFF}{:#}", fields("Mara")).replace('\n', "\r\n").into(),
+        png(&[text("Chara", &v2)]),
+        png(&[text("ccv3", &v3), text("chara", &card("chara_card_v2", "Older"))]),
+        png(&[("zTXt", [b"chara\0\0", &deflated(encoded.as_bytes())[..]].concat())]),
+        png(&[("iTXt", [&b"chara\0\0\0en\0\0"[..], &v2].concat())]),
+        archive("card.json", &v3),
+        [b"\xFF\xD8\xFF\xE0 a picture", &archive("mara/card.json", &v3)[..]].concat(),
+        v2,
+    ]
+}
+
+#[test]
+fn every_form_of_a_card_gives_the_same_persona() {
+    for bytes in forms() {
+        let persona = Persona::from_bytes(&bytes).unwrap();
+        assert_eq!(persona.greeting(), Some("Come in, stranger. Mind the step."));
+        let persona = persona.addressing("{{char}} Rowan");
+        assert_eq!(persona.name, "Mara");
+        assert!(
+            persona.description.starts_with("Mara keeps the lighthouse. Mara has known char Rowan"),
+            "{}",
+            persona.description
+        );
+        let persona = persona.addressing("Rowan");
+        let memories = persona
+            .memories
+            .iter()
+            .map(|known| (known.text.as_str(), known.rating, known.keys.len(), known.sharing));
+        assert_eq!(
+            Vec::from_iter(memories),
+            [
+                ("Rowan has rowed out in a storm.", 8, 0, Sharing::Private),
+                ("A ship went down off the point in spring.", 5, 2, Sharing::Players),
+                ("The lamp burns whale oil all night.", 9, 0, Sharing::Players),
+            ]
+        );
+        assert!(!persona.description.contains("SECRET"));
+    }
+}
+
+#[test]
+fn a_long_description_loses_nothing() {
+    let facts: Vec<String> =
+        (0..200).map(|at| format!("{{{{char}}}} once sailed to island number {at}.")).collect();
+    let description =
+        format!("{}\n[Likes({})]\n{}", facts.join(" "), "\"tea\" + ".repeat(200), "語".repeat(900));
+    let persona = Persona::from_bytes(
+        json!({ "name": "Mara", "description": description }).to_string().as_bytes(),
+    )
+    .unwrap();
+    assert!(
+        persona.description.len() <= 500
+            && persona.memories.iter().all(|known| known.text.chars().count() < 400)
+    );
+    let all =
+        persona.memories.iter().fold(persona.description.clone(), |all, known| all + &known.text);
+    assert!((0..200).all(|at| all.contains(&format!("Mara once sailed to island number {at}."))));
+    assert_eq!((all.matches("tea").count(), all.matches('語').count()), (200, 900));
+}
+
+#[test]
+fn faults_are_named() {
+    let (v2, bomb) = (card("chara_card_v2", "Mara"), vec![b' '; 17 << 20]);
+    let (picture, charx) = (png(&[text("chara", &v2)]), archive("card.json", &v2));
+    for (bytes, expected) in [
+        (png(&[]), "no character card"),
+        (b"\xFF\xD8\xFF\xE0 a picture".to_vec(), "no character card"),
+        (picture[..picture.len() - 40].to_vec(), "cut off"),
+        (charx[..charx.len() / 2].to_vec(), "cut off"),
+        (v2[..v2.len() / 2].to_vec(), "cut off"),
+        (png(&[("tEXt", b"chara\0%%%".to_vec())]), "not base64"),
+        (archive("card.json", &bomb), "unpacks past the limit"),
+        (png(&[("zTXt", [b"chara\0\0", &deflated(&bomb)[..]].concat())]), "unpacks past the limit"),
+        (archive("notes.txt", b""), "no card.json"),
+        (br#"{"title": "Mara"}"#.to_vec(), "no `name`"),
+        (br#"{"name": "Mara", "scenario": 3}"#.to_vec(), "`scenario` is not text"),
+    ] {
+        let error = Persona::from_bytes(&bytes).unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Persona && error.to_string().contains(expected),
+            "{expected}: {error}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(6), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_damaged_card_is_read_or_refused(form in 0..8usize, place in 0.0..1.0f64, byte: u8) {
+        let mut bytes = forms().swap_remove(form);
+        let at = (place * bytes.len() as f64) as usize;
+        bytes[at] = byte;
+        let read = Persona::from_bytes(&bytes);
+        prop_assert!(read.map_or_else(|error| error.kind() == ErrorKind::Persona, |persona| !persona.name.is_empty()));
+    }
+}
