@@ -12,10 +12,9 @@ use crate::{
     },
 };
 
-/// The cosines with a topic from which a sentence, or one word of it, is about that topic. They
-/// were set on `tests/cases/topics/tuning.jsonl`.
-const SENTENCE_IS_ON: f32 = 0.36;
-const WORD_IS_ON: f32 = 0.6;
+/// A sentence is on a topic if its own cosine with it and that of its nearest word both reach
+/// one of these pairs. They were set on `tests/cases/topics/tuning.jsonl`.
+const ON_TOPIC: [(f32, f32); 3] = [(0.35, 0.35), (0.22, 0.45), (0.0, 0.8)];
 const ENDINGS: [&str; 8] = ["", "s", "es", "d", "ed", "ing", "in", "ers"];
 
 /// Why a turn was deflected.
@@ -49,9 +48,9 @@ pub fn broken_rule(
             said.iter().map(String::as_str).filter(|word| !is_grammar(word)).collect();
         let by_word = embedder.nearest_words(&topics, &said)?;
         let mut scores = embedder.cosines(sentence, &topics)?.into_iter().zip(by_word);
-        if let Some(at) =
-            scores.position(|(whole, word)| whole >= SENTENCE_IS_ON || word >= WORD_IS_ON)
-        {
+        if let Some(at) = scores.position(|(whole, word)| {
+            ON_TOPIC.iter().any(|least| whole >= least.0 && word >= least.1)
+        }) {
             return Ok(Some(topics[at].into()));
         }
     }

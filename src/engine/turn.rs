@@ -25,7 +25,10 @@ static TURNS: AtomicU64 = AtomicU64::new(1);
 /// Something that happened in a turn. The last event is `Done` or `Failed`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-#[allow(clippy::large_enum_variant, reason = "a turn has few events, and a box would be in the way of matching")]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "a turn has few events, and a box would be in the way of matching"
+)]
 pub enum Event {
     /// More of the reply, to append to what came before. It is never taken back.
     Text(String),

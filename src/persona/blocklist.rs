@@ -20,7 +20,7 @@ const MAX_ENTRY_CHARS: usize = 300;
 pub struct Blocklist {
     /// Words and phrases, found in any case and common form. A `*` at the end stands for any ending.
     pub words: Vec<String>,
-    /// Subjects, each a word or two or an example sentence, found by meaning.
+    /// Subjects, each in a few words, found by meaning.
     pub topics: Vec<String>,
     /// What the NPC says instead.
     pub deflection: Option<String>,

@@ -2,9 +2,17 @@
 
 mod bench;
 mod chat;
+mod content;
 #[cfg(feature = "download")]
 mod download;
 mod memory;
+#[cfg(feature = "remote")]
+mod mock;
 mod persona;
+#[cfg(feature = "remote")]
+mod remote;
+#[cfg(feature = "server")]
+mod serve;
+mod shipping;
 mod terminal;
 mod trade;

@@ -1,6 +1,8 @@
 //! The public API, against a scripted model.
 
 mod actions;
+mod content;
+mod hearing;
 mod memory;
 mod talk;
 mod trade;

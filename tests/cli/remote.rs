@@ -1,0 +1,151 @@
+//! Remote models, against a mock.
+
+use std::{fs, time::Duration};
+
+use serde_json::{Value, json};
+
+use crate::{
+    mock::{Mock, sound},
+    terminal::Terminal,
+};
+
+const KEY: &str = "key-0123456789";
+const CHAT: &str = "chat odo.toml --save odo.db --openai-config remote.json --ranker none --reader none --comparer none";
+
+fn set_up(mock: &Mock, changes: Value) -> Terminal {
+    let terminal = Terminal::new();
+    let mut settings = json!({
+        "client": "openai", "model": "big", "model-key": KEY, "model-endpoint": mock.url,
+        "model-costs": { "input": 10.0, "output": 30.0 }, "experiment-name": "trial",
+    });
+    settings.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    terminal.write("remote.json", format!("\u{FEFF}{settings:#}"));
+    terminal.write("odo.toml", "name = 'Odo'");
+    terminal
+}
+
+#[test]
+fn azure_speaks_embeds_and_chooses_and_the_key_is_kept_nowhere() {
+    let mock = Mock::start(|_, asked| sound(asked, "Odo: \"Good day to you.\" He bows."));
+    let terminal = set_up(
+        &mock,
+        json!({
+            "client": "Azure", "model-api-version": "2024-10-21",
+            "embeddings": "small", "embeddings-key": KEY, "embeddings-endpoint": format!("{}/", mock.url), "embeddings-api-version": "2023-05-15",
+        }),
+    );
+    let events = terminal.json(CHAT, "I keep bees. I count herons.\n");
+    assert_eq!(
+        (&events[1]["text"], &events[2]["remembered"]),
+        (&json!("Good day to you."), &json!(["The visitor keeps bees."]))
+    );
+    let asked = mock.asked();
+    for route in
+        ["big/chat/completions?api-version=2024-10-21", "small/embeddings?api-version=2023-05-15"]
+    {
+        assert!(
+            asked
+                .iter()
+                .any(|asked| asked.head.starts_with(&format!("post /openai/deployments/{route} "))),
+            "{route}"
+        );
+    }
+    assert!(asked.iter().all(|asked| asked.head.contains(&format!("api-key: {KEY}"))));
+
+    let totals = terminal.json("cost --html cost.html", "");
+    let calls: u64 = totals.iter().map(|total| total["calls"].as_u64().unwrap()).sum();
+    assert_eq!(
+        (calls, &totals[1]["calls"], &totals[1]["output_tokens"]),
+        (asked.len() as u64, &json!(3), &json!(30))
+    );
+    assert!((totals[1]["dollars"].as_f64().unwrap() - 0.0039).abs() < 1e-9);
+    assert!(fs::read_to_string(terminal.path("cost.html")).unwrap().contains("<polyline"));
+    for file in ["odo.db", "data/costs.jsonl", "cost.html"] {
+        assert!(!String::from_utf8_lossy(&fs::read(terminal.path(file)).unwrap()).contains(KEY));
+    }
+}
+
+#[test]
+fn faults_are_retried_after_the_wait_that_is_asked_for() {
+    let mock = Mock::start(|earlier, asked| match earlier {
+        0 => "429 Slow\tRetry-After: 2\n".into(),
+        1 => "503 Down\tRetry-After: Wed, 21 Oct 2015 07:28:00 GMT\n<html>".into(),
+        _ if asked.body["max_tokens"].is_number() => {
+            "400 Bad\n{\"error\":{\"message\":\"max_tokens is not supported\"}}".into()
+        }
+        _ => sound(asked, "Good day."),
+    });
+    assert_eq!(set_up(&mock, json!({})).json(CHAT, "Hello.\n")[1]["text"], "Good day.");
+    let asked = mock.asked();
+    assert!(asked[1].when - asked[0].when >= Duration::from_secs(2));
+    assert!(
+        asked[0].head.starts_with("post /v1/chat/completions ")
+            && asked[3].body["max_completion_tokens"].is_number()
+    );
+}
+
+#[test]
+fn a_lasting_fault_is_named_without_the_key_and_loses_nothing() {
+    for (answer, expected, attempts) in [
+        (
+            format!("401 No\n{{\"error\":{{\"message\":\"{KEY} is wrong\"}}}}"),
+            "HTTP 401, [key] is wrong",
+            1,
+        ),
+        ("429 Slow\tRetry-After: 9999\n".into(), "a wait of 9999 s", 1),
+        ("500 Oops\tRetry-After: 0\n".into(), "HTTP 500", 4),
+        ("307 Moved\tLocation: /elsewhere\n".into(), "HTTP 307", 1),
+        (
+            "200 OK\ndata: {\"choices\":[{\"delta\":{\"content\":\"Go\"}}]}\n\n".into(),
+            "broke off",
+            1,
+        ),
+        (String::new(), "no answer in 0.3 s", 4),
+    ] {
+        let mock = Mock::start(move |_, _| {
+            std::thread::sleep(Duration::from_secs(if answer.is_empty() { 20 } else { 0 }));
+            answer.clone()
+        });
+        let terminal =
+            set_up(&mock, json!({ "timeout": if expected.contains("0.3") { 0.3 } else { 60.0 } }));
+        let failed = terminal.run(&format!("{CHAT} --json"), "I keep bees.\n");
+        assert!(
+            !failed.succeeded && failed.stderr.contains(expected) && !failed.stderr.contains(KEY),
+            "{}",
+            failed.stderr
+        );
+        assert_eq!(mock.asked().len(), attempts, "{expected}");
+        assert_eq!(terminal.learnt("odo.toml --save odo.db"), ["The visitor keeps bees."]);
+    }
+}
+
+#[test]
+fn the_cost_limit_holds_over_several_runs() {
+    let mock = Mock::start(|earlier, asked| sound(asked, ["Good day.", "Well met."][earlier % 2]));
+    let terminal = set_up(&mock, json!({ "cost-upperbound": 0.02 }));
+    for _ in 0..3 {
+        let stopped = terminal.run(&format!("{CHAT} --json"), "Hello.\n".repeat(30));
+        assert!(
+            !stopped.succeeded && stopped.stderr.contains("could pass its limit of $0.02"),
+            "{}",
+            stopped.stderr
+        );
+    }
+    let spent = terminal.json("cost", "")[0]["dollars"].as_f64().unwrap();
+    assert!(spent > 0.005 && spent <= 0.02, "{spent}");
+    terminal.json(&format!("{CHAT} --experiment another"), "Hello.\n");
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let mock = Mock::start(|_, _| String::new());
+    for (changes, expected) in [
+        (json!({ "client": "azure" }), "Azure needs `model-api-version`"),
+        (json!({ "cost-uperbound": 1 }), "did you mean `cost-upperbound`"),
+        (json!({ "model-costs": { "input": "cheap" } }), "`model-costs.input` is no number"),
+        (json!({ "model-endpoint": "localhost:8000" }), "is no address"),
+    ] {
+        set_up(&mock, changes).fails(CHAT, "", expected);
+    }
+    assert!(mock.asked().is_empty());
+}

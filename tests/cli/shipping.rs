@@ -1,0 +1,44 @@
+//! A bundle, on a machine that has nothing else.
+
+use std::fs;
+
+use crate::terminal::Terminal;
+
+#[test]
+fn a_moved_bundle_talks_as_its_models_do_with_no_cache_and_no_network() {
+    let mut terminal = Terminal::new();
+    let talk = |terminal: &Terminal, flags: &str| {
+        let events = terminal.json(
+            &format!("chat --seed 1 --max-tokens 16 {flags}"),
+            "What is your daughter called?\n",
+        );
+        (events[1]["text"].clone(), events[1]["recalled"][0]["similarity"].clone())
+    };
+    let expected = talk(&terminal, "--model smollm2-135m --save first.db");
+    for _ in 0..2 {
+        terminal.text("models bundle made --model smollm2-135m", "");
+    }
+    terminal.fails("models bundle . --model smollm2-135m", "", "holds other files");
+    fs::rename(terminal.path("made"), terminal.path("game")).unwrap();
+    assert!(fs::read_to_string(terminal.path("game/NOTICE.txt")).unwrap().contains("CC-BY-4.0"));
+    assert!(
+        fs::read_to_string(terminal.path("game/model/LICENSE.txt"))
+            .unwrap()
+            .contains("Apache License")
+    );
+
+    let empty = terminal.path("empty").display().to_string();
+    terminal.environment = vec![
+        ("HF_HUB_CACHE", empty.clone()),
+        ("TOWNSFOLK_CACHE", empty),
+        ("HF_HUB_OFFLINE", "1".into()),
+    ];
+    assert_eq!(talk(&terminal, "--bundle game --save second.db"), expected);
+    assert!(!terminal.path("empty/weights").exists());
+
+    terminal.write("game/model/weights.packed", "cut");
+    terminal.fails("chat --bundle game --json", "", "weights.packed is missing or cut off");
+    terminal.write("game/bundle.json", r#"{"format": 99}"#);
+    terminal.fails("chat --bundle game", "", "newer Townsfolk");
+    terminal.fails("chat --bundle empty", "", "holds no bundle.json");
+}
