@@ -24,6 +24,7 @@ mod server;
 mod store;
 mod sync;
 mod text;
+mod town;
 mod trade;
 
 pub use config::{Config, Device, Progress, Sampling};
@@ -35,6 +36,7 @@ pub use memory::{NewMemory, Outcome, Recalled, Weights};
 pub use model::remote::{Endpoint, Endpoints};
 pub use persona::{Blocklist, Item, Persona};
 pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
+pub use town::{Figure, Tally, Thrift, Town, TownOptions, TownView};
 pub use trade::{Action, Counter, Intent, Refusal, Trade, Verdict};
 
 #[cfg(doctest)]

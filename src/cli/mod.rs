@@ -17,6 +17,7 @@ mod repl;
 mod serve;
 mod slash;
 mod tables;
+mod town;
 
 use std::process::ExitCode;
 
@@ -44,6 +45,9 @@ enum Command {
     /// List, create and check personas
     #[command(subcommand)]
     Persona(persona::Command),
+    /// Run a town of NPCs who plan their days, meet and pass on news
+    #[command(subcommand)]
+    Town(town::Command),
     /// Compare models on this machine, and score trade and memory
     Bench(bench::Bench),
     /// Serve NPCs over HTTP, with a workbench for writers
@@ -60,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Memory(command) => command.run(),
         Command::Models(command) => command.run(),
         Command::Persona(command) => command.run(),
+        Command::Town(command) => command.run(),
         Command::Bench(command) => command.run(),
         #[cfg(feature = "server")]
         Command::Serve(command) => command.run(),

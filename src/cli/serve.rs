@@ -10,7 +10,7 @@ use super::{
     output::print,
 };
 use crate::{
-    Engine, Result,
+    Engine, Result, Town, TownOptions, town::study::feed::Feed,
     config::data_dir,
     server::{Cast, Door, Server},
 };
@@ -22,6 +22,12 @@ pub struct Serve {
     /// The save that all of them share [default: served.db in your data folder]
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Serve the town in this save at /town, and its people as NPCs. A new file gets the bundled town
+    #[arg(long, value_name = "SAVE", conflicts_with = "save")]
+    town: Option<PathBuf>,
+    /// With --town: a smaller language model for tasks and objects
+    #[arg(long, value_name = "M", requires = "town")]
+    routine_model: Option<String>,
     /// The address to listen on. Any but loopback needs a token
     #[arg(long, value_name = "IP", default_value = "127.0.0.1", value_parser = address)]
     host: IpAddr,
@@ -50,19 +56,21 @@ fn address(given: &str) -> std::result::Result<IpAddr, std::net::AddrParseError>
 impl Serve {
     pub fn run(self) -> Result<()> {
         let door = Door::new(self.host, self.token, &self.allow_origin)?;
-        let save = self.save.unwrap_or_else(|| data_dir().join("saves").join("served.db"));
+        let save = self.town.clone().or(self.save).unwrap_or_else(|| data_dir().join("saves").join("served.db"));
         let engine = Engine::start(self.manner.apply(self.roles.config()))?;
-        let server = Server::bind(
-            (self.host, self.port).into(),
-            door,
-            Cast::new(&engine, &self.personas, save)?,
-        )?;
+        let options = TownOptions { routine_model: self.routine_model, ..TownOptions::default() };
+        let town = self.town.map(|save| Feed::new(Town::open(&engine, save, options).wait()?)).transpose()?;
+        let mut cast = Cast::new(&engine, &self.personas, save)?;
+        cast.personas.extend(town.as_ref().map(Feed::personas).transpose()?.unwrap_or_default());
+        let mut server = Server::bind((self.host, self.port).into(), door, cast)?;
+        server.town = town;
         engine.preload().wait()?;
         let url = server.url();
         if self.json {
             print(json!({ "event": "ready", "url": url }))?;
-        } else {
-            print(format!(
+        } else if server.town.is_some() {
+            print(format!("The town is at {url}/town, and the workbench at {url}. Ctrl-C stops; the town is saved as it runs."))?;
+        } else { print(format!(
                 "The workbench is at {url}, and the routes are in {url}/openapi.json. Ctrl-C stops; every turn is saved."
             ))?;
         }

@@ -30,5 +30,6 @@ pub use mind::Mind;
 pub use outlet::Piece;
 pub use relationship::Relationship;
 pub use reply::{Answer, Reply};
+pub use speech::spoken;
 pub use turn::{Asked, LiveTurn, TurnId};
 pub use write_back::{WriteBack, Writing};

@@ -1,5 +1,6 @@
 //! The public face: an engine, its NPCs, and handles to work that its thread is doing.
 
+mod desk;
 mod handles;
 mod npc;
 mod scene;
@@ -14,6 +15,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+pub(crate) use desk::{Desk, LANES};
 pub use handles::Pending;
 pub use npc::Npc;
 pub use turn::{Event, Turn};

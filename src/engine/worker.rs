@@ -48,7 +48,7 @@ impl Link {
         let body = move || match make_models(Arc::clone(&flag)) {
             Ok(models) => {
                 let _ = started.send(Ok(()));
-                Worker { models, seats: BTreeMap::new(), saves: HashMap::new() }.run(&inbox, &flag);
+                Worker { models, seats: BTreeMap::new(), saves: HashMap::new(), towns: BTreeMap::new() }.run(&inbox, &flag);
             }
             Err(error) => drop(started.send(Err(error))),
         };
@@ -94,6 +94,7 @@ pub struct Worker {
     pub models: Models,
     seats: BTreeMap<u64, Seat>,
     saves: HashMap<PathBuf, Weak<Store>>,
+    pub(super) towns: BTreeMap<u64, super::desk::Drawer>,
 }
 
 impl Worker {
@@ -215,7 +216,7 @@ impl Worker {
     }
 
     /// NPCs that name the same file share one connection to it.
-    fn save(&mut self, path: &Path) -> Result<Rc<Store>> {
+    pub(super) fn save(&mut self, path: &Path) -> Result<Rc<Store>> {
         self.saves.retain(|_, store| store.strong_count() > 0);
         if let Some(store) =
             path.canonicalize().ok().and_then(|real| self.saves.get(&real)?.upgrade())
@@ -229,6 +230,8 @@ impl Worker {
         );
         Ok(store)
     }
+
+    
 
     pub fn queue(&mut self, slot: Slot, task: Task) {
         if let Some(seat) = self.seats.get_mut(&slot.0) {

@@ -35,7 +35,7 @@ pub struct Generation {
     /// How many leading tokens to keep on disk once they are computed.
     pub(super) to_keep: Option<usize>,
     /// For a remote model, which gives no logits: it then writes one of these.
-    pub choices: Vec<&'static str>,
+    pub choices: Vec<String>,
     pub(super) streaming: Option<Streaming>,
     sampler: Sampler,
 }

@@ -15,7 +15,7 @@ use crate::{Error, Result, Sampling};
 /// Prompt tokens computed in a step: enough to fill the kernels, few enough to cancel soon.
 pub const CHUNK: usize = 64;
 /// For English, by which a remote model's context is reckoned.
-const BYTES_A_TOKEN: usize = 4;
+pub(super) const BYTES_A_TOKEN: usize = 4;
 
 pub struct LanguageModel {
     pub vocabulary: Vocabulary,

@@ -1,6 +1,7 @@
 //! The models: a causal language model, an embedder, a summary model and three small judges.
 
 mod bart;
+mod batch;
 mod bundle;
 mod embedder;
 mod fetch;
@@ -24,6 +25,7 @@ mod text;
 mod weights;
 
 pub use bundle::read_bundle;
+pub use batch::{Lane, Question, Said, Want, work_on};
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

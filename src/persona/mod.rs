@@ -18,6 +18,8 @@ pub(crate) use file::Known;
 pub(crate) use lines::{Lines, enclosed, filled};
 pub use shop::Item;
 pub(crate) use shop::{MOST, Shop};
+#[cfg(feature = "cli")]
+pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
 
 use crate::{

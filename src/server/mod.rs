@@ -5,6 +5,7 @@ mod cast;
 mod door;
 mod openai;
 mod routes;
+mod town;
 mod work;
 
 use std::{
@@ -27,7 +28,7 @@ use hyper_util::{
 };
 use tokio::sync::Semaphore;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, town::study::feed::Feed};
 
 const MAX_CONNECTIONS: usize = 512;
 /// How long a client may take over the head of a request, and then over its body.
@@ -38,6 +39,7 @@ pub struct Server {
     address: SocketAddr,
     door: Door,
     cast: Cast,
+    pub town: Option<Feed>,
 }
 
 fn file(kind: &'static str, text: &'static str) -> MethodRouter<Arc<Cast>> {
@@ -49,7 +51,7 @@ impl Server {
         let bind = || {
             let listener = TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
-            std::io::Result::Ok(Self { address: listener.local_addr()?, listener, door, cast })
+            std::io::Result::Ok(Self { address: listener.local_addr()?, listener, door, cast, town: None })
         };
         bind().map_err(|cause| {
             Error::new(
@@ -86,7 +88,8 @@ impl Server {
             .route("/v1/npcs/{npc}/{method}", post(routes::call))
             .route("/v1/models", get(openai::models))
             .route("/v1/chat/completions", post(openai::chat))
-            .fallback(routes::unknown)
+            .merge(town::routes(self.town))
+.fallback(routes::unknown)
             .method_not_allowed_fallback(routes::wrong_method)
             .with_state(cast)
             .layer(middleware::from_fn_with_state(Arc::new(self.door), door::admit));

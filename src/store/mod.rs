@@ -8,6 +8,7 @@ mod state;
 mod talks;
 #[cfg(test)]
 mod tests;
+mod town;
 mod trade;
 
 use std::{
@@ -23,6 +24,7 @@ pub use records::{
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
 pub use state::Value;
+pub use town::{Progress, Recollection};
 pub use trade::Deal;
 
 use crate::{Error, ErrorKind, Result, files::create_parent};
@@ -30,7 +32,7 @@ use crate::{Error, ErrorKind, Result, files::create_parent};
 /// "TWNF" in the file's header, which tells a save from any other database.
 const APPLICATION_ID: i32 = 0x5457_4E46;
 /// Script `n` takes a save from version `n` to `n + 1`. A released script never changes.
-const MIGRATIONS: [&str; 1] = [include_str!("schema_1.sql")];
+const MIGRATIONS: [&str; 2] = [include_str!("schema_1.sql"), include_str!("schema_2.sql")];
 /// Long enough for a process that is exiting to let go.
 const LOCK_WAIT: Duration = Duration::from_millis(500);
 

@@ -161,6 +161,7 @@ impl Remote {
             return Ok(true);
         }
         let Generation { streaming, tokens, choices, ending, .. } = generation;
+        let choices = &Vec::from_iter(choices.iter().map(String::as_str));
         let streaming = match streaming {
             Some(streaming) => streaming,
             None => {

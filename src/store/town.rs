@@ -1,0 +1,166 @@
+//! The town's tables. Its state and events are JSON here; its memories are any NPC's.
+
+use std::{fs, path::Path};
+
+use rusqlite::params;
+
+use super::{Memory, MemoryId, Origin, Owner, Sharing, Store, moment};
+use crate::{Error, Result};
+
+/// A memory in an agent's stream.
+#[derive(Debug, Clone)]
+pub struct Recollection {
+    pub agent: u32,
+    /// Its place in that agent's stream, which is the same in every run and fork.
+    pub number: u32,
+    pub step: u32,
+    pub text: String,
+    pub rating: u8,
+    pub origin: Origin,
+    pub seconds: i64,
+    pub speaker: Option<String>,
+    /// An insight's grounds, by their numbers.
+    pub evidence: Vec<u32>,
+    /// Set if it was in the save before the town took it up, as what a player said is.
+    pub stored: Option<MemoryId>,
+}
+
+/// All that a town has done since it was last saved.
+pub struct Progress {
+    /// Only the first time.
+    pub setting: Option<String>,
+    pub step: u32,
+    pub seconds: i64,
+    pub kept: bool,
+    pub state: String,
+    pub events: Vec<(u32, String)>,
+    /// Each with its agent's name.
+    pub memories: Vec<(String, Recollection)>,
+}
+
+type MemoryRow = (u32, u32, u32, i64, String, u8, String, i64, Option<String>);
+
+fn recollection(row: MemoryRow) -> Recollection {
+    let (agent, number, step, id, text, rating, origin, seconds, speaker) = row;
+    let origin = serde_json::from_value(origin.into()).unwrap_or(Origin::Added);
+    let (evidence, stored) = (Vec::new(), Some(MemoryId(id)));
+    Recollection { agent, number, step, text, rating, origin, seconds, speaker, evidence, stored }
+}
+
+impl Store {
+    pub fn town_setting(&self) -> Result<Option<String>> {
+        let rows: Vec<(String,)> = self.rows("SELECT setting FROM town", [])?;
+        Ok(rows.into_iter().next().map(|(setting,)| setting))
+    }
+
+    /// The state at the last saved step.
+    pub fn town_state(&self) -> Result<String> {
+        let rows: Vec<(String,)> =
+            self.rows("SELECT state FROM town_steps ORDER BY step DESC LIMIT 1", [])?;
+        Ok(rows.into_iter().next().map(|(state,)| state).unwrap_or_default())
+    }
+
+    pub fn town_steps(&self) -> Result<Vec<u32>> {
+        let rows: Vec<(u32,)> = self.rows("SELECT step FROM town_steps ORDER BY step", [])?;
+        Ok(rows.into_iter().map(|(step,)| step).collect())
+    }
+
+    /// At most `limit` events past the first `skipped`, each with its step.
+    #[cfg(feature = "cli")]
+    pub fn town_events(&self, skipped: u32, limit: u32) -> Result<Vec<(u32, String)>> {
+        self.rows(
+            "SELECT step, event FROM town_events WHERE id > ? ORDER BY id LIMIT ?",
+            [skipped, limit],
+        )
+    }
+
+    /// The stream of `agent`, without what has been forgotten or outdated.
+    pub fn town_stream(&self, agent: u32) -> Result<Vec<Recollection>> {
+        let query = "SELECT agent, number, step, memory, text, rating, origin, time, speaker
+            FROM town_streams JOIN memories ON memories.id = memory
+            WHERE agent = ? AND successor IS NULL AND NOT forgotten ORDER BY number";
+        Ok(self.rows(query, [agent])?.into_iter().map(recollection).collect())
+    }
+
+    /// What the NPC called `name` has come to know outside the town.
+    pub fn town_strays(&self, name: &str) -> Result<Vec<Recollection>> {
+        let query = "SELECT 0, 0, 0, id, text, rating, origin, time, speaker FROM memories
+            WHERE npc = ? AND origin != 'persona' AND successor IS NULL
+            AND id NOT IN (SELECT memory FROM town_streams) ORDER BY id";
+        Ok(self.rows(query, [name])?.into_iter().map(recollection).collect())
+    }
+
+    pub fn save_town(&self, progress: &Progress) -> Result<()> {
+        self.atomically(|| {
+            if let Some(setting) = &progress.setting {
+                self.run("INSERT INTO town VALUES (1, ?)", [setting])?;
+            }
+            for (step, event) in &progress.events {
+                self.run("INSERT INTO town_events (step, event) VALUES (?, ?)", params![step, event])?;
+            }
+            for (name, memory) in &progress.memories {
+                let id = memory.stored.map_or_else(|| self.add_recollection(name, memory), Ok)?;
+                self.run(
+                    "INSERT INTO town_streams (agent, number, step, memory) VALUES (?, ?, ?, ?)",
+                    params![memory.agent, memory.number, memory.step, id.0],
+                )?;
+            }
+            self.run("DELETE FROM town_steps WHERE NOT kept AND step = (SELECT max(step) FROM town_steps)", [])?;
+            self.run(
+                "REPLACE INTO town_steps VALUES (?1, ?2 OR EXISTS (SELECT 1 FROM town_steps WHERE step = ?1), ?3,
+                    (SELECT ifnull(max(id), 0) FROM town_events), (SELECT ifnull(max(id), 0) FROM memories),
+                    (SELECT ifnull(max(id), 0) FROM town_streams))",
+                params![progress.step, progress.kept, progress.state],
+            )?;
+            self.set_clock(moment(progress.seconds))
+        })
+    }
+
+    fn add_recollection(&self, name: &str, new: &Recollection) -> Result<MemoryId> {
+        let mut evidence = Vec::new();
+        for number in &new.evidence {
+            let query = "SELECT memory FROM town_streams WHERE agent = ? AND number = ?";
+            let rows: Vec<(i64,)> = self.rows(query, [new.agent, *number])?;
+            evidence.extend(rows.into_iter().map(|(id,)| MemoryId(id)));
+        }
+        let memory = Memory {
+            sharing: Sharing::Players,
+            time: moment(new.seconds),
+            speaker: new.speaker.clone(),
+            evidence,
+            ..Memory::unsaved(&new.text, new.rating, new.origin)
+        };
+        self.add_memory(&Owner { npc: name.into(), player: String::new() }, &memory, None)
+    }
+
+    /// Copies the save to `fork` with its town as it was at the saved `step`, and has `adjust`
+    /// change the state there. The fork appears whole or not at all.
+    pub fn fork_town(
+        &self,
+        fork: &Path,
+        step: u32,
+        adjust: impl FnOnce(String) -> Result<String>,
+    ) -> Result<()> {
+        let partial = fork.with_added_extension("partial");
+        for stale in [partial.clone(), fork.with_added_extension("partial-wal")] {
+            // Left by a fork that was killed, or absent.
+            let _ = fs::remove_file(stale);
+        }
+        self.snapshot(&partial)?;
+        let copy = Self::open(&partial)?;
+        copy.atomically(|| {
+            let is_last = copy.town_steps()?.last() == Some(&step);
+            let marks = [("town_events", "events"), ("memories", "memories"), ("town_streams", "streams")];
+            for (table, mark) in marks.into_iter().filter(|_| !is_last) {
+                let newest = format!("SELECT {mark} FROM town_steps WHERE step = ?");
+                copy.run(&format!("DELETE FROM {table} WHERE id > ({newest})"), [step])?;
+            }
+            copy.run("UPDATE memories SET successor = NULL WHERE successor NOT IN (SELECT id FROM memories)", [])?;
+            copy.run("DELETE FROM town_steps WHERE step > ?", [step])?;
+            let state = adjust(copy.town_state()?)?;
+            copy.run("UPDATE town_steps SET state = ?, kept = 1 WHERE step = ?", params![state, step])
+        })?;
+        drop(copy);
+        fs::rename(&partial, fork).map_err(|cause| Error::io("write", fork, cause))
+    }
+}

@@ -1,0 +1,179 @@
+//! The handle to a town, which lives on a thread of its own.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{Sender, channel},
+    },
+    thread::{self, JoinHandle},
+};
+
+use super::{
+    TownOptions, TownView,
+    run::Run,
+    setting::Person,
+    think::{Modelled, Scripted, Thinker},
+};
+use crate::{
+    Engine, Npc, Pending, Persona, Result, engine::Desk, store::MAX_NAME_CHARS, text::checked,
+};
+
+type Command = Box<dyn FnOnce(&mut Run) + Send>;
+
+/// People who plan their days, meet and pass on news. Every call returns at once, and calls take effect in order.
+///
+/// It thinks with the engine's models, but never while an NPC is speaking. Dropping it stops it
+/// within one step of a model, and saves it at its last whole step.
+pub struct Town {
+    commands: Option<Sender<Command>>,
+    stopping: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+    pub(crate) engine: Engine,
+    pub(crate) save: PathBuf,
+}
+
+impl Town {
+    /// Resumes the town in the file `save`, or begins one there. Loads no model.
+    pub fn open(engine: &Engine, save: impl AsRef<Path>, options: TownOptions) -> Pending<Self> {
+        let ((result, pending), (commands, inbox)) = (Desk::promise(), channel::<Command>());
+        let (engine, save, stopping) =
+            (engine.clone(), save.as_ref().to_owned(), Arc::<AtomicBool>::default());
+        let mut town = Self {
+            commands: Some(commands),
+            stopping: Arc::clone(&stopping),
+            thread: None,
+            engine: engine.clone(),
+            save: save.clone(),
+        };
+        let (hand_over, handed) = channel::<Self>();
+        let body = move || {
+            let thinker = |desk| -> Box<dyn Thinker> {
+                if options.scripted {
+                    Box::new(Scripted)
+                } else {
+                    Box::new(Modelled::new(desk, options.routine_model.clone(), stopping))
+                }
+            };
+            let Ok(town) = handed.recv() else { return };
+            let mut run = match Run::open(engine, &save, &options, thinker) {
+                Ok(run) => run,
+                Err(error) => return drop(result.send(Err(error))),
+            };
+            drop(result.send(Ok(town)));
+            drop(result);
+            // After a panic the town may be in mid-step, so it ends unsaved, and its callers are told.
+            let serve =
+                AssertUnwindSafe(|| inbox.into_iter().for_each(|command| command(&mut run)));
+            if catch_unwind(serve).is_ok() {
+                // There is nobody left to tell of a failure, and the last autosave stands.
+                let _ = run.save(false);
+            }
+        };
+        town.thread = thread::Builder::new().name("town".into()).spawn(body).ok();
+        drop(hand_over.send(town));
+        pending
+    }
+
+    /// Runs so many steps, and gives the town as it then is. With 0, it only looks.
+    pub fn advance(&self, steps: u32) -> Pending<TownView> {
+        let stopping = Arc::clone(&self.stopping);
+        self.call(move |run| {
+            run.advance(steps, || stopping.load(Ordering::Relaxed))?;
+            Ok(TownView::of(&run.life))
+        })
+    }
+
+    /// Puts a thought such as "You want to go to the green at 3pm" into someone's head. They replan.
+    /// A gathering with a day, an hour and a place, or something to "tell everyone", becomes news.
+    pub fn whisper(&self, name: &str, thought: &str) -> Pending<()> {
+        let (name, thought) = (name.to_owned(), thought.to_owned());
+        self.call(move |run| {
+            run.sync()?;
+            run.life.whisper(run.life.setting.find_person(&name)?, &thought)?;
+            run.save(false)
+        })
+    }
+
+    /// Gives an object, named as `building: object`, a state such as "on fire". Whoever sees it
+    /// reacts. An empty state is the ordinary one.
+    pub fn set_state(&self, object: &str, state: &str) -> Pending<()> {
+        let (object, state) = (object.to_owned(), state.to_owned());
+        self.call(move |run| {
+            run.sync()?;
+            let state = if state.trim().is_empty() {
+                String::new()
+            } else {
+                checked("the state", &state, MAX_NAME_CHARS)?
+            };
+            run.life.set_state(run.life.setting.map.find_object(&object)?, &state);
+            run.save(false)
+        })
+    }
+
+    /// Opens someone as an NPC, who recalls all that they have lived through. What the player tells
+    /// them is part of their life in the town once the talk is written back.
+    pub fn npc(&self, name: &str, player: &str) -> Pending<Npc> {
+        let (name, player, engine, save) =
+            (name.to_owned(), player.to_owned(), self.engine.clone(), self.save.clone());
+        self.call(move |run| {
+            run.save(false)?;
+            let agent = run.life.setting.find_person(&name)?;
+            let doing = &run.life.state.agents[agent].task.activity;
+            engine.npc(&persona(&run.life.setting.people[agent], doing)?, save, &player).wait()
+        })
+    }
+
+    /// Saves this step for good, so that it can be forked from. So is the start of each game hour.
+    pub fn save(&self) -> Pending<()> {
+        self.call(|run| run.save(true))
+    }
+
+    pub(crate) fn call<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Run) -> Result<T> + Send + 'static,
+    ) -> Pending<T> {
+        let (result, pending) = Desk::promise();
+        if let Some(commands) = &self.commands {
+            // If the thread is gone the command is dropped, and whoever waits on it is told so.
+            let _ = commands.send(Box::new(move |run| drop(result.send(work(run)))));
+        }
+        pending
+    }
+}
+
+pub(super) fn persona(person: &Person, doing: &str) -> Result<Persona> {
+    let Person { name, called, traits, about, .. } = person;
+    let stated = |text: &str, lead: &str| {
+        if text.is_empty() { String::new() } else { format!(" {lead} {text}.") }
+    };
+    let description = super::names::clipped(about, 1000)
+        + &stated(&super::names::clipped(traits, 200), &format!("{called} is"))
+        + &stated(doing, &format!("{name} is now"));
+    let table = toml::Table::from_iter([
+        ("name".into(), name.as_str().into()),
+        ("description".into(), description.into()),
+    ]);
+    Persona::from_toml(&table.to_string())
+}
+
+impl Drop for Town {
+    fn drop(&mut self) {
+        self.stopping.store(true, Ordering::Relaxed);
+        self.commands = None;
+        // A handle that nobody took dies on the town's own thread.
+        if let Some(thread) =
+            self.thread.take().filter(|thread| thread.thread().id() != thread::current().id())
+        {
+            let _ = thread.join();
+        }
+    }
+}
+
+impl std::fmt::Debug for Town {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Town").field("save", &self.save).finish_non_exhaustive()
+    }
+}

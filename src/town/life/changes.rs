@@ -1,0 +1,134 @@
+//! What comes into a town from outside: its first state, whispers, and what players say and do.
+
+use super::{Life, meet::NEWS_RATING};
+use crate::{
+    Origin, Result,
+    store::Recollection,
+    text::{checked, sentences},
+    town::{
+        event::Event,
+        load::about,
+        map::ObjectId,
+        reading::{fondness, news_in},
+        setting::AgentId,
+        state::{Agent, State, Task},
+    },
+};
+
+const MAX_WHISPER_CHARS: usize = 1000;
+const WHISPER_RATING: u8 = 9;
+const SELF_RATING: u8 = 5;
+const HOUSEMATE: i8 = 2;
+/// What a persona can say of a feeling leaves room for it to grow.
+const FIRST_AFFINITY: std::ops::RangeInclusive<i8> = -6..=7;
+
+impl Life {
+    /// Puts everyone at their start, with what their personas know and feel.
+    pub fn found(&mut self, state: State) {
+        let setting = self.setting.clone();
+        let agents = setting.people.iter().map(|person| Agent {
+            tile: person.start,
+            task: Task { spot: person.start, ..Task::default() },
+            known: person.known.iter().copied().collect(),
+            ..Agent::default()
+        });
+        self.restore(
+            State { agents: agents.collect(), ..state },
+            vec![Vec::new(); setting.people.len()],
+        );
+        for (agent, person) in setting.people.iter().enumerate() {
+            self.set_route(agent, Vec::new());
+            let own = [&person.currently, &person.routine, &person.lifestyle]
+                .into_iter()
+                .flat_map(|text| sentences(text));
+            let own = own.map(|sentence| (about(sentence, &person.name), SELF_RATING));
+            self.hear(agent, &about(&person.currently, &person.name));
+            for (text, rating) in own.chain(person.memories.iter().cloned()) {
+                for other in setting.named_in(&text).into_iter().filter(|&other| other != agent) {
+                    let (tie, feeling) =
+                        (self.state.agents[agent].ties.entry(other).or_default(), fondness(&text));
+                    if tie.summary.is_empty() || feeling.abs() > fondness(&tie.summary).abs() {
+                        tie.summary.clone_from(&text);
+                    }
+                    tie.affinity = (tie.affinity + feeling)
+                        .clamp(*FIRST_AFFINITY.start(), *FIRST_AFFINITY.end());
+                }
+                let is_news = self.hear(agent, &text);
+                self.remember(
+                    agent,
+                    text,
+                    if is_news { rating.max(NEWS_RATING) } else { rating },
+                    Origin::Added,
+                );
+            }
+            for other in self
+                .agents()
+                .filter(|&other| other != agent && setting.home(other) == setting.home(agent))
+            {
+                let tie = self.state.agents[agent].ties.entry(other).or_default();
+                tie.affinity += if tie.affinity < 0 { 0 } else { HOUSEMATE };
+            }
+            let own = &mut self.state.agents[agent];
+            own.unreflected = (0, own.remembered);
+            let known: Vec<AgentId> = own.ties.keys().copied().collect();
+            known.into_iter().for_each(|other| self.log_tie(agent, other));
+        }
+    }
+
+    /// Takes up any news that `text` holds, and says whether it held some.
+    fn hear(&mut self, agent: AgentId, text: &str) -> bool {
+        let found = news_in(&self.setting, agent, text, self.now());
+        let is_news = !found.is_empty();
+        for news in found {
+            let (is_gathering, all) = (news.gathering.is_some(), &mut self.state.news);
+            let id = all.iter().position(|old| old.is_same(&news)).unwrap_or(all.len());
+            let is_host = |news: &crate::town::reading::News| {
+                news.gathering.as_ref().is_some_and(|gathering| gathering.hosted)
+            };
+            match all.get_mut(id) {
+                None => all.push(news),
+                Some(old) if is_host(&news) && !is_host(old) => *old = news,
+                Some(_) => {}
+            }
+            if !self.state.agents[agent].news.contains_key(&id) {
+                self.learn(agent, id, None);
+                if is_gathering {
+                    self.answer(agent, id, true);
+                }
+            }
+        }
+        is_news
+    }
+
+    /// The agent takes `thought` for its own, and plans the rest of the day with it in mind.
+    pub fn whisper(&mut self, agent: AgentId, thought: &str) -> Result<()> {
+        let text = about(
+            &checked("the whisper", thought, MAX_WHISPER_CHARS)?,
+            &self.setting.people[agent].name,
+        );
+        self.log(Event::Whisper { agent, text: text.clone() });
+        self.remember(agent, text.clone(), WHISPER_RATING, Origin::Added);
+        if !self.hear(agent, &text) {
+            let thought = &mut self.state.agents[agent].thought;
+            *thought =
+                Some(thought.take().map_or(text.clone(), |earlier| format!("{earlier} {text}")));
+        }
+        Ok(())
+    }
+
+    /// Takes a memory that is in the save already into the agent's stream.
+    pub fn adopt(&mut self, agent: AgentId, memory: Recollection) {
+        self.hear(agent, &memory.text);
+        self.take_in(agent, memory);
+    }
+
+    /// An empty `state` is the ordinary one.
+    pub fn set_state(&mut self, object: ObjectId, state: &str) {
+        if state.is_empty() {
+            self.state.states.remove(&object);
+        } else {
+            self.state.states.insert(object, state.into());
+        }
+        self.log(Event::State { object, state: state.into() });
+    }
+}

@@ -1,0 +1,269 @@
+//! Planning a day: habit gives the frame, and the model a place and an activity for each slot.
+
+use super::{
+    Life,
+    outline::{SETTING_OUT, is_daytime, is_open, outline, part, stint_part},
+};
+use crate::{
+    Result,
+    model::{Said, Want},
+    text::english::{is_grammar, listed},
+    town::{
+        clock::{DAY, HOUR, Minute, midnight},
+        event::Event,
+        map::{BuildingId, Place},
+        names::clipped,
+        reading::errands,
+        setting::AgentId,
+        state::{NewsId, Part, Reason, overlay},
+        think::{Ask, Inquiry, mix, prompts},
+    },
+};
+
+/// Of the public places that an agent knows, the nearest so many are on offer.
+const PLACES: usize = 8;
+const PLACE_TEMPERATURE: f32 = 1.0;
+const ACTIVITY_TEMPERATURE: f32 = 0.5;
+const ACTIVITY_TOKENS: usize = 12;
+/// Whoever is up for longer than this when a run begins has the rest of yesterday planned.
+const NIGHT_SHIFT: Minute = 3 * HOUR;
+
+struct Slot {
+    part: Part,
+    /// What to choose from, each with its name. One alone is no choice.
+    places: Vec<(BuildingId, String)>,
+    chosen: Option<Option<usize>>,
+    activity: Option<Option<String>>,
+}
+
+impl Slot {
+    fn place(&self) -> &(BuildingId, String) {
+        &self.places[self.chosen.flatten().unwrap_or(0)]
+    }
+
+    fn is_placed(&self) -> bool {
+        self.places.len() == 1 || self.chosen.is_some()
+    }
+
+    fn line(&self) -> String {
+        let time = prompts::plan_line((self.part.start + SETTING_OUT).div_euclid(30) * 30);
+        if self.is_placed() { format!("{time} {}:", self.place().1) } else { time }
+    }
+
+    fn stand_in(&self) -> String {
+        prompts::passing_time(&self.place().1)
+    }
+}
+
+struct Planning {
+    agent: AgentId,
+    from: Minute,
+    request: String,
+    /// The parts that need no model.
+    settled: Vec<Part>,
+    slots: Vec<Slot>,
+    seed: u64,
+}
+
+impl Inquiry for Planning {
+    fn ask(&self) -> Option<Ask> {
+        let at = self.slots.iter().position(|slot| slot.activity.is_none())?;
+        let written = self.slots[..at].iter().map(|slot| {
+            format!(
+                "{} {}\n",
+                slot.line(),
+                slot.activity.clone().flatten().unwrap_or_else(|| slot.stand_in())
+            )
+        });
+        let slot = &self.slots[at];
+        let (want, temperature) = if slot.is_placed() {
+            (
+                Want::Words { max_tokens: ACTIVITY_TOKENS, stops: &['\n', '.', ';', '('] },
+                ACTIVITY_TEMPERATURE,
+            )
+        } else {
+            (
+                Want::Choice(slot.places.iter().map(|(_, name)| format!(" {name}:")).collect()),
+                PLACE_TEMPERATURE,
+            )
+        };
+        Some(Ask {
+            form: &prompts::PLAN,
+            request: self.request.clone(),
+            opening: written.chain([slot.line()]).collect(),
+            want,
+            temperature,
+            seed: mix([self.seed, at as u64, slot.is_placed().into()]),
+            stand_in: slot.stand_in(),
+        })
+    }
+
+    fn take(&mut self, said: Said) {
+        match (self.slots.iter_mut().find(|slot| slot.activity.is_none()), said) {
+            (Some(slot), Said::Choice(choice)) => slot.chosen = Some(choice),
+            (Some(slot), Said::Words(words)) => slot.activity = Some(activity(&words)),
+            (None, _) => {}
+        }
+    }
+}
+
+/// A model's words as a phrase that can follow "is", without an end that was cut off.
+pub fn activity(words: &str) -> Option<String> {
+    let text = clipped(words, 80).replace(['"', '*', ':'], "");
+    let mut words: Vec<&str> =
+        text.split(' ').skip_while(|word| !word.contains(char::is_alphabetic)).collect();
+    while words
+        .last()
+        .is_some_and(|last| is_grammar(last) && !listed("up out down off in it them", last))
+    {
+        words.pop();
+    }
+    let (first, text) = (words.first()?.to_lowercase(), words.join(" "));
+    let text = text.trim_end_matches([',', '-', ' ']);
+    Some(if first.trim_end_matches(',').ends_with("ing") {
+        text.split_once(' ').map_or(first.clone(), |(_, rest)| format!("{first} {rest}"))
+    } else {
+        format!("busy with {text}")
+    })
+}
+
+impl Life {
+    /// Everyone's day at midnight, and the rest of the day for whoever has had a thought.
+    pub(super) fn plan_days(&mut self) -> Result<()> {
+        let (now, is_new_day) = (self.now(), self.strikes(DAY));
+        let (today, mut plannings) = (midnight(now), Vec::new());
+        for agent in self.agents() {
+            let thought = self.state.agents[agent].thought.clone();
+            if self.state.step == 0
+                && today - DAY + self.setting.people[agent].habits.sleep > now + NIGHT_SHIFT
+            {
+                plannings.push(self.planning(agent, today - DAY, None)?);
+            }
+            if is_new_day || thought.is_some() {
+                plannings.push(self.planning(agent, today, thought)?);
+            }
+        }
+        self.consult(&mut plannings)?;
+        plannings.into_iter().for_each(|planning| self.adopt_plan(planning));
+        Ok(())
+    }
+
+    fn planning(
+        &mut self,
+        agent: AgentId,
+        day: Minute,
+        thought: Option<String>,
+    ) -> Result<Planning> {
+        let (setting, now) = (self.setting.clone(), self.now());
+        let (person, map) = (&setting.people[agent], &setting.map);
+        let home = Place { building: setting.home(agent), room: None };
+        let mut plan = outline(
+            &person.habits,
+            map,
+            home,
+            day,
+            mix([self.state.seed, day as u64, agent as u64]),
+        );
+        for errand in thought.iter().flat_map(|thought| errands(&setting, agent, thought)) {
+            overlay(&mut plan, stint_part(&errand, day));
+        }
+        plan.retain(|part| part.end > now);
+        plan.iter_mut().for_each(|part| part.start = part.start.max(now));
+
+        let known = self.state.agents[agent].known.iter().copied();
+        let mut public: Vec<BuildingId> =
+            known.filter(|&id| map.buildings[id].public && id != home.building).collect();
+        let door = |building: BuildingId| {
+            map.buildings[building].rooms.iter().find_map(|&room| map.rooms[room].floor.first())
+        };
+        public
+            .sort_by_key(|&building| door(building).map(|&door| map.distance(door, person.start)));
+        public.truncate(PLACES);
+        let named = |building: BuildingId| {
+            (
+                building,
+                if building == home.building {
+                    prompts::HOME.into()
+                } else {
+                    map.buildings[building].name.clone()
+                },
+            )
+        };
+        let slot = |part: Part| {
+            let is_free = part.reason == Reason::Choice && is_daytime(&part, day);
+            let others = public.iter().copied().filter(|&building| {
+                is_free && is_open(map, Place { building, room: None }, &part, day)
+            });
+            let places = [part.place.building].into_iter().chain(others).map(named).collect();
+            Slot { part, places, chosen: None, activity: None }
+        };
+        let from = plan.first().map_or(now, |first| first.start);
+        let (open, settled): (Vec<Part>, Vec<Part>) =
+            plan.into_iter().partition(|part| part.activity.is_empty());
+        let slots = open.into_iter().map(slot).collect();
+        let names: Vec<String> =
+            [home.building].iter().chain(&public).map(|&building| named(building).1).collect();
+        let notes: Vec<String> = thought.into_iter().chain(self.wander(agent)?).collect();
+        let request = prompts::plan_request(person, &notes, &names);
+        Ok(Planning { agent, from, request, settled, slots, seed: self.roll(agent, "plan") })
+    }
+
+    fn adopt_plan(&mut self, Planning { agent, from, mut settled, slots, .. }: Planning) {
+        for slot in slots {
+            let mut part = slot.part.clone();
+            if let Some(chosen) = slot.chosen {
+                part.place = Place {
+                    building: slot.places[self.decided(agent, "place", chosen, 0)].0,
+                    room: None,
+                };
+            }
+            part.activity =
+                self.decided(agent, "activity", slot.activity.clone().flatten(), slot.stand_in());
+            settled.push(part);
+        }
+        let (now, own) = (self.now(), &mut self.state.agents[agent]);
+        own.plan.retain(|part| part.end > now && part.start < from);
+        settled.into_iter().for_each(|part| overlay(&mut own.plan, part));
+        (own.thought, own.task.until) = (None, None);
+        let promised: Vec<NewsId> = own
+            .news
+            .iter()
+            .filter(|(_, knowing)| knowing.going == Some(true))
+            .map(|(id, _)| *id)
+            .collect();
+        promised.into_iter().for_each(|news| self.promise(agent, news));
+        self.log_plan(agent);
+    }
+
+    /// Puts a gathering into the plan, if it is near enough to be in one.
+    pub(super) fn promise(&mut self, agent: AgentId, id: NewsId) {
+        let (now, news) = (self.now(), &self.state.news[id]);
+        let Some(gathering) =
+            news.gathering.as_ref().filter(|it| it.end > now && it.start < midnight(now) + 2 * DAY)
+        else {
+            return;
+        };
+        let verb = if gathering.hosted && news.source == agent { "hosting" } else { "attending" };
+        let (start, activity) =
+            ((gathering.start - SETTING_OUT).max(now), format!("{verb} the {}", gathering.title));
+        let own = &mut self.state.agents[agent];
+        own.known.insert(gathering.place.building);
+        overlay(
+            &mut own.plan,
+            part(start, gathering.end, gathering.place, &activity, Reason::Gathering(id)),
+        );
+        own.task.until = own.task.until.map(|until| until.min(start));
+    }
+
+    pub(super) fn log_plan(&mut self, agent: AgentId) {
+        let parts = self.state.agents[agent].plan.iter().map(|part| {
+            (
+                part.start,
+                part.end,
+                self.setting.map.buildings[part.place.building].name.clone(),
+                part.activity.clone(),
+            )
+        });
+        self.log(Event::Plan { agent, parts: parts.collect() });
+    }
+}

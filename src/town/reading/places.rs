@@ -1,0 +1,101 @@
+//! The place that a clause names, however loosely.
+
+use super::terms;
+use crate::{
+    text::english::listed,
+    town::map::{BuildingId, Map, Place},
+};
+
+const FILLERS: &str = "the and of for - – ,";
+/// Words of a name that point at no place alone.
+const COMMON: &str =
+    "room house main common old new little great town family day morning evening night";
+
+fn bare(term: &str) -> &str {
+    term.strip_suffix('s').filter(|rest| rest.len() > 2).unwrap_or(term)
+}
+
+fn alike(a: &str, b: &str) -> bool {
+    let (a, b) = (bare(a), bare(b));
+    a == b
+        || (a.len().max(b.len()) > 4
+            && a.len().abs_diff(b.len()) < 2
+            && strsim::damerau_levenshtein(a, b) == 1)
+}
+
+/// The words that carry a name.
+pub fn name_words(name: &str) -> Vec<String> {
+    terms(name).into_iter().filter(|term| !listed(FILLERS, term)).collect()
+}
+
+/// How many of the first words of `name` stand in a row in `text`.
+fn run(text: &[&str], name: &[String]) -> usize {
+    let from =
+        |start: usize| text[start..].iter().zip(name).take_while(|(a, b)| alike(a, b)).count();
+    (0..text.len()).map(from).max().unwrap_or(0)
+}
+
+/// A map's names, split into words once.
+pub struct Gazetteer<'a> {
+    map: &'a Map,
+    buildings: Vec<Vec<String>>,
+    rooms: Vec<Vec<String>>,
+}
+
+impl<'a> Gazetteer<'a> {
+    pub fn new(map: &'a Map) -> Self {
+        let buildings = map.buildings.iter().map(|building| name_words(&building.name)).collect();
+        Self {
+            map,
+            buildings,
+            rooms: map.rooms.iter().map(|room| name_words(&room.name)).collect(),
+        }
+    }
+
+    pub fn place(&self, clause: &[String]) -> Option<Place> {
+        let text: Vec<&str> =
+            clause.iter().map(String::as_str).filter(|term| !listed(FILLERS, term)).collect();
+        let building = self.named(&text).or_else(|| self.hinted(clause))?;
+        let is_named = |room: &usize| {
+            !self.rooms[*room].is_empty()
+                && run(&text, &self.rooms[*room]) == self.rooms[*room].len()
+        };
+        Some(Place {
+            building,
+            room: self.map.buildings[building].rooms.iter().copied().find(is_named),
+        })
+    }
+
+    /// By its whole name, or by the first two words of it where nobody lives there.
+    fn named(&self, text: &[&str]) -> Option<BuildingId> {
+        let found = self.buildings.iter().enumerate().filter_map(|(building, name)| {
+            let run = run(text, name);
+            let is_whole = run > 0 && run == name.len();
+            (is_whole || (run >= 2 && !self.map.is_lodging(building)))
+                .then_some((is_whole, run, building))
+        });
+        found.max().map(|(.., building)| building)
+    }
+
+    /// "The pub" or "the library", if the town has just one.
+    fn hinted(&self, clause: &[String]) -> Option<BuildingId> {
+        let nouns = clause.windows(2).filter(|pair| {
+            listed("the her his their my your", &pair[0]) && !listed(COMMON, &pair[1])
+        });
+        nouns.map(|pair| &pair[1]).find_map(|noun| {
+            let fits = |name: &Vec<String>| name.iter().any(|word| bare(word) == bare(noun));
+            let all = (0..self.buildings.len()).filter(|&building| {
+                let rooms = &self.map.buildings[building].rooms;
+                fits(&self.buildings[building])
+                    || (!self.map.is_lodging(building)
+                        && rooms.iter().any(|&room| fits(&self.rooms[room])))
+            });
+            let (lodgings, others): (Vec<_>, Vec<_>) =
+                all.partition(|&building| self.map.is_lodging(building));
+            match (&others[..], &lodgings[..]) {
+                ([only], _) | ([], [only]) => Some(*only),
+                _ => None,
+            }
+        })
+    }
+}

@@ -1,0 +1,293 @@
+//! A town and its save: beginning, resuming, forking and autosaving.
+
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    clock::{HOUR, Step},
+    life::Life,
+    load,
+    setting::Setting,
+    state::{State, Thrift},
+    think::{Thinker, hash},
+};
+use crate::{
+    Engine, Error, ErrorKind, Result,
+    engine::Desk,
+    store::{Progress, Revision},
+};
+
+/// How a [`Town`](super::Town) begins and thinks. Start from `TownOptions::default()`.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct TownOptions {
+    /// What a save with no town begins from: a Tiled JSON file, a Smallville base folder, or an
+    /// earlier save, which is forked. `None` is the bundled town.
+    pub origin: Option<PathBuf>,
+    /// The `matrix` folder of a Smallville base. `None` looks in and beside the base.
+    pub map: Option<PathBuf>,
+    /// A CSV of names and of what each person knows at the start.
+    pub history: Option<PathBuf>,
+    /// The saved step at which an earlier save is forked. `None` is its last.
+    pub at_step: Option<u32>,
+    /// `None` keeps a save's, and is otherwise 0. The same seed and models give the same run.
+    pub seed: Option<u64>,
+    /// `None` keeps a save's, and is otherwise the default.
+    pub thrift: Option<Thrift>,
+    /// A smaller language model for tasks and objects. `None` uses the engine's.
+    pub routine_model: Option<String>,
+    /// Uses no model: lines are written ones, and choices fall by lot.
+    pub scripted: bool,
+}
+
+pub struct Run {
+    pub life: Life,
+    pub desk: Arc<Desk>,
+    /// What was untidy in the town's files.
+    pub notes: Vec<String>,
+    /// The save's revision when it last held nothing that the town had not seen.
+    seen: Revision,
+    /// The step and the digest at the last save.
+    saved: Option<(Step, u64)>,
+}
+
+pub fn is_save(path: &Path) -> bool {
+    let mut header = [0; 15];
+    std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && header == *b"SQLite format 3"
+}
+
+pub fn parsed<T: serde::de::DeserializeOwned>(save: &Path, json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(|cause| {
+        Error::new(
+            ErrorKind::Save,
+            format!("the town in {} is damaged ({cause}); restore it from a copy", save.display()),
+        )
+    })
+}
+
+pub fn no_town(save: &Path) -> Error {
+    Error::input(format!(
+        "{} holds no town; check the name, or begin one with `town run`",
+        save.display()
+    ))
+}
+
+fn written(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+/// Makes `save` a copy of the save `origin` as it was at a saved step.
+fn fork(engine: &Engine, origin: &Path, save: &Path, options: &TownOptions) -> Result<()> {
+    let (from, to, options) = (origin.to_owned(), save.to_owned(), options.clone());
+    Desk::visit(engine, origin, move |store| {
+        let steps = store.town_steps()?;
+        let step = options.at_step.or(steps.last().copied()).ok_or_else(|| no_town(&from))?;
+        let nearest =
+            steps.iter().min_by_key(|saved| saved.abs_diff(step)).ok_or_else(|| no_town(&from))?;
+        if *nearest != step {
+            return Err(Error::input(format!(
+                "{} was not saved at step {step}; the nearest saved step is {nearest}",
+                from.display()
+            )));
+        }
+        store.fork_town(&to, step, |state| {
+            let state: State = parsed(&from, &state)?;
+            Ok(written(&State {
+                seed: options.seed.unwrap_or(state.seed),
+                thrift: options.thrift.unwrap_or(state.thrift),
+                ..state
+            }))
+        }) }).wait() }
+
+impl Run {
+    /// Resumes the town in `save`, or begins one there.
+    pub fn open(
+        engine: Engine,
+        save: &Path,
+        options: &TownOptions,
+        thinker: impl FnOnce(Arc<Desk>) -> Box<dyn Thinker>,
+    ) -> Result<Self> {
+        let TownOptions { origin, map, history, .. } = options;
+        let earlier = origin.as_deref().filter(|origin| is_save(origin));
+        let is_blank = !save.metadata().is_ok_and(|about| about.len() > 0);
+        let read = || load::setting(origin.as_deref(), map.as_deref(), history.as_deref());
+        // A fault in the files is found before a save is made for them.
+        let draft = (earlier.is_none() && (is_blank || origin.is_some())).then(read).transpose()?;
+        match earlier {
+            Some(earlier) if is_blank => fork(&engine, earlier, save, options)?,
+            None if options.at_step.is_some() => {
+                return Err(Error::input(
+                    "only a save can be forked at a step; give one as the origin",
+                ));
+            }
+            _ => {}
+        }
+        let desk = Desk::open(engine, save)?;
+        let (stored, thinker) =
+            (desk.store(|store| store.town_setting())?, thinker(Arc::clone(&desk)));
+        match (stored, earlier) {
+            (Some(stored), _) => {
+                let mut run = Self::new(desk, parsed(save, &stored)?, thinker);
+                run.load()?;
+                run.check_is_same(options, draft.map(|(setting, _)| setting))?;
+                Ok(run)
+            }
+            (None, Some(_)) => Err(Error::input(format!(
+                "{} is a save already; fork into a new file",
+                save.display()
+            ))),
+            (None, None) => {
+                let (setting, notes) = draft.map_or_else(read, Ok)?;
+                Ok(Self { notes, ..Self::begin(desk, setting, options, thinker)? })
+            }
+        }
+    }
+
+    fn new(desk: Arc<Desk>, setting: Setting, thinker: Box<dyn Thinker>) -> Self {
+        Self {
+            life: Life::new(Arc::new(setting), thinker),
+            desk,
+            notes: Vec::new(),
+            seen: Revision::default(),
+            saved: None,
+        }
+    }
+
+    pub fn begin(
+        desk: Arc<Desk>,
+        setting: Setting,
+        options: &TownOptions,
+        thinker: Box<dyn Thinker>,
+    ) -> Result<Self> {
+        let (json, mut run) = (written(&setting), Self::new(desk, setting, thinker));
+        let (seed, thrift) = (options.seed.unwrap_or_default(), options.thrift.unwrap_or_default());
+        run.life.found(State { seed, thrift, ..State::default() });
+        run.write(true, Some(json))?;
+        run.load()?;
+        Ok(run)
+    }
+
+    /// Options that would be ignored are a mistake, most often a reused file name.
+    fn check_is_same(&self, options: &TownOptions, given: Option<Setting>) -> Result<()> {
+        let Life { setting, state, .. } = &self.life;
+        let identity = |setting: &Setting| {
+            let people = setting.people.iter().map(|it| {
+                (&it.name, &it.currently, options.history.as_ref().map(|_| &it.memories))
+            });
+            hash(&written(&(&setting.map.blocked, people.collect::<Vec<_>>())))
+        };
+        let differs = if given.is_some_and(|given| identity(&given) != identity(setting)) {
+            "another town".into()
+        } else if options.seed.is_some_and(|seed| seed != state.seed) {
+            format!("a run with seed {}", state.seed)
+        } else if options.thrift.is_some_and(|thrift| thrift != state.thrift) {
+            "a run with other switches".into()
+        } else {
+            return Ok(());
+        };
+        Err(Error::input(format!(
+            "{} holds {differs}; choose another save, or fork this one by giving it as the origin",
+            self.desk.save.display()
+        )))
+    }
+
+    /// Goes back to the last saved step, and takes up what the agents have learnt as NPCs.
+    fn load(&mut self) -> Result<()> {
+        let setting = Arc::clone(&self.life.setting);
+        let (state, streams, strays, revision) = self.desk.store(move |store| {
+            let streams = (0..setting.people.len() as u32).map(|agent| store.town_stream(agent));
+            let strays = setting.people.iter().map(|person| store.town_strays(&person.name));
+            let (streams, strays) =
+                (streams.collect::<Result<Vec<_>>>()?, strays.collect::<Result<Vec<_>>>()?);
+            Ok((store.town_state()?, streams, strays, store.revision()))
+        })?;
+        if state.is_empty() {
+            return Err(no_town(&self.desk.save));
+        }
+        self.life.restore(parsed(&self.desk.save, &state)?, streams);
+        (self.seen, self.saved) = (revision, Some((self.life.state.step, self.life.state.digest)));
+        for (agent, strays) in strays.into_iter().enumerate() {
+            strays.into_iter().for_each(|memory| self.life.adopt(agent, memory));
+        }
+        Ok(())
+    }
+
+    /// Follows what NPCs have done to the save: new memories, edits, or a restore.
+    pub fn sync(&mut self) -> Result<()> {
+        let revision = self.desk.store(|store| Ok(store.revision()))?;
+        if revision == self.seen {
+            return Ok(());
+        }
+        if revision.resets == self.seen.resets {
+            self.save(false)?;
+        }
+        self.load()
+    }
+
+    /// A step that is `kept` can be forked from ever after.
+    pub fn save(&mut self, kept: bool) -> Result<()> {
+        let is_saved = self.saved == Some((self.life.state.step, self.life.state.digest))
+            && self.life.new_memories.is_empty();
+        if is_saved && !kept { Ok(()) } else { self.write(kept, None) }
+    }
+
+    fn write(&mut self, kept: bool, setting: Option<String>) -> Result<()> {
+        let Life { state, setting: town, new_events, new_memories, .. } = &self.life;
+        let progress = Progress {
+            setting,
+            step: state.step,
+            seconds: town.clock.seconds(state.step),
+            kept,
+            state: written(state),
+            events: new_events.clone(),
+            memories: new_memories
+                .iter()
+                .map(|memory| (town.people[memory.agent as usize].name.clone(), memory.clone()))
+                .collect(),
+        };
+        let (seen, is_first) = (self.seen, progress.setting.is_some());
+        self.seen = self.desk.store(move |store| {
+            let before = store.revision();
+            // After a restore, what the town did since belongs to a past that is gone.
+            if is_first || before.resets == seen.resets {
+                store.save_town(&progress)?;
+            }
+            Ok(if before == seen { store.revision() } else { seen })
+        })?;
+        self.saved = Some((state.step, state.digest));
+        self.life.new_events.clear();
+        self.life.new_memories.clear();
+        Ok(())
+    }
+
+    /// After an error the town stands, saved, at its last whole step.
+    pub fn advance(&mut self, steps: Step, is_stopping: impl Fn() -> bool) -> Result<()> {
+        self.sync()?;
+        for _ in (0..steps).take_while(|_| !is_stopping()) {
+            let (step, tokens) = (self.life.state.step, self.life.state.tally.tokens);
+            if let Err(error) = self.life.step() {
+                // No token has been spent since the last save, so those steps are quick to redo.
+                // If that fails too, the save still stands, and the first error is the one to report.
+                if self.redo(step).is_err() {
+                    let _ = self.load();
+                }
+                return Err(error);
+            }
+            let is_hour = self.life.setting.clock.strikes(step + 1, HOUR);
+            if is_hour || self.life.state.tally.tokens > tokens {
+                self.save(is_hour)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn redo(&mut self, step: Step) -> Result<()> {
+        self.load()?;
+        (self.life.state.step..step).try_for_each(|_| self.life.step())?;
+        self.save(false)
+    }
+}

@@ -1,0 +1,76 @@
+//! What never changes in a run: the map, the clock and who the people are.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    clock::Clock,
+    map::{BuildingId, Map, RoomId, Tile},
+    names::{plain, unknown},
+    reading::Habits,
+};
+use crate::{Result, text::sentences};
+
+pub type AgentId = usize;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Setting {
+    pub name: String,
+    pub clock: Clock,
+    pub map: Map,
+    pub people: Vec<Person>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Person {
+    pub name: String,
+    /// What others call them: the first name, unless two share it.
+    pub called: String,
+    pub traits: String,
+    /// Who they are.
+    pub about: String,
+    /// What occupies them these days.
+    pub currently: String,
+    /// When they sleep and eat.
+    pub lifestyle: String,
+    /// Where they go on an ordinary day.
+    pub routine: String,
+    pub home: RoomId,
+    pub start: Tile,
+    pub known: Vec<BuildingId>,
+    /// With their ratings.
+    pub memories: Vec<(String, u8)>,
+    pub habits: Habits,
+}
+
+impl Person {
+    /// The first sentence about them, which as a rule gives their trade.
+    pub fn calling(&self) -> &str {
+        sentences(&self.about).first().copied().unwrap_or_default()
+    }
+}
+
+impl Setting {
+    pub fn home(&self, agent: AgentId) -> BuildingId {
+        self.map.rooms[self.people[agent].home].building
+    }
+
+    /// By the whole name, or what they are called.
+    pub fn find_person(&self, name: &str) -> Result<AgentId> {
+        let wanted = plain(name);
+        let by = |part: fn(&Person) -> &str| {
+            self.people.iter().position(|person| plain(part(person)) == wanted)
+        };
+        by(|person| &person.name).or_else(|| by(|person| &person.called)).ok_or_else(|| {
+            unknown("one in the town called", name, self.people.iter().map(|person| &*person.name))
+        })
+    }
+
+    /// Those whom `text` names in full.
+    pub fn named_in(&self, text: &str) -> Vec<AgentId> {
+        let is_named = |name: &str| {
+            text.match_indices(name)
+                .any(|(at, _)| !text[at + name.len()..].starts_with(char::is_alphanumeric))
+        };
+        (0..self.people.len()).filter(|&agent| is_named(&self.people[agent].name)).collect()
+    }
+}

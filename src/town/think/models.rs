@@ -1,0 +1,83 @@
+//! Answers from the engine's models.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use super::{Answers, Thinker, Turn};
+use crate::{
+    Error, ErrorKind, Result, Sampling,
+    engine::{Desk, LANES},
+    model::{Lane, Message, Question, Voice},
+};
+
+/// Texts embedded in one turn on the worker, so that a live turn does not wait long.
+const EMBEDDED: usize = 32;
+
+pub struct Modelled {
+    desk: Arc<Desk>,
+    routine: Option<String>,
+    stopping: Arc<AtomicBool>,
+    read: [Vec<u32>; LANES],
+}
+
+impl Modelled {
+    pub fn new(desk: Arc<Desk>, routine: Option<String>, stopping: Arc<AtomicBool>) -> Self {
+        Self { desk, routine, stopping, read: Default::default() }
+    }
+
+    fn question(&mut self, (ask, lane, goes_on): Turn) -> Question {
+        let examples = ask.form.examples.iter().flat_map(|(request, answer)| {
+            [Message::new(Voice::User, *request), Message::new(Voice::Assistant, *answer)]
+        });
+        let messages = [Message::new(Voice::System, ask.form.instruction)]
+            .into_iter()
+            .chain(examples)
+            .chain([Message::new(Voice::User, ask.request)]);
+        let read = if goes_on { std::mem::take(&mut self.read[lane]) } else { Vec::new() };
+        let sampling = Sampling {
+            temperature: ask.temperature,
+            top_p: 0.95,
+            seed: Some(ask.seed),
+            ..Sampling::default()
+        };
+        Question::new(
+            Lane { slot: self.desk.slot(lane), read },
+            messages.collect(),
+            ask.opening,
+            ask.want,
+            sampling,
+        )
+    }
+}
+
+impl Thinker for Modelled {
+    fn answer(&mut self, turns: Vec<Turn>) -> Result<Answers> {
+        let routine =
+            self.routine.clone().filter(|_| turns.iter().all(|(ask, ..)| ask.form.is_routine));
+        let lanes: Vec<usize> = turns.iter().map(|(_, lane, _)| *lane).collect();
+        let mut questions: Vec<Question> =
+            turns.into_iter().map(|turn| self.question(turn)).collect();
+        let mut is_done = false;
+        while !is_done {
+            if self.stopping.load(Ordering::Relaxed) {
+                return Err(Error::new(ErrorKind::Internal, "the town was dropped in mid-step"));
+            }
+            (questions, is_done) = self.desk.think(questions, routine.clone())?;
+        }
+        let mut answers = Answers { said: Vec::new(), tokens: 0, form_tokens: 0 };
+        for (question, lane) in questions.into_iter().zip(lanes) {
+            answers.said.extend(question.said);
+            answers.tokens += question.tokens;
+            answers.form_tokens = answers.form_tokens.max(question.shared_tokens);
+            self.read[lane] = question.lane.read;
+        }
+        Ok(answers)
+    }
+
+    fn embed(&mut self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
+        let parts = texts.chunks(EMBEDDED).map(|texts| self.desk.embed(texts.to_vec()));
+        Ok(parts.collect::<Result<Vec<_>>>()?.concat())
+    }
+}
