@@ -10,9 +10,10 @@ use super::{
     output::print,
 };
 use crate::{
-    Engine, Result, Town, TownOptions, town::study::feed::Feed,
+    Engine, Result, Town, TownOptions,
     config::data_dir,
     server::{Cast, Door, Server},
+    town::study::feed::Feed,
 };
 
 #[derive(Args)]
@@ -56,10 +57,17 @@ fn address(given: &str) -> std::result::Result<IpAddr, std::net::AddrParseError>
 impl Serve {
     pub fn run(self) -> Result<()> {
         let door = Door::new(self.host, self.token, &self.allow_origin)?;
-        let save = self.town.clone().or(self.save).unwrap_or_else(|| data_dir().join("saves").join("served.db"));
+        let save = self
+            .town
+            .clone()
+            .or(self.save)
+            .unwrap_or_else(|| data_dir().join("saves").join("served.db"));
         let engine = Engine::start(self.manner.apply(self.roles.config()))?;
         let options = TownOptions { routine_model: self.routine_model, ..TownOptions::default() };
-        let town = self.town.map(|save| Feed::new(Town::open(&engine, save, options).wait()?)).transpose()?;
+        let town = self
+            .town
+            .map(|save| Feed::new(Town::open(&engine, save, options).wait()?))
+            .transpose()?;
         let mut cast = Cast::new(&engine, &self.personas, save)?;
         cast.personas.extend(town.as_ref().map(Feed::personas).transpose()?.unwrap_or_default());
         let mut server = Server::bind((self.host, self.port).into(), door, cast)?;
@@ -69,8 +77,11 @@ impl Serve {
         if self.json {
             print(json!({ "event": "ready", "url": url }))?;
         } else if server.town.is_some() {
-            print(format!("The town is at {url}/town, and the workbench at {url}. Ctrl-C stops; the town is saved as it runs."))?;
-        } else { print(format!(
+            print(format!(
+                "The town is at {url}/town, and the workbench at {url}. Ctrl-C stops; the town is saved as it runs."
+            ))?;
+        } else {
+            print(format!(
                 "The workbench is at {url}, and the routes are in {url}/openapi.json. Ctrl-C stops; every turn is saved."
             ))?;
         }

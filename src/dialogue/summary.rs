@@ -59,7 +59,7 @@ fn sift(model: &mut LanguageModel, going: &mut Option<Generation>, fact: &str) -
         None if model.remote().is_some() => {
             let prompt = model.vocabulary.encode(&prompts::sifting(fact))?;
             let generation = going.insert(model.start(SLOT, prompt, Sampling::default())?);
-            generation.choices = prompts::SIFTED.into();
+            generation.choices = prompts::SIFTED.map(String::from).into();
             generation
         }
         None => {

@@ -53,7 +53,9 @@ impl Desk {
         engine: &Engine,
         save: &Path,
         work: impl FnOnce(&Store) -> Result<T> + Send + 'static,
-    ) -> Pending<T> { let path = save.to_owned(); engine.link.ask(move |worker| work(&*worker.save(&path)?))
+    ) -> Pending<T> {
+        let path = save.to_owned();
+        engine.link.ask(move |worker| work(&*worker.save(&path)?))
     }
 
     pub fn promise<T>() -> (Sender<Result<T>>, Pending<T>) {

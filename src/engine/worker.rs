@@ -48,7 +48,13 @@ impl Link {
         let body = move || match make_models(Arc::clone(&flag)) {
             Ok(models) => {
                 let _ = started.send(Ok(()));
-                Worker { models, seats: BTreeMap::new(), saves: HashMap::new(), towns: BTreeMap::new() }.run(&inbox, &flag);
+                Worker {
+                    models,
+                    seats: BTreeMap::new(),
+                    saves: HashMap::new(),
+                    towns: BTreeMap::new(),
+                }
+                .run(&inbox, &flag);
             }
             Err(error) => drop(started.send(Err(error))),
         };
@@ -230,8 +236,6 @@ impl Worker {
         );
         Ok(store)
     }
-
-    
 
     pub fn queue(&mut self, slot: Slot, task: Task) {
         if let Some(seat) = self.seats.get_mut(&slot.0) {

@@ -82,22 +82,31 @@ impl Question {
         if let Some(last) = messages.last_mut().filter(|_| !written.is_empty()) {
             last.text += &format!("{SO_FAR}{written}{GO_ON}");
         }
-        let prompt = model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: Some(opening) })?;
+        let prompt = model
+            .vocabulary
+            .encode_prompt(Prompt { messages: &messages, opening: Some(opening) })?;
         self.tokens = prompt.len() / BYTES_A_TOKEN;
         // A choice's call sets its own length, and this one only bounds what is read of it.
         let sampling = Sampling { max_tokens, ..self.sampling };
-        self.generation.insert(model.start(Slot(self.lane.slot), prompt, sampling)?).choices = choices;
+        self.generation.insert(model.start(Slot(self.lane.slot), prompt, sampling)?).choices =
+            choices;
         Ok(())
     }
 
     /// The call is left to end, so that the endpoint reports what it cost.
     fn follow_remotely(&mut self, model: &LanguageModel) -> Result<()> {
-        let Some(ended) = self.generation.take_if(|going| going.ending.is_some()) else { return Ok(()) };
+        let Some(ended) = self.generation.take_if(|going| going.ending.is_some()) else {
+            return Ok(());
+        };
         let text = model.vocabulary.decode(ended.drawn())?;
         self.tokens += text.len().div_ceil(BYTES_A_TOKEN);
         self.said = Some(match &self.want {
-            Want::Words { stops, .. } => Said::Words(text.split(*stops).next().unwrap_or_default().into()),
-            Want::Choice(choices) => Said::Choice(choices.iter().position(|choice| *choice == text)),
+            Want::Words { stops, .. } => {
+                Said::Words(text.split(*stops).next().unwrap_or_default().into())
+            }
+            Want::Choice(choices) => {
+                Said::Choice(choices.iter().position(|choice| *choice == text))
+            }
         });
         Ok(())
     }

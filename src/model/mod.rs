@@ -24,8 +24,8 @@ mod tests;
 mod text;
 mod weights;
 
-pub use bundle::read_bundle;
 pub use batch::{Lane, Question, Said, Want, work_on};
+pub use bundle::read_bundle;
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

@@ -51,7 +51,13 @@ impl Server {
         let bind = || {
             let listener = TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
-            std::io::Result::Ok(Self { address: listener.local_addr()?, listener, door, cast, town: None })
+            std::io::Result::Ok(Self {
+                address: listener.local_addr()?,
+                listener,
+                door,
+                cast,
+                town: None,
+            })
         };
         bind().map_err(|cause| {
             Error::new(
@@ -89,7 +95,7 @@ impl Server {
             .route("/v1/models", get(openai::models))
             .route("/v1/chat/completions", post(openai::chat))
             .merge(town::routes(self.town))
-.fallback(routes::unknown)
+            .fallback(routes::unknown)
             .method_not_allowed_fallback(routes::wrong_method)
             .with_state(cast)
             .layer(middleware::from_fn_with_state(Arc::new(self.door), door::admit));

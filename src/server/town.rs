@@ -59,7 +59,12 @@ pub fn routes(feed: Option<Feed>) -> Router<Arc<Cast>> {
         .route("/town-map.js", file("text/javascript", include_str!("page/town-map.js")))
         .route("/town-record.js", file("text/javascript", include_str!("page/town-record.js")));
     let Some(feed) = feed else {
-        return page.route("/v1/town", get(async || Refusal::not_found("no town is being served; start the server with --town SAVE")));
+        return page.route(
+            "/v1/town",
+            get(async || {
+                Refusal::not_found("no town is being served; start the server with --town SAVE")
+            }),
+        );
     };
     let routes = Router::new()
         .route("/v1/town", get(async |State(served): Shared| Json(served.feed.setting())))
@@ -72,26 +77,39 @@ pub fn routes(feed: Option<Feed>) -> Router<Arc<Cast>> {
 }
 
 async fn arguments<T: DeserializeOwned>(body: Body) -> Answer<T> {
-    Ok(serde_json::from_value(object(body).await?).map_err(|cause| Error::input(format!("the body: {cause}")))?)
+    Ok(serde_json::from_value(object(body).await?)
+        .map_err(|cause| Error::input(format!("the body: {cause}")))?)
 }
 
-async fn events(State(served): Shared, path: Result<Path<u32>, PathRejection>) -> Answer<Json<Value>> {
-    let Path(skipped) = path.map_err(|_| Error::input("the path must end in the number of events to skip"))?;
+async fn events(
+    State(served): Shared,
+    path: Result<Path<u32>, PathRejection>,
+) -> Answer<Json<Value>> {
+    let Path(skipped) =
+        path.map_err(|_| Error::input("the path must end in the number of events to skip"))?;
     settled(served.feed.events(skipped)).await.map(Json)
 }
 
-async fn memories(State(served): Shared, path: Result<Path<String>, PathRejection>) -> Answer<Json<Value>> {
+async fn memories(
+    State(served): Shared,
+    path: Result<Path<String>, PathRejection>,
+) -> Answer<Json<Value>> {
     let Path(name) = path.map_err(|_| Refusal::not_found("the path is not UTF-8"))?;
-    settled(served.feed.memories(&name).map_err(|error| Refusal::not_found(error.to_string()))?).await.map(Json)
+    settled(served.feed.memories(&name).map_err(|error| Refusal::not_found(error.to_string()))?)
+        .await
+        .map(Json)
 }
 
 async fn advance(State(served): Shared, body: Body) -> Answer<Json<Value>> {
     let Advance { steps } = arguments(body).await?;
     within("steps", steps, 0..=MAX_STEPS)?;
-    let permit = Arc::clone(&served.stepping).try_acquire_owned().map_err(|_| Refusal::busy("the town is being advanced already"))?;
+    let permit = Arc::clone(&served.stepping)
+        .try_acquire_owned()
+        .map_err(|_| Refusal::busy("the town is being advanced already"))?;
     let town = &served.feed.town;
     // The town holds the permit, so a client that leaves cannot pile up steps.
-    let (view, saved) = (town.advance(steps), town.call(move |run| run.save(false).map(|()| drop(permit))));
+    let (view, saved) =
+        (town.advance(steps), town.call(move |run| run.save(false).map(|()| drop(permit))));
     let (view, saved) = (settled(view).await, settled(saved).await);
     Ok(Json(json!({ "result": saved.and(view)? })))
 }

@@ -101,7 +101,10 @@ fn fork(engine: &Engine, origin: &Path, save: &Path, options: &TownOptions) -> R
                 thrift: options.thrift.unwrap_or(state.thrift),
                 ..state
             }))
-        }) }).wait() }
+        })
+    })
+    .wait()
+}
 
 impl Run {
     /// Resumes the town in `save`, or begins one there.

@@ -13,6 +13,10 @@ use super::{
 
 pub type NewsId = usize;
 
+/// The affinities from which someone is a friend, and is told news at all.
+pub const FRIENDLY: i8 = 3;
+pub const CIVIL: i8 = -2;
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct State {
     pub step: Step,
@@ -167,8 +171,8 @@ impl Tie {
     pub fn bond(&self) -> &'static str {
         match self.affinity {
             6.. => "close",
-            3.. => "friendly",
-            -2.. => "acquainted",
+            FRIENDLY.. => "friendly",
+            CIVIL.. => "acquainted",
             _ => "at odds",
         }
     }

@@ -9,12 +9,12 @@ use super::{Scratch, open, record};
 use crate::{
     Config, Engine, Result, Sampling, Tally, TownOptions,
     cli::{
-        
         input,
         options::Roles,
         output::{print, table},
     },
-    protocol::recalled_json, store::DEFAULT_PLAYER,
+    protocol::recalled_json,
+    store::DEFAULT_PLAYER,
     text::one_line,
     town::study::{record::Record, summary::Knower},
 };

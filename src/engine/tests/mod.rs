@@ -5,6 +5,7 @@ mod content;
 mod hearing;
 mod memory;
 mod talk;
+mod town;
 mod trade;
 
 use std::sync::{Arc, Mutex};

@@ -13,7 +13,7 @@ use crate::{
         clock::{HOUR, Minute, midnight, weekday},
         event::{Event, Telling},
         setting::{AgentId, Setting},
-        state::{Chat, NewsId, Reason},
+        state::{CIVIL, Chat, FRIENDLY, NewsId, Reason},
         think::{mix, prompts},
     },
 };
@@ -25,7 +25,7 @@ const WITH_OWN_NEWS: (u64, Minute) = (50, 5);
 const WITH_AN_INVITATION: (u64, Minute) = (15, 30);
 const WITH_HEARSAY: (u64, Minute) = (5, HOUR);
 const AT_A_GATHERING: (u64, Minute) = (15, 45);
-const WITH_A_FRIEND: (u64, Minute) = (8, 3 * HOUR);
+const WITH_A_FRIEND: (u64, Minute) = (10, 2 * HOUR);
 const WITH_ANYONE: (u64, Minute) = (2, 3 * HOUR);
 const MAX_TIDINGS: usize = 2;
 pub const LINE_SECONDS: u32 = 30;
@@ -75,7 +75,7 @@ impl Life {
         if !has_rested(tie.and_then(|tie| tie.last_talk), PAIR_REST) {
             return false;
         }
-        let news = self.untold(agent, other).filter(|_| affinity > -3).map(|id| {
+        let news = self.untold(agent, other).filter(|_| affinity >= CIVIL).map(|id| {
             match &self.state.news[id] {
                 news if news.source == agent => WITH_OWN_NEWS,
                 news if news.gathering.is_some() => WITH_AN_INVITATION,
@@ -86,7 +86,7 @@ impl Life {
             own.part(now).is_some_and(|part| matches!(part.reason, Reason::Gathering(_)));
         let otherwise = if is_gathered {
             AT_A_GATHERING
-        } else if affinity >= 3 {
+        } else if affinity >= FRIENDLY {
             WITH_A_FRIEND
         } else {
             WITH_ANYONE
@@ -130,9 +130,14 @@ impl Life {
                 None => moves.push_back(Move::Chat(1 - tiding.teller)),
             }
         }
-        if tidings.is_empty() {
-            moves.extend([Move::Chat(0), Move::Chat(1)]);
-        }
+        // Friends may go on for another round.
+        let is_friend = self.state.agents[between[0]]
+            .ties
+            .get(&between[1])
+            .is_some_and(|tie| tie.affinity >= FRIENDLY);
+        let rounds = usize::from(tidings.is_empty())
+            + usize::from(is_friend && befalls(self.roll(between[0], "length"), 40));
+        moves.extend([Move::Chat(0), Move::Chat(1)].repeat(rounds));
         moves.extend([Move::Topic, Move::Mood]);
         Ok(Talk {
             scene: self.scene(between)?,

@@ -1,6 +1,7 @@
 //! A town in motion. A newcomer starts at [`Life::step`].
 
 mod changes;
+mod furniture;
 mod meet;
 mod outline;
 mod perceive;

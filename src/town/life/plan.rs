@@ -34,6 +34,8 @@ struct Slot {
     places: Vec<(BuildingId, String)>,
     chosen: Option<Option<usize>>,
     activity: Option<Option<String>>,
+    /// Where they live and where they work. Anywhere else they are a visitor.
+    own: [Option<BuildingId>; 2],
 }
 
 impl Slot {
@@ -47,7 +49,14 @@ impl Slot {
 
     fn line(&self) -> String {
         let time = prompts::plan_line((self.part.start + SETTING_OUT).div_euclid(30) * 30);
-        if self.is_placed() { format!("{time} {}:", self.place().1) } else { time }
+        if self.is_placed() { time + &self.heading(self.place()) } else { time }
+    }
+
+    fn heading(&self, (building, name): &(BuildingId, String)) -> String {
+        prompts::plan_place(
+            name,
+            self.part.reason == Reason::Choice && !self.own.contains(&Some(*building)),
+        )
     }
 
     fn stand_in(&self) -> String {
@@ -59,8 +68,7 @@ struct Planning {
     agent: AgentId,
     from: Minute,
     request: String,
-    /// The parts that need no model.
-    settled: Vec<Part>,
+
     slots: Vec<Slot>,
     seed: u64,
 }
@@ -83,7 +91,7 @@ impl Inquiry for Planning {
             )
         } else {
             (
-                Want::Choice(slot.places.iter().map(|(_, name)| format!(" {name}:")).collect()),
+                Want::Choice(slot.places.iter().map(|place| slot.heading(place)).collect()),
                 PLACE_TEMPERATURE,
             )
         };
@@ -195,20 +203,26 @@ impl Life {
                 is_free && is_open(map, Place { building, room: None }, &part, day)
             });
             let places = [part.place.building].into_iter().chain(others).map(named).collect();
-            Slot { part, places, chosen: None, activity: None }
+            let activity = (!part.activity.is_empty()).then(|| Some(part.activity.clone()));
+            Slot {
+                part,
+                places,
+                chosen: None,
+                activity,
+                own: [Some(home.building), person.habits.workplace],
+            }
         };
         let from = plan.first().map_or(now, |first| first.start);
-        let (open, settled): (Vec<Part>, Vec<Part>) =
-            plan.into_iter().partition(|part| part.activity.is_empty());
-        let slots = open.into_iter().map(slot).collect();
+        let slots = plan.into_iter().map(slot).collect();
         let names: Vec<String> =
             [home.building].iter().chain(&public).map(|&building| named(building).1).collect();
         let notes: Vec<String> = thought.into_iter().chain(self.wander(agent)?).collect();
         let request = prompts::plan_request(person, &notes, &names);
-        Ok(Planning { agent, from, request, settled, slots, seed: self.roll(agent, "plan") })
+        Ok(Planning { agent, from, request, slots, seed: self.roll(agent, "plan") })
     }
 
-    fn adopt_plan(&mut self, Planning { agent, from, mut settled, slots, .. }: Planning) {
+    fn adopt_plan(&mut self, Planning { agent, from, slots, .. }: Planning) {
+        let mut parts = Vec::new();
         for slot in slots {
             let mut part = slot.part.clone();
             if let Some(chosen) = slot.chosen {
@@ -217,13 +231,19 @@ impl Life {
                     room: None,
                 };
             }
-            part.activity =
-                self.decided(agent, "activity", slot.activity.clone().flatten(), slot.stand_in());
-            settled.push(part);
+            if part.activity.is_empty() {
+                part.activity = self.decided(
+                    agent,
+                    "activity",
+                    slot.activity.clone().flatten(),
+                    slot.stand_in(),
+                );
+            }
+            parts.push(part);
         }
         let (now, own) = (self.now(), &mut self.state.agents[agent]);
         own.plan.retain(|part| part.end > now && part.start < from);
-        settled.into_iter().for_each(|part| overlay(&mut own.plan, part));
+        parts.into_iter().for_each(|part| overlay(&mut own.plan, part));
         (own.thought, own.task.until) = (None, None);
         let promised: Vec<NewsId> = own
             .news

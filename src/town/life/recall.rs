@@ -157,3 +157,12 @@ impl Life {
         Ok(far.into_iter().nth((roll >> 32) as usize % third).map(|(_, text)| text))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn recency_importance_and_relevance_count_alike() {
+        let scores = super::scores(&[[1.0, 2.0, 0.25], [0.5, 10.0, 0.25], [0.75, 6.0, 0.75]]);
+        assert_eq!(scores, [1.0, 1.0, 2.0]);
+    }
+}

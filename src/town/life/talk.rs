@@ -1,11 +1,14 @@
 //! One talk between two agents. The engine sets the moves, and the model voices them.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::LazyLock};
+
+use regex::Regex;
 
 use super::plan::activity;
 use crate::{
     dialogue::spoken,
     model::{Said, Want},
+    text::sentences,
     town::{
         clock::Minute,
         reading::News,
@@ -63,6 +66,28 @@ pub struct Talk<'a> {
     pub decisions: Vec<(Side, &'static str, bool)>,
     /// All that the model has been shown of the talk.
     pub script: String,
+}
+
+/// A small model can address its listener by a neighbour's name, or drop a letter of theirs.
+fn readdressed(line: &str, listener: &str, setting: &Setting) -> String {
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i:hello|hi|hey|morning|afternoon|evening|thanks|thank you|welcome),? (\p{Lu}\p{L}+)[.,!?]").expect("the pattern is valid")
+    });
+    let first = sentences(line).first().copied().unwrap_or_default();
+    let is_wrong = |name: &str| {
+        setting.people.iter().any(|person| person.called == name)
+            || (name.len() > 4 && strsim::levenshtein(name, listener) == 1)
+    };
+    match ADDRESS
+        .captures_iter(first)
+        .filter_map(|found| found.get(1))
+        .find(|name| is_wrong(name.as_str()))
+    {
+        Some(name) if !first.contains(listener) => {
+            format!("{}{listener}{}", &line[..name.start()], &line[name.end()..])
+        }
+        _ => line.into(),
+    }
 }
 
 impl Talk<'_> {
@@ -144,7 +169,11 @@ impl Talk<'_> {
     fn say(&mut self, step: Move, words: &str) {
         let (side, (cue, lead)) = (self.side(step), self.cue(step));
         let names = [side, 1 - side].map(|side| &*self.setting.people[self.between[side]].name);
-        let line = spoken(&(lead + words), names[0], names[1]);
+        let line = readdressed(
+            &spoken(&(lead + words), names[0], names[1]),
+            self.called(1 - side),
+            self.setting,
+        );
         let is_sound = !line.is_empty()
             && match step {
                 Move::Tell(tiding, _) => self.states(tiding, &line),
@@ -225,6 +254,23 @@ impl Inquiry for Talk<'_> {
                 self.script += &format!("Topic: {}\n", self.topic);
             }
             (_, Said::Words(words)) => self.say(step, &words),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_wrong_name_is_mended_only_where_it_addresses_the_listener() {
+        let setting = crate::town::load::setting(None, None, None).unwrap().0;
+        let lines = [
+            ("Good morning, Jory. Have you seen Tam?", "Good morning, Marta. Have you seen Tam?"),
+            ("Thanks, Martha!", "Thanks, Marta!"),
+            ("Marta, this is my son, Tam.", "Marta, this is my son, Tam."),
+            ("Well, Jory is late.", "Well, Jory is late."),
+        ];
+        for (said, meant) in lines {
+            assert_eq!(super::readdressed(said, "Marta", &setting), meant);
         }
     }
 }

@@ -1,15 +1,20 @@
 //! Breaking a part of the day into tasks, each at an object.
 
-use super::{Life, plan::activity};
+use std::{collections::HashSet, sync::Arc};
+
+use super::{
+    Life,
+    furniture::{described, objects, prior},
+    plan::activity,
+};
 use crate::{
     Result,
     kernel::dot,
     model::Want,
-    text::english::listed,
     town::{
         clock::HOUR,
-        map::{Object, ObjectId, Place, RoomId},
-        setting::{AgentId, Setting},
+        map::ObjectId,
+        setting::AgentId,
         state::{Chore, Recipe},
         think::{Ask, Single, prompts},
     },
@@ -18,97 +23,13 @@ use crate::{
 /// The cosine from which two activities share their tasks, as in Affordable Generative Agents.
 const SAME_ACTIVITY: f32 = 0.97;
 const MAX_RECIPES: usize = 200;
-const TASK_TOKENS: usize = 32;
+const TASK_TOKENS: usize = 40;
 const MAX_TASKS: usize = 5;
 /// How much the activity counts beside the task itself, in finding an object.
 const CONTEXT: f32 = 0.5;
 /// Objects that score within this of the best go to the language model.
 const CLOSE_CALL: f32 = 0.03;
 const FINALISTS: usize = 3;
-/// In a public place, only who works there uses these.
-const STAFF_ONLY: &str =
-    "behind sink refrigerator cooking stove oven podium blackboard anvil forge millstone";
-/// What common things are for, by a word of their name. A name alone says too little to an embedder.
-const PURPOSES: [(&str, &str); 20] = [
-    ("behind", "serving customers, working, selling, taking orders"),
-    ("podium", "teaching, lecturing"),
-    ("student", "listening to a class, taking notes"),
-    ("seating", "sitting, eating, drinking, chatting, reading, writing"),
-    ("desk computer", "working, writing, studying, planning, editing, researching"),
-    ("table", "eating a meal, reading, writing, talking"),
-    ("sofa chair armchair bench", "relaxing, reading, resting, watching, chatting"),
-    ("bed", "lying down, napping"),
-    ("closet wardrobe", "getting dressed, changing clothes, laundry"),
-    ("shower bath washtub", "washing, showering"),
-    ("bathroom washstand", "brushing teeth, washing the face"),
-    ("kitchen", "washing dishes, cleaning up"),
-    ("cooking stove oven hearth", "cooking, making breakfast or dinner, making coffee"),
-    ("refrigerator pantry", "getting food and ingredients"),
-    ("easel", "painting, drawing, sketching"),
-    ("bookshelf", "finding books"),
-    ("shelf", "browsing, shopping, fetching supplies"),
-    ("counter", "paying, ordering, buying"),
-    ("garden", "walking, gardening, being outdoors"),
-    ("console", "playing video games, streaming"),
-];
-
-fn has_word(name: &str, list: &str) -> bool {
-    name.split(' ').any(|word| listed(list, word))
-}
-
-fn described(object: &Object) -> String {
-    let usual = PURPOSES
-        .iter()
-        .find(|(words, _)| has_word(&object.name, words))
-        .map(|(_, purpose)| *purpose);
-    let purpose =
-        if object.purpose.is_empty() { usual.unwrap_or_default() } else { &object.purpose };
-    format!("{}: {purpose}", object.name).trim_end_matches([':', ' ']).into()
-}
-
-/// The rooms of `place` that `agent` may enter, their own first. Another's bedroom is not one.
-pub fn rooms(setting: &Setting, agent: AgentId, place: Place) -> Vec<RoomId> {
-    let (map, person) = (&setting.map, &setting.people[agent]);
-    let is_free = |room: RoomId| {
-        let name = &map.rooms[room].name;
-        let is_owned = name.starts_with(char::is_uppercase) && name.contains("'s ");
-        room == person.home || (!map.has_bed(room) && (!is_owned || name.contains(&person.called)))
-    };
-    let all = map.buildings[place.building]
-        .rooms
-        .iter()
-        .copied()
-        .filter(|&room| !map.rooms[room].floor.is_empty());
-    let mut rooms: Vec<RoomId> = all
-        .clone()
-        .filter(|&room| place.room.map_or(is_free(room), |named| named == room))
-        .collect();
-    if rooms.is_empty() {
-        rooms.extend(all);
-    }
-    rooms.sort_by_key(|&room| room != person.home);
-    rooms
-}
-
-/// The closed list of objects for a task, one of each name.
-fn objects(setting: &Setting, agent: AgentId, place: Place) -> Vec<ObjectId> {
-    let map = &setting.map;
-    let belongs = setting.home(agent) == place.building
-        || setting.people[agent].habits.workplace == Some(place.building);
-    let mut found: Vec<ObjectId> = Vec::new();
-    for &id in rooms(setting, agent, place).iter().flat_map(|&room| &map.rooms[room].objects) {
-        let Object { name, spots, .. } = &map.objects[id];
-        let is_barred = !belongs && has_word(name, STAFF_ONLY);
-        if !is_barred
-            && !spots.is_empty()
-            && found.iter().all(|&other| map.objects[other].name != *name)
-        {
-            found.push(id);
-        }
-    }
-    found
-}
-
 /// A part that is near, and has no tasks yet.
 struct Job {
     agent: AgentId,
@@ -153,7 +74,7 @@ impl Life {
         }
         while !jobs.is_empty() {
             // Of several with the same activity, the first is written and the rest then reuse it.
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = HashSet::new();
             let reuses = self.state.thrift.plan_reuse;
             let mut round: Vec<Job>;
             (round, jobs) = jobs
@@ -263,8 +184,10 @@ impl Life {
             let vectors = self.embed(&texts)?;
             let (things, whole) = (&vectors[..objects.len()], &vectors[objects.len()]);
             for (chore, task) in open.into_iter().zip(&vectors[objects.len() + 1..]) {
-                let scores =
-                    things.iter().map(|thing| dot(thing, task) + CONTEXT * dot(thing, whole));
+                let score = |(thing, &id): (&Arc<[f32]>, &ObjectId)| {
+                    dot(thing, task) + CONTEXT * dot(thing, whole) + prior(&setting, *agent, id)
+                };
+                let scores = things.iter().zip(objects.iter()).map(score);
                 let mut ranked: Vec<(f32, ObjectId)> =
                     scores.zip(objects.iter().copied()).collect();
                 ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

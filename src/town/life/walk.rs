@@ -1,6 +1,6 @@
 //! Taking up the next task, and walking to where it is done.
 
-use super::{Life, tasks::rooms};
+use super::{Life, furniture::rooms};
 use crate::{
     Origin,
     town::{
@@ -15,6 +15,16 @@ use crate::{
 
 const TASK_MINUTES: [Minute; 3] = [5, 10, 15];
 const DEED_RATING: u8 = 2;
+
+/// A long part has its first task once, then goes round the middle ones, and ends on its last.
+fn chore(turn: usize, count: usize, left: Minute) -> usize {
+    match turn {
+        _ if count < 3 => turn % count,
+        0 => 0,
+        _ if turn >= count - 1 && left <= TASK_MINUTES[2] => count - 1,
+        _ => 1 + (turn - 1) % (count - 2),
+    }
+}
 
 impl Life {
     pub(super) fn take_up_tasks(&mut self) {
@@ -52,7 +62,7 @@ impl Life {
         if let Some(part) = own.part(now).filter(|part| !part.chores.is_empty()) {
             let goes_on = own.task.activity == part.activity;
             task.turn = if goes_on { own.task.turn + 1 } else { 0 };
-            let chore = &part.chores[task.turn % part.chores.len()];
+            let chore = &part.chores[chore(task.turn, part.chores.len(), part.end - now)];
             let is_usable = |object: &ObjectId| {
                 part.reason == Reason::Mending(*object) || !self.state.states.contains_key(object)
             };

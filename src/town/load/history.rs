@@ -23,7 +23,9 @@ const STRESSED: u8 = 9;
 
 /// A thought in the first or second person, as a sentence about `name`.
 pub fn about(thought: &str, name: &str) -> String {
-    let thought = one_line(&thought.replace('*', "")).replace("you two", "the two").replace("You two", "The two");
+    let thought = one_line(&thought.replace('*', ""))
+        .replace("you two", "the two")
+        .replace("You two", "The two");
     let tokens = tokens(&thought);
     let is_personal = tokens
         .iter()

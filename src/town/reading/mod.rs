@@ -10,7 +10,7 @@ mod times;
 use std::sync::LazyLock;
 
 pub use habits::{Habits, Stint, errands, habits};
-pub use news::{ News, news_in};
+pub use news::{News, news_in};
 use regex::Regex;
 pub use times::moment;
 

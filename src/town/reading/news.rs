@@ -120,6 +120,15 @@ fn gathering(
     (gathering.end > now && !has(&terms, "not cancelled canceled")).then_some(gathering)
 }
 
+/// Whether what comes before the word of hosting is about `agent`, and nobody else.
+fn is_host(setting: &Setting, agent: AgentId, sentence: &str) -> bool {
+    let subject: Vec<&str> =
+        sentence.split(' ').take_while(|word| !listed(HOSTING, word)).collect();
+    let is_own = subject.first().is_some_and(|first| listed("he she they", first))
+        || sentence.starts_with(&setting.people[agent].called);
+    is_own && setting.named_in(&subject.join(" ")).iter().all(|&named| named == agent)
+}
+
 /// What someone is said to be telling: what follows "that", or else what came before.
 fn tidings(sentence: &str, before: Option<&str>) -> Option<String> {
     let words: Vec<&str> = sentence.split_whitespace().collect();
@@ -175,9 +184,7 @@ pub fn news_in(setting: &Setting, agent: AgentId, text: &str, now: Minute) -> Ve
             .or_else(|| gathering(&longer()?, &places, home, now));
         let mut news = News { text: String::new(), source: agent, gathering };
         if let Some(gathering) = &mut news.gathering {
-            gathering.hosted &= setting.named_in(sentence).first().is_none_or(|_| {
-                sentence.starts_with(&person.called) || sentence.starts_with(&person.name)
-            });
+            gathering.hosted &= is_host(setting, agent, sentence);
             news.text = news.worded(setting, None);
         } else if let Some(text) = tidings(sentence, at.checked_sub(1).map(|before| all[before])) {
             let (first, rest) = text.split_once(' ').unwrap_or_default();

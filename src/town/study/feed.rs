@@ -26,15 +26,22 @@ impl Feed {
     /// Everyone as a persona, under a name that suits a route.
     pub fn personas(&self) -> Result<Vec<(String, Persona)>> {
         let people = self.setting.people.iter();
-        people.map(|person| Ok((plain(&person.name).replace(' ', "-"), persona(person, "")?))).collect()
+        people
+            .map(|person| Ok((plain(&person.name).replace(' ', "-"), persona(person, "")?)))
+            .collect()
     }
 
     /// What never changes.
     pub fn setting(&self) -> Value {
         let Setting { name, clock, map, people } = &*self.setting;
-        let rooms = map.rooms.iter().map(|room| json!({ "name": room.name, "building": room.building }));
-        let objects = map.objects.iter().map(|object| json!({ "name": object.name, "room": object.room, "tiles": object.tiles }));
-        let people = people.iter().map(|person| json!({ "name": person.name, "called": person.called, "about": person.about }));
+        let rooms =
+            map.rooms.iter().map(|room| json!({ "name": room.name, "building": room.building }));
+        let objects = map.objects.iter().map(
+            |object| json!({ "name": object.name, "room": object.room, "tiles": object.tiles }),
+        );
+        let people = people.iter().map(
+            |person| json!({ "name": person.name, "called": person.called, "about": person.about }),
+        );
         json!({
             "name": name, "start": clock.start, "step_seconds": clock.step_seconds,
             "line_steps": clock.steps(crate::town::life::LINE_SECONDS),
@@ -47,14 +54,20 @@ impl Feed {
     pub fn events(&self, skipped: u32) -> Pending<Value> {
         let save = self.town.save.clone();
         Desk::visit(&self.town.engine, &self.town.save, move |store| {
-            let (state, rows) = (parsed::<State>(&save, &store.town_state()?)?, store.town_events(skipped, PAGE)?);
+            let (state, rows) =
+                (parsed::<State>(&save, &store.town_state()?)?, store.town_events(skipped, PAGE)?);
             let events = rows.iter().map(|(step, event)| {
                 let mut event: serde_json::Map<String, Value> = parsed(&save, event)?;
                 event.insert("step".into(), (*step).into());
                 Ok(event)
             });
-            let (events, news) = (events.collect::<Result<Vec<_>>>()?, Value::from_iter(state.news.into_iter().map(|news| news.text)));
-            Ok(json!({ "step": state.step, "tally": state.tally, "news": news, "more": rows.len() == PAGE as usize, "events": events }))
+            let (events, news) = (
+                events.collect::<Result<Vec<_>>>()?,
+                Value::from_iter(state.news.into_iter().map(|news| news.text)),
+            );
+            Ok(
+                json!({ "step": state.step, "tally": state.tally, "news": news, "more": rows.len() == PAGE as usize, "events": events }),
+            )
         })
     }
 

@@ -36,7 +36,10 @@ impl Record {
                 store.town_setting()?,
                 store.town_state()?,
                 store.town_events(0, u32::MAX)?,
-                store.town_steps()?, )) }).wait()?;
+                store.town_steps()?,
+            ))
+        })
+        .wait()?;
         let setting: Setting = parsed(save, &setting.ok_or_else(|| no_town(save))?)?;
         let events: Vec<(Step, Event)> = events
             .iter()

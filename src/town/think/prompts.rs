@@ -18,22 +18,25 @@ pub static PLAN: Form = Form {
     instruction: "Write the person's day. Each line gives a time, a place, and in a few words what they do there.",
     examples: &[
         (
-            "Ada Brook is a potter who loves birds. Ada is making bowls for a shop.\n\
+            "Ada Brook is a potter who loves birds. Ada is making bowls for a shop.\nBedtime: 11pm\n\
              Places: home, Corner Bakery, Town Library, The Swan Inn, River Meadow",
-            "8am at home: shaping bowls on the wheel\n\
-             12pm at Corner Bakery: having soup for lunch\n\
+            "7am at home: washing, dressing and having breakfast\n\
+             8am at home: shaping bowls on the wheel\n\
+             12pm at Corner Bakery, as a visitor: having soup for lunch\n\
              1pm at home: glazing the bowls\n\
-             4pm at River Meadow: watching the herons\n\
-             7pm at The Swan Inn: chatting over a cider",
+             4pm at River Meadow, as a visitor: watching the herons\n\
+             6pm at home: making and eating dinner\n\
+             7pm at The Swan Inn, as a visitor: chatting over a cider",
         ),
         (
-            "Boll Finch is a clerk at Ferry Office. Boll is learning the fiddle.\n\
+            "Boll Finch is a clerk at Ferry Office. Boll is learning the fiddle.\nBedtime: 10pm\n\
              Places: home, Ferry Office, Dock Diner, Green Grocer",
             "9am at Ferry Office: selling tickets\n\
-             12pm at Dock Diner: eating a fish pie\n\
+             12pm at Dock Diner, as a visitor: eating a fish pie\n\
              2pm at Ferry Office: balancing the accounts\n\
-             5pm at Green Grocer: buying vegetables\n\
-             8pm at home: practising the fiddle",
+             5pm at Green Grocer, as a visitor: buying vegetables\n\
+             6pm at home: making and eating dinner\n\
+             7pm at home: practising the fiddle",
         ),
     ],
     is_routine: false,
@@ -44,11 +47,21 @@ pub fn plan_request(person: &Person, notes: &[String], places: &[String]) -> Str
         .map(|text| clipped(text, PERSONA_CHARS));
     let texts = texts.into_iter().chain(notes.iter().map(|note| clipped(note, NOTE_CHARS)));
     let texts: Vec<String> = texts.filter(|text| !text.is_empty()).collect();
-    format!("{}\nPlaces: {}", texts.join(" "), places.join(", "))
+    format!(
+        "{}\nBedtime: {}\nPlaces: {}",
+        texts.join(" "),
+        hour_name(person.habits.sleep),
+        places.join(", ")
+    )
 }
 
 pub fn plan_line(start: Minute) -> String {
     format!("{} at", hour_name(start))
+}
+
+/// Without the mark, a small model has a customer serve at the counter.
+pub fn plan_place(name: &str, is_visit: bool) -> String {
+    format!(" {name}{}:", if is_visit { ", as a visitor" } else { "" })
 }
 
 pub const HOME: &str = "home";
@@ -63,19 +76,19 @@ pub fn passing_time(place: &str) -> String {
 
 pub static TASKS: Form = Form {
     name: "tasks",
-    instruction: "Break the activity into four short steps, with semicolons between them.",
+    instruction: "Break the activity into five short steps, with semicolons between them.",
     examples: &[
         (
             "shaping bowls, at home",
-            "kneading clay; turning the wheel; trimming rims; washing the tools.",
+            "kneading clay; turning the wheel; pulling up the walls; trimming rims; washing the tools.",
         ),
         (
             "having soup for lunch, at Corner Bakery",
-            "ordering soup; finding a seat; eating slowly; paying the bill.",
+            "ordering soup; finding a seat; eating slowly; sipping tea; paying the bill.",
         ),
         (
             "studying old maps, at Town Library",
-            "fetching an atlas; reading closely; taking notes; checking dates.",
+            "fetching an atlas; reading closely; tracing a river; taking notes; checking dates.",
         ),
     ],
     is_routine: true,
@@ -169,11 +182,15 @@ pub fn availability(is_busy: bool) -> &'static str {
 pub const ANSWERS: [&str; 2] = [" accepts", " declines"];
 /// Each with what it does to affinity.
 pub const MOODS: [(&str, i8); 4] = [(" warm", 2), (" polite", 1), (" awkward", 0), (" tense", -2)];
-pub const SMALL_TALK: [&str; 4] = [
+pub const SMALL_TALK: [&str; 8] = [
     "Hello there. How is your day?",
     "Well enough, thank you.",
     "I am glad to see you.",
     "And I you.",
+    "We should talk more often.",
+    "So we should.",
+    "I must get on.",
+    "Until next time.",
 ];
 pub const INVITING: &str = " Will you come?";
 pub const ACCEPTING: &str = "I will be there.";
