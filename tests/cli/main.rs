@@ -15,4 +15,5 @@ mod remote;
 mod serve;
 mod shipping;
 mod terminal;
+mod town;
 mod trade;

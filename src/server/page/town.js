@@ -1,32 +1,26 @@
 // The town's page: plays the record, and has the server run on when the record ends.
 
+import { byId as $, element, request } from "./api.js";
 import { MapView } from "./town-map.js";
 import { Record } from "./town-record.js";
 
 /** Seconds of play that are computed at a time. */
 const LOOK_AHEAD = 2;
 const SHOWN = 40;
-const $ = (id) => document.getElementById(id);
+
 
 let [record, view, chosen, memories] = [null, null, null, []];
 let [step, playing, isAdvancing, shown] = [0, false, false, ""];
 
-async function call(path, body) {
-  const headers = $("token").value ? { Authorization: `Bearer ${$("token").value}` } : {};
-  const response = await fetch(`v1/${path}`, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-  const answer = await response.json();
-  $("unlock").hidden = response.status !== 401;
-  if (!response.ok) throw new Error(answer.error.message);
-  return answer;
-}
+const call = async (path, body) => (await request(`v1/${path}`, body)).json();
 
 /** Runs `work`, and stops with its message if it fails. */
 async function attempt(work) {
   try {
     await work();
-    $("problem").hidden = true;
+    $("fault").textContent = "";
   } catch (error) {
-    Object.assign($("problem"), { hidden: false, textContent: error.message });
+    $("fault").textContent = error.message;
     play(false);
   }
 }
@@ -54,11 +48,7 @@ const called = (agent) => record.town.people[agent].called;
 
 /** Each row is a text, a note under it, and whether it is the current one. */
 function list(id, rows) {
-  const item = ([text, note, isNow]) => {
-    const row = Object.assign(document.createElement("li"), { textContent: text, className: isNow ? "now" : "" });
-    if (note) row.append(Object.assign(document.createElement("small"), { textContent: note }));
-    return row;
-  };
+  const item = ([text, note, isNow]) => element("li", { className: isNow ? "now" : "" }, text, element("small", {}, note ?? ""));
   $(id).replaceChildren(...(rows.length ? rows : [["Nothing yet."]]).map(item));
 }
 
@@ -170,8 +160,9 @@ async function start() {
   frames(performance.now());
 }
 
-$("unlock").onsubmit = (event) => {
+$("token-field").onsubmit = (event) => {
   event.preventDefault();
+  $("token-field").hidden = true;
   attempt(record ? catchUp : start);
 };
 attempt(start);
