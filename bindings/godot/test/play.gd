@@ -1,0 +1,89 @@
+extends SceneTree
+## Plays the shop project without a window. The argument after `--` names the part to play.
+
+var shop: Node
+var faults := 0
+
+
+func _initialize() -> void:
+	shop = load("res://shop.tscn").instantiate()
+	root.add_child(shop)
+	await shop.get_node("Models").loaded
+	await call(OS.get_cmdline_user_args()[0])
+	print(shop.talk.get_parsed_text())
+	if faults == 0:
+		print("[played to the end]")
+	quit(faults)
+
+
+func expect(found: Variant, wanted: Variant) -> void:
+	if typeof(found) != typeof(wanted) or found != wanted:
+		printerr("expected %s, found %s" % [wanted, found])
+		faults += 1
+
+
+func buy() -> void:
+	var trades := []
+	shop.smith.trade_decided.connect(trades.append)
+	for line in ["I want an axe.", "/save", "I want to buy a sword.", "Deal.", "/load"]:
+		await shop.submit(line)
+	expect(trades.map(func(trade): return trade.outcome), ["refused", "offered", "done"])
+	expect(trades[0].reason, "vetoed")
+	expect(trades[2].purse, 60)
+	expect(shop.status.text.begins_with("100 gold"), true)
+
+	var aliases: Array[String] = ["blade"]
+	var sword := {"name": "iron sword", "aliases": aliases, "price": 30.0}
+	shop.smith.request("set_items", {"items": [sword]})
+	shop.smith.request("set_purse", {"amount": 75})
+	for line in ["I want to buy a sword.", "Deal."]:
+		await shop.submit(line)
+	await shop.smith.request("end_talk", {})
+
+
+func remember() -> void:
+	var counter = await shop.smith.request("counter", {})
+	expect([counter.purse, counter.goods], [45, {"iron sword": 1}])
+	var reply = await shop.smith.say("What did I buy from you?")
+	expect(reply.recalled.any(func(memory): return "iron sword" in memory.text), true)
+	expect(shop.talk.get_parsed_text().ends_with(reply.text), true)
+	await _guard_a_gate()
+	await _make_mistakes()
+
+
+func _npc(persona: String) -> TownsfolkNpc:
+	var npc := TownsfolkNpc.new()
+	npc.engine = shop.models
+	npc.persona = persona
+	shop.add_child(npc)
+	return npc
+
+
+func _guard_a_gate() -> void:
+	var guard := _npc("guard")
+	var actions := []
+	guard.action_decided.connect(actions.append)
+	guard.request("set_scene", {"scene": "gate"})
+	guard.request("set_state", {"key": "has_pass", "value": true})
+	await guard.say("Open the gate.")
+	expect([actions[0].name, actions[0].outcome], ["open_gate", "done"])
+	expect((await guard.request("state", {})).gate_open, true)
+
+	guard.text_added.connect(func(_text): guard.interrupt(""), CONNECT_ONE_SHOT)
+	expect((await guard.say("Do you have any work for me?")).text, "")
+	guard.say("Tell me about the town.")
+	expect(guard.is_speaking(), true)
+	guard.queue_free()
+
+
+func _make_mistakes() -> void:
+	var messages := []
+	shop.smith.failed.connect(messages.append)
+	var looped := {}
+	looped.amount = looped
+	expect(await shop.smith.request("dance", {}), null)
+	expect(await shop.smith.request("set_purse", looped), null)
+	expect(await shop.smith.request("set_purse", {"amount": Vector2.ONE}), null)
+	expect(messages.size(), 3)
+	looped.clear()
+	expect("no persona file" in await _npc("res://absent.toml").failed, true)
