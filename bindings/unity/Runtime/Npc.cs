@@ -1,0 +1,71 @@
+using System.Collections.Generic;
+
+namespace Townsfolk
+{
+    /// <summary>A character talking with one player. Calls return at once, and take effect in order.</summary>
+    public sealed class Npc : Handle
+    {
+        /// <summary>Ends with its "name" and "greeting", or fails as every call then will.</summary>
+        public Request Opening { get; }
+
+        internal Npc(ulong number, Request opening) : base(number)
+        {
+            Opening = opening;
+        }
+
+        public Turn Say(string line) => new Turn(Make("say", With("line", line)));
+
+        /// <summary>Has the NPC speak unasked.</summary>
+        public Turn SpeakFirst() => new Turn(Make("speak_first", null));
+
+        /// <summary>Ends the talk, and writes it back as memories.</summary>
+        public Request EndTalk() => Call("end_talk");
+
+        /// <summary>Tells the NPC what it has just seen.</summary>
+        public Request Observe(string what) => Call("observe", With("event", what));
+
+        /// <summary>NPCs of one scene take turns and hear each other. Null leaves the scene.</summary>
+        public Request SetScene(string scene) => Call("set_scene", With("scene", scene));
+
+        /// <summary>Ends with "currency", "items", "purse" and "goods".</summary>
+        public Request Counter() => Call("counter");
+
+        /// <summary>Ends with every deal between this NPC and this player.</summary>
+        public Request Ledger() => Call("ledger");
+
+        public Request SetPurse(long amount) => Call("set_purse", With("amount", amount));
+
+        public Request SetGoods(IDictionary<string, long> goods) => Call("set_goods", With("goods", goods));
+
+        /// <summary>Replaces the persona's items while this NPC is open.</summary>
+        public Request SetItems(IEnumerable<Item> items) => Call("set_items", With("items", items));
+
+        /// <summary>Has each offer and deal come first as a Proposal, which waits for Turn.Decide.</summary>
+        public Request AskBeforeDeals(bool ask) => Call("ask_before_deals", With("ask", ask));
+
+        public Request State() => Call("state");
+
+        /// <summary>Sets game state: a bool, a whole number or a string.</summary>
+        public Request SetState(string key, object value) =>
+            Call("set_state", new Dictionary<string, object> { ["key"] = key, ["value"] = value });
+
+        /// <summary>Copies the whole save to the file <c>slot</c>.</summary>
+        public Request Snapshot(string slot) => Call("snapshot", With("slot", slot));
+
+        public Request Restore(string slot) => Call("restore", With("slot", slot));
+
+        /// <summary>Calls any method of the JSON protocol.</summary>
+        public Request Call(string method, IDictionary<string, object> arguments = null) =>
+            new Request(Make(method, arguments));
+
+        static Dictionary<string, object> With(string name, object value) =>
+            new Dictionary<string, object> { [name] = value };
+
+        ulong Make(string method, IDictionary<string, object> arguments)
+        {
+            string json = arguments == null ? "" : JsonWriter.Write(arguments);
+            Check(Native.townsfolk_npc_call(Number, Native.Utf8(method), Native.Utf8(json), out ulong request));
+            return request;
+        }
+    }
+}
