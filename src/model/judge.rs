@@ -16,6 +16,9 @@ use crate::{Config, Error, Result, kernel::dot};
 /// Tokens of a pair. The rest of a longer one goes unread, which bounds a turn's wait.
 const MAX_TOKENS: usize = 128;
 const MAX_ANSWER_TOKENS: usize = 20;
+/// Where `Judge::new` looks for the layers that follow the encoder.
+#[cfg(feature = "cli")]
+pub(super) const HEAD_MODULES: [&str; 3] = ["bert.pooler.", "classifier.", "qa_outputs."];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Task {

@@ -1,6 +1,7 @@
 //! Writes a bundle.
 
 use std::{
+    collections::HashMap,
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -16,8 +17,9 @@ use crate::{
     model::{
         Loader,
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
+        judge::HEAD_MODULES,
         loader::{RULES, plan_encoder, sample},
-        weights::{LAYOUT, Label},
+        weights::{Checkpoint, LAYOUT, Label},
     },
 };
 
@@ -39,6 +41,17 @@ fn put(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
 fn copy(from: &Path, to: &Path) -> Result<()> {
     let mut file = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
     write_whole(to, |out| io::copy(&mut file, out).map(drop))
+}
+
+/// A judge's last layers are not packed, so they go beside it as a checkpoint of their own.
+fn write_head(judge: &Source, folder: &Path) -> Result<()> {
+    let (checkpoint, mut head) = (Checkpoint::open(judge)?, HashMap::new());
+    for name in checkpoint.names() {
+        if HEAD_MODULES.iter().any(|module| name.starts_with(module)) {
+            head.extend(checkpoint.find(&name)?.map(|tensor| (name, tensor)));
+        }
+    }
+    Ok(candle_core::safetensors::save(&head, folder.join("model.safetensors"))?)
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = String> {
@@ -159,6 +172,9 @@ impl Writer<'_> {
                     sample: sample.into_iter().map(f32::to_bits).collect(),
                 };
                 put(&target.join(Label::FILE), json!(label).to_string())?;
+                if ["ranker", "reader", "comparer"].contains(&role) {
+                    write_head(source, &target)?;
+                }
             }
             None if source.is_gguf() => {
                 place += "/model.gguf";
