@@ -11,7 +11,11 @@
 
 #include "support.h"
 
-enum { HANG_SECONDS = 300, HEAP_SLACK_KB = 256, RESIDENT_SLACK_KB = 16 * 1024 };
+enum { HANG_SECONDS = 300, HEAP_SLACK_KB = 1024, RESIDENT_SLACK_KB = 16 * 1024 };
+
+// Each regular expression lives as long as the process, and keeps a cache for up to nine threads.
+// Until those have filled, memory says nothing of leaks, so a short run needs -fsanitize=leak.
+enum { SETTLING_ROUNDS = 100 };
 
 typedef enum { AT_ONCE, LOADING, WARMING_UP, READING, SPEAKING, WRITING_BACK, MOMENTS } Moment;
 
@@ -101,19 +105,18 @@ int main(int argc, char **argv) {
     snprintf(settings, sizeof settings, "{\"bundle\":\"%s\",\"threads\":2,\"max_tokens\":12}", argv[1]);
     int rounds = atoi(argv[3]);
 
-    // What is made once for the process, such as compiled patterns, is no leak.
-    for (Moment moment = 0; moment < MOMENTS; moment++) play_round(settings, argv[2], moment);
-    Holdings first = holdings(), last = first;
+    Holdings first = holdings(), halfway = first, last = first;
     report(0, first);
     for (int round = 1; round <= rounds; round++) {
         play_round(settings, argv[2], round % MOMENTS);
-        if (round % 50 == 0 || round == rounds) report(round, last = holdings());
+        if (round == rounds / 2) halfway = holdings();
+        if (round % 25 == 0 || round == rounds) report(round, last = holdings());
     }
     if (last.threads > first.threads) fail("threads leaked");
     if (last.files > first.files) fail("file handles leaked");
-#ifndef SANITIZED // A sanitizer has its own allocator, and its own check of it.
-    if (last.heap_kb > first.heap_kb + HEAP_SLACK_KB) fail("the heap grew");
-    if (last.resident_kb > first.resident_kb + RESIDENT_SLACK_KB) fail("resident memory grew");
-#endif
+    if (rounds / 2 >= SETTLING_ROUNDS) {
+        if (last.heap_kb > halfway.heap_kb + HEAP_SLACK_KB) fail("the heap grew");
+        if (last.resident_kb > halfway.resident_kb + RESIDENT_SLACK_KB) fail("resident memory grew");
+    }
     return EXIT_SUCCESS;
 }

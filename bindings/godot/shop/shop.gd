@@ -12,15 +12,19 @@ const SLOT := {"slot": "user://slot.db"}
 
 func _ready() -> void:
 	models.progressed.connect(func(task, _done, _total): status.text = task)
-	models.loaded.connect(show_counter)
-	smith.opened.connect(func(npc_name, greeting): talk.add_text(npc_name + ": " + greeting))
+	smith.opened.connect(greet)
 	smith.text_added.connect(talk.add_text)
 	smith.failed.connect(status.set_text)
 	# This game keeps axes for a later chapter.
 	smith.trade_proposed.connect(func(trade): smith.decide(trade.item != "axe"))
 	smith.request("ask_before_deals", {"ask": true})
+
+
+func greet(npc_name: String, greeting: String) -> void:
+	talk.add_text("%s: %s" % [npc_name, greeting])
 	line.text_submitted.connect(submit)
 	line.grab_focus()
+	show_counter()
 
 
 func submit(text: String) -> void:

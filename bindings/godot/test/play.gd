@@ -9,6 +9,8 @@ func _initialize() -> void:
 	shop = load("res://shop.tscn").instantiate()
 	root.add_child(shop)
 	await shop.get_node("Models").loaded
+	if shop.talk.get_parsed_text().is_empty():
+		await shop.smith.opened
 	await call(OS.get_cmdline_user_args()[0])
 	print(shop.talk.get_parsed_text())
 	if faults == 0:

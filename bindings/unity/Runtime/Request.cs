@@ -16,14 +16,14 @@ namespace Townsfolk
         internal Request(ulong number) : base(number) { }
 
         /// <summary>Takes the next event, if there is one. A game leaves <c>waitMs</c> at 0.</summary>
-        public bool Poll(out Event next, uint waitMs = 0)
+        public bool Poll(out RequestEvent next, uint waitMs = 0)
         {
-            next = default(Event);
+            next = default(RequestEvent);
             if (IsOver) return false;
             Native.Event found;
             Native.Check(Native.townsfolk_poll(Number, waitMs, out found));
             if (found.Kind == EventKind.None) return false;
-            next = new Event { Kind = found.Kind, Text = Native.Read(found.Text), Data = Json.Parse(Native.Read(found.Json)) };
+            next = new RequestEvent { Kind = found.Kind, Text = Native.Read(found.Text), Data = Json.Parse(Native.Read(found.Json)) };
             if (next.Kind == EventKind.Done) Result = next.Data["result"];
             if (next.Kind == EventKind.Failed) Error = new TownsfolkException(found.Status, next.Text);
             // A turn can be interrupted after its end.
@@ -38,7 +38,7 @@ namespace Townsfolk
         {
             while (!IsOver)
             {
-                if (Poll(out Event next, 100) && next.Kind == EventKind.Proposal) Check(Native.townsfolk_decide(Number, 0));
+                if (Poll(out RequestEvent next, 100) && next.Kind == EventKind.Proposal) Check(Native.townsfolk_decide(Number, 0));
             }
             if (Error != null) throw Error;
             return Result;

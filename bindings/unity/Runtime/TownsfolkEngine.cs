@@ -41,7 +41,7 @@ namespace Townsfolk
 
         void Update()
         {
-            if (loading == null || !loading.Poll(out Event next)) return;
+            if (loading == null || !loading.Poll(out RequestEvent next)) return;
             if (next.Kind == EventKind.Done) loaded.Invoke();
             if (next.Kind == EventKind.Failed) Fail(next.Text);
             if (next.Kind == EventKind.Progress)

@@ -95,7 +95,7 @@ namespace Townsfolk
             for (int index = 0; index < watched.Count;)
             {
                 Watched entry = watched[index];
-                if (!entry.Request.Poll(out Event next))
+                if (!entry.Request.Poll(out RequestEvent next))
                 {
                     index++;
                     continue;
@@ -113,7 +113,7 @@ namespace Townsfolk
             lastTurn = (Turn)entry.Request;
         }
 
-        void Raise(Watched entry, Event next)
+        void Raise(Watched entry, RequestEvent next)
         {
             switch (next.Kind)
             {

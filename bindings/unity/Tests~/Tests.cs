@@ -87,7 +87,7 @@ static class Tests
             Expect(guard.Say("Open the gate.").Wait()["action"]["outcome"].Text, "refused");
             guard.SetState("has_pass", true).Wait();
             Turn turn = guard.Say("Open the gate.");
-            Townsfolk.Event next;
+            RequestEvent next;
             while (!turn.Poll(out next, 100)) { }
             Expect(next.Kind, EventKind.Action);
             turn.Interrupt("");

@@ -13,9 +13,6 @@ namespace UnityEngine
         public T GetComponent<T>() => Scene.OfType<T>().First();
     }
 
-    // Unity has one too, which the package's own must not be mistaken for.
-    public sealed class Event { }
-
     public sealed class TooltipAttribute : Attribute
     {
         public TooltipAttribute(string tooltip) { }

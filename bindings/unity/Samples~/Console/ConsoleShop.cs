@@ -39,7 +39,7 @@ static class ConsoleShop
             while (!turn.IsOver)
             {
                 // A game polls with no wait, once a frame.
-                if (!turn.Poll(out Event next, 100)) continue;
+                if (!turn.Poll(out RequestEvent next, 100)) continue;
                 Json trade = next.Data["trade"];
                 // This game keeps axes for a later chapter.
                 if (next.Kind == EventKind.Proposal) turn.Decide(trade["item"].Text != "axe");

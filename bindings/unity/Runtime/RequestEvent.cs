@@ -7,7 +7,7 @@ namespace Townsfolk
     }
 
     /// <summary>Something that happened in a request.</summary>
-    public struct Event
+    public struct RequestEvent
     {
         public EventKind Kind { get; internal set; }
 
