@@ -39,7 +39,8 @@ pub struct Screen {
     pub limit: Option<usize>,
     /// A memory that the first sentence must not contradict.
     pub evidence: Option<String>,
-
+    /// Words and marks that the reply must not hold, for a model whose tokens cannot be banned.
+    pub forbidden: &'static str,
     /// The others in the scene.
     pub company: Vec<String>,
     /// Names and numbers must come from this turn's notes, and not from anywhere in the prompt.
@@ -206,7 +207,13 @@ impl Screen {
                     && !lower.contains(&format!("{name} 's"))
             })
         });
+        let own = sentence.strip_prefix(lead).unwrap_or(sentence);
+        let is_forbidden = self.forbidden.split_whitespace().any(|sign| {
+            own.split([' ', ',']).any(|word| word == sign)
+                || (matches!(sign, "—" | ";" | ":") && own.contains(sign))
+        });
         if !agrees
+            || is_forbidden
             || is_another
             || (!is_opening && self.embroiders(sentence))
             || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))

@@ -6,7 +6,7 @@ use super::{
     Mind, Reply, cues,
     outlet::{Outlet, Piece},
     plan::Plan,
-    prompts::AT_A_LOSS,
+    prompts::{AT_A_LOSS, GUESSING},
     screen::Finding,
     speech::{Cast, Speech, cut},
     talk::Exchange,
@@ -92,6 +92,9 @@ impl LiveTurn {
         let sampling = seeded(models.loader.config.sampling, mind.turns);
         let prompt = mind.prompt(&mut exchange, models)?;
         mind.brief(&mut plan.screen, &exchange);
+        if plan.suppressed.starts_with(GUESSING) && models.language()?.remote().is_some() {
+            (plan.screen.holds, plan.screen.forbidden) = (true, GUESSING);
+        }
         let generation = start(mind, models.language()?, prompt, sampling, &plan)?;
         mind.commit(&exchange.line, &plan)?;
         (plan.reply.prompt_tokens, plan.reply.reused_tokens) =

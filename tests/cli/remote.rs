@@ -149,3 +149,15 @@ fn bad_settings_are_named() {
     }
     assert!(mock.asked().is_empty());
 }
+
+#[test]
+fn an_admission_of_ignorance_is_not_followed_by_a_guess() {
+    for guess in [", but he lives in a tower.", "; he lives in a tower."] {
+        let mock = Mock::start(move |_, asked| sound(asked, guess));
+        let terminal = set_up(&mock, json!({ "model-prefill": true }));
+        let reply = &terminal.json(CHAT, "Who is the king?\n")[1];
+        assert_eq!(reply["answer"], "unknown");
+        assert!(!reply["text"].as_str().unwrap().contains("tower"), "{reply}");
+        assert_eq!(reply["fell_back"], true, "{reply}");
+    }
+}

@@ -223,15 +223,6 @@ impl Remote {
         }
     }
 
-    /// The place in `options` of the one that the model picks.
-    #[allow(dead_code)]
-    pub fn choose(&self, messages: &[Message], options: &[&str]) -> Result<usize> {
-        let answer = self.answer(&self.ask_to_choose(messages, options)?)?;
-        picked(content(&answer), options).ok_or_else(|| {
-            self.client.fault("it chose outside the list, so it lacks structured outputs")
-        })
-    }
-
     /// Unit vectors, one for each text.
     pub fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
         let mut vectors: Vec<Vec<f32>> = Vec::new();
