@@ -42,3 +42,7 @@ pub use trade::{Action, Counter, Intent, Refusal, Trade, Verdict};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExample;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/town.md")]
+struct TownExample;
