@@ -131,6 +131,11 @@ impl Town {
         self.call(|run| run.save(true))
     }
 
+    /// What was untidy in the files that the town began from, such as a name that was mended.
+    pub fn notes(&self) -> Pending<Vec<String>> {
+        self.call(|run| Ok(run.notes.clone()))
+    }
+
     pub(crate) fn call<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Run) -> Result<T> + Send + 'static,

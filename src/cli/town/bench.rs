@@ -5,8 +5,7 @@ use serde_json::json;
 
 use super::{Scratch, Source};
 use crate::{
-    Config, Engine, Result, TownOptions,
-    cli::output::{print, rounded},
+    Config, Engine, Result, TownOptions, cli::output::print, protocol::rounded,
     town::study::bench::time,
 };
 

@@ -122,10 +122,7 @@ impl Thinking {
 
 fn open(engine: &Engine, save: &Path, options: TownOptions) -> Result<Town> {
     let town = Town::open(engine, save, options).wait()?;
-    town.call(|run| Ok(std::mem::take(&mut run.notes)))
-        .wait()?
-        .iter()
-        .for_each(|note| warn(format!("note: {note}")));
+    town.notes().wait()?.iter().for_each(|note| warn(format!("note: {note}")));
     Ok(town)
 }
 

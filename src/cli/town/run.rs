@@ -9,7 +9,8 @@ use serde_json::json;
 use super::{Source, Thinking, open};
 use crate::{
     Result, Town, TownOptions, TownView,
-    cli::output::{print, rounded, warn},
+    cli::output::{print, warn},
+    protocol::rounded,
     town::study::record::step_of,
 };
 

@@ -9,6 +9,7 @@ mod tiled;
 use std::path::Path;
 
 use files::fault;
+#[cfg(feature = "cli")]
 pub use files::text as read_text;
 pub use history::about;
 

@@ -141,7 +141,8 @@ impl Reader<'_> {
                 if has(clause, "before bed wakes awakes") { Vec::new() } else { times(clause) };
             let is_closing = has(clause, "close closes shuts leaves finishes")
                 || (is_home && has(clause, "returns goes"));
-            let start = found.iter().find(|time| !time.closes && !(is_closing && found.len() == 1));
+            let only_closes = is_closing && found.len() == 1;
+            let start = found.iter().find(|time| !time.closes && !only_closes);
             let end = found.iter().find(|time| Some(*time) != start);
             let dinner = has(clause, "dinner supper")
                 .then_some((self.habits.dinner, self.habits.dinner + HOUR));

@@ -90,7 +90,6 @@ impl Record {
 }
 
 /// A step's number; or a time, which with no date is on the first day.
-
 pub fn step_of(setting: &Setting, when: &str) -> Result<Step> {
     if let Ok(step) = when.trim().parse() {
         return Ok(step);
