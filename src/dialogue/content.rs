@@ -12,9 +12,18 @@ use crate::{
     },
 };
 
-/// A sentence is on a topic if its own cosine with it and that of its nearest word both reach
-/// one of these pairs. They were set on `tests/cases/topics/tuning.jsonl`.
-const ON_TOPIC: [(f32, f32); 3] = [(0.35, 0.35), (0.22, 0.45), (0.0, 0.8)];
+/// A sentence is on a topic if its cosine with it, plus this share of the comparer's log odds,
+/// reaches `ON_TOPIC`. All figures here were set on `tests/cases/topics/tuning.jsonl`.
+const ODDS_WEIGHT: f32 = 0.029;
+const ON_TOPIC: f32 = 0.233;
+/// Below this cosine no odds would be enough, so the comparer is not asked.
+const FAR: f32 = 0.08;
+/// It is asked about so many topics, the nearest, which bounds the wait on a long list.
+const JUDGED: usize = 3;
+/// A word this near is the topic's own name.
+const NAMED: f32 = 0.8;
+/// With no comparer, the cosines of the sentence and of its nearest word must reach one of these pairs.
+const BY_COSINE: [(f32, f32); 2] = [(0.35, 0.35), (0.22, 0.45)];
 const ENDINGS: [&str; 8] = ["", "s", "es", "d", "ed", "ing", "in", "ers"];
 
 /// Why a turn was deflected.
@@ -40,18 +49,28 @@ pub fn broken_rule(
     if list.topics.is_empty() {
         return Ok(None);
     }
-    let (embedder, topics) =
-        (models.embedder()?, Vec::from_iter(list.topics.iter().map(String::as_str)));
+    let topics = Vec::from_iter(list.topics.iter().map(String::as_str));
     for sentence in sentences(text) {
         let said = words(&sentence.to_lowercase());
         let said: Vec<&str> =
             said.iter().map(String::as_str).filter(|word| !is_grammar(word)).collect();
-        let by_word = embedder.nearest_words(&topics, &said)?;
-        let mut scores = embedder.cosines(sentence, &topics)?.into_iter().zip(by_word);
-        if let Some(at) = scores.position(|(whole, word)| {
-            ON_TOPIC.iter().any(|least| whole >= least.0 && word >= least.1)
-        }) {
-            return Ok(Some(topics[at].into()));
+        let by_word = models.embedder()?.nearest_words(&topics, &said)?;
+        let by_whole = models.embedder()?.cosines(sentence, &topics)?;
+        let mut nearest = Vec::from_iter(0..topics.len());
+        nearest.sort_by(|&a, &b| by_whole[b].total_cmp(&by_whole[a]));
+        for (rank, at) in nearest.into_iter().enumerate() {
+            let (whole, word) = (by_whole[at], by_word[at]);
+            let is_on_topic = match models.comparer()?.filter(|_| rank < JUDGED && whole >= FAR) {
+                Some(comparer) => {
+                    let relation = comparer
+                        .compare(sentence, &format!("This text is about {}.", topics[at]))?;
+                    whole + ODDS_WEIGHT * (relation.follows / relation.conflicts).ln() >= ON_TOPIC
+                }
+                None => BY_COSINE.iter().any(|least| whole >= least.0 && word >= least.1),
+            };
+            if is_on_topic || word >= NAMED {
+                return Ok(Some(topics[at].into()));
+            }
         }
     }
     Ok(None)

@@ -111,9 +111,12 @@ fn other_files_and_newer_saves_are_refused_untouched() {
 
 #[test]
 fn a_save_of_each_version_opens_whole() {
-    let saves = [include_str!("../../tests/saves/version_1.sql")];
+    let saves = [
+        (include_str!("../../tests/saves/version_1.sql"), 86_400),
+        (include_str!("../../tests/saves/version_2.sql"), 1_714_987_800),
+    ];
     assert_eq!(saves.len(), MIGRATIONS.len());
-    for dump in saves {
+    for (dump, clock) in saves {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
         Connection::open(&path).unwrap().execute_batch(dump).unwrap();
@@ -147,7 +150,7 @@ fn a_save_of_each_version_opens_whole() {
             ),
             (Value::Flag(true), 1)
         );
-        assert_eq!(seconds(store.now()), 86_400);
+        assert_eq!(seconds(store.now()), clock);
         assert_eq!(
             memories,
             expected.map(|(text, label, origin)| (text.to_owned(), label, origin))

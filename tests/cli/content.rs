@@ -1,4 +1,4 @@
-//! Topics, with the real embedder.
+//! Topics, with the real embedder and comparer.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,8 @@ fn lines_on_a_blocked_topic_are_deflected() {
         terminal.write("odo.toml", "name = 'Odo'");
         let lines: String =
             cases.iter().map(|case| format!("{}\n", case["line"].as_str().unwrap())).collect();
-        let flags = "--model smollm2-135m --max-tokens 1 --ranker none --reader none --comparer none --summariser rules";
+        let flags =
+            "--model smollm2-135m --max-tokens 1 --ranker none --reader none --summariser rules";
         let replies =
             terminal.json(&format!("chat odo.toml --blocked blocked.toml {flags}"), lines);
         for (case, _) in cases
@@ -33,7 +34,7 @@ fn lines_on_a_blocked_topic_are_deflected() {
         }
     }
     println!("{caught} of 48 lines on a topic were blocked, and {wrongly} of 72 others");
-    assert!(caught >= 30 && wrongly <= 5);
+    assert!(caught >= 35 && wrongly <= 5);
     terminal.write("blocked.toml", "words = ['darn']\ntopic = ['dice']");
     terminal.fails("chat --blocked blocked.toml", "", "blocked.toml:2: unknown key");
 }

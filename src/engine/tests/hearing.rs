@@ -6,8 +6,10 @@ use crate::{Refusal, Verdict};
 const SHOP: &str = "name = 'Brenna'\n[shop]\nitems = [{ name = 'sword', price = 40, stock = 1 }]\nlines.offered = 'Fine steel. It is {total} gold.'";
 
 fn until_proposal(turn: &mut Turn) -> crate::Trade {
-    let Some(Event::Proposal(trade)) = turn.next() else { panic!("no proposal") };
-    trade
+    match turn.next() {
+        Some(Event::Proposal(trade)) => trade,
+        other => panic!("{other:?} is no proposal"),
+    }
 }
 
 #[test]
@@ -93,6 +95,7 @@ fn a_proposal_moves_nothing_until_it_is_allowed() {
     assert_eq!(say(&npc, "I want to buy a sword.").trade.unwrap().reason, Some(Refusal::Vetoed));
     assert_eq!(deal(Some(false)), (Some(Refusal::Vetoed), 100));
     assert_eq!(deal(None), (None, 100));
+    assert_eq!(say(&npc, "No.").trade.unwrap().outcome, Verdict::Dropped);
     assert_eq!(deal(Some(true)), (None, 60));
 }
 

@@ -131,3 +131,18 @@ fn a_scenario_passes_or_fails_each_expectation_and_names_its_own_faults() {
     let fault = play("[[expect]]\nplace = \"Kettel Cafe\"").unwrap_err().to_string();
     assert!(fault.contains("s.toml:3") && fault.contains("\"Kettle Cafe\""), "{fault}");
 }
+
+#[test]
+fn a_stored_town_goes_on_with_its_news_and_promises() {
+    let place = Place::new();
+    let dump = include_str!("../../../tests/saves/version_2.sql");
+    rusqlite::Connection::open(place.path("old.db")).unwrap().execute_batch(dump).unwrap();
+    let town = place.town("old.db");
+    assert_eq!(town.advance(540).wait().unwrap().time, "2024-05-06 18:30");
+    town.save().wait().unwrap();
+    let guest = place.record("old.db").spreads(570).remove(0).knowers.remove(1);
+    assert_eq!(
+        (&*guest.name, guest.from.as_deref(), guest.came),
+        ("Ben Oak", Some("Ann Oak"), true)
+    );
+}
