@@ -13,7 +13,7 @@ use crate::{
         event::Event,
         map::{BuildingId, Place},
         names::clipped,
-        reading::errands,
+        reading::{Gazetteer, errands},
         setting::AgentId,
         state::{NewsId, Part, Reason, overlay},
         think::{Ask, Inquiry, mix, prompts},
@@ -36,6 +36,8 @@ struct Slot {
     activity: Option<Option<String>>,
     /// Where they live and where they work. Anywhere else they are a visitor.
     own: [Option<BuildingId>; 2],
+    /// The first words of a second try, after an activity that did not fit the slot.
+    lead: &'static str,
 }
 
 impl Slot {
@@ -62,18 +64,31 @@ impl Slot {
     fn stand_in(&self) -> String {
         prompts::passing_time(&self.place().1)
     }
+
+    /// A small model can send someone shopping from their desk, or to bed hours early.
+    fn take(&mut self, words: &str, places: &Gazetteer<'_>) {
+        let (here, text) = (self.place().0, format!("{} {words}", self.lead));
+        let lower = text.to_lowercase();
+        let fits = places.named_in(&text).is_none_or(|named| named == here)
+            && !prompts::BEDTIME.iter().any(|sign| lower.contains(sign));
+        if fits || !self.lead.is_empty() {
+            self.activity = Some(activity(&text).filter(|_| fits && activity(words).is_some()));
+        } else {
+            self.lead = if self.own[1] == Some(here) { prompts::AT_WORK } else { prompts::AT_EASE };
+        }
+    }
 }
 
-struct Planning {
+struct Planning<'a> {
+    places: &'a Gazetteer<'a>,
     agent: AgentId,
     from: Minute,
     request: String,
-
     slots: Vec<Slot>,
     seed: u64,
 }
 
-impl Inquiry for Planning {
+impl Inquiry for Planning<'_> {
     fn ask(&self) -> Option<Ask> {
         let at = self.slots.iter().position(|slot| slot.activity.is_none())?;
         let written = self.slots[..at].iter().map(|slot| {
@@ -98,7 +113,7 @@ impl Inquiry for Planning {
         Some(Ask {
             form: &prompts::PLAN,
             request: self.request.clone(),
-            opening: written.chain([slot.line()]).collect(),
+            opening: written.chain([slot.line() + slot.lead]).collect(),
             want,
             temperature,
             seed: mix([self.seed, at as u64, slot.is_placed().into()]),
@@ -109,7 +124,7 @@ impl Inquiry for Planning {
     fn take(&mut self, said: Said) {
         match (self.slots.iter_mut().find(|slot| slot.activity.is_none()), said) {
             (Some(slot), Said::Choice(choice)) => slot.chosen = Some(choice),
-            (Some(slot), Said::Words(words)) => slot.activity = Some(activity(&words)),
+            (Some(slot), Said::Words(words)) => slot.take(&words, self.places),
             (None, _) => {}
         }
     }
@@ -139,16 +154,23 @@ impl Life {
     /// Everyone's day at midnight, and the rest of the day for whoever has had a thought.
     pub(super) fn plan_days(&mut self) -> Result<()> {
         let (now, is_new_day) = (self.now(), self.strikes(DAY));
-        let (today, mut plannings) = (midnight(now), Vec::new());
+        if !is_new_day
+            && self.state.step > 0
+            && self.state.agents.iter().all(|own| own.thought.is_none())
+        {
+            return Ok(());
+        }
+        let (today, mut plannings, setting) = (midnight(now), Vec::new(), self.setting.clone());
+        let places = Gazetteer::new(&setting.map);
         for agent in self.agents() {
             let thought = self.state.agents[agent].thought.clone();
             if self.state.step == 0
                 && today - DAY + self.setting.people[agent].habits.sleep > now + NIGHT_SHIFT
             {
-                plannings.push(self.planning(agent, today - DAY, None)?);
+                plannings.push(self.planning(&places, agent, today - DAY, None)?);
             }
             if is_new_day || thought.is_some() {
-                plannings.push(self.planning(agent, today, thought)?);
+                plannings.push(self.planning(&places, agent, today, thought)?);
             }
         }
         self.consult(&mut plannings)?;
@@ -156,12 +178,13 @@ impl Life {
         Ok(())
     }
 
-    fn planning(
+    fn planning<'a>(
         &mut self,
+        places: &'a Gazetteer<'a>,
         agent: AgentId,
         day: Minute,
         thought: Option<String>,
-    ) -> Result<Planning> {
+    ) -> Result<Planning<'a>> {
         let (setting, now) = (self.setting.clone(), self.now());
         let (person, map) = (&setting.people[agent], &setting.map);
         let home = Place { building: setting.home(agent), room: None };
@@ -210,6 +233,7 @@ impl Life {
                 chosen: None,
                 activity,
                 own: [Some(home.building), person.habits.workplace],
+                lead: "",
             }
         };
         let from = plan.first().map_or(now, |first| first.start);
@@ -218,10 +242,10 @@ impl Life {
             [home.building].iter().chain(&public).map(|&building| named(building).1).collect();
         let notes: Vec<String> = thought.into_iter().chain(self.wander(agent)?).collect();
         let request = prompts::plan_request(person, &notes, &names);
-        Ok(Planning { agent, from, request, slots, seed: self.roll(agent, "plan") })
+        Ok(Planning { places, agent, from, request, slots, seed: self.roll(agent, "plan") })
     }
 
-    fn adopt_plan(&mut self, Planning { agent, from, slots, .. }: Planning) {
+    fn adopt_plan(&mut self, Planning { agent, from, slots, .. }: Planning<'_>) {
         let mut parts = Vec::new();
         for slot in slots {
             let mut part = slot.part.clone();

@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 
 pub use habits::{Habits, Stint, errands, habits};
 pub use news::{News, news_in};
+pub use places::Gazetteer;
 use regex::Regex;
 pub use times::moment;
 

@@ -66,6 +66,12 @@ impl<'a> Gazetteer<'a> {
         })
     }
 
+    /// The building that `text` names outright.
+    pub fn named_in(&self, text: &str) -> Option<BuildingId> {
+        let words = name_words(text);
+        self.named(&Vec::from_iter(words.iter().map(String::as_str)))
+    }
+
     /// By its whole name, or by the first two words of it where nobody lives there.
     fn named(&self, text: &[&str]) -> Option<BuildingId> {
         let found = self.buildings.iter().enumerate().filter_map(|(building, name)| {

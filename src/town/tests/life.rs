@@ -173,3 +173,26 @@ fn whoever_sees_an_odd_object_reacts_and_mending_puts_it_right() {
         assert_eq!((run.life.state.states.is_empty(), is_there), (is_mended, stays));
     }
 }
+
+#[test]
+fn an_activity_that_belongs_to_another_place_or_to_the_night_is_asked_again() {
+    for misfit in [" visiting Finch Bakery", " going to bed"] {
+        let place = Place::new();
+        let mut run = place.run("a.db", move |turns| {
+            let answer = |(ask, ..): Turn| match ask.want {
+                Want::Words { .. } if ask.opening.ends_with(':') => Said::Words(misfit.into()),
+                Want::Words { .. } => Said::Words(" a horseshoe".into()),
+                Want::Choice(_) => Said::Choice(Some(0)),
+            };
+            Ok(turns.into_iter().map(answer).collect())
+        });
+        run.advance(1, || false).unwrap();
+        let plan = &run.life.state.agents[2].plan;
+        let planned = |activity: &str| plan.iter().any(|part| part.activity == activity);
+        assert!(planned("working on a horseshoe") && planned("enjoying a horseshoe"));
+        assert!(!planned("going to bed"));
+        for part in plan.iter().filter(|part| part.activity.contains("Bakery")) {
+            assert_eq!(run.life.setting.map.buildings[part.place.building].name, "Finch Bakery");
+        }
+    }
+}

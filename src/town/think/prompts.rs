@@ -69,6 +69,10 @@ pub const RISING: &str = "washing, dressing and having breakfast";
 pub const DINING: &str = "making and eating dinner";
 pub const RETIRING: &str = "getting ready for bed";
 pub const SLEEPING: &str = "sleeping";
+/// Signs of an activity that belongs to the night, which habit plans.
+pub const BEDTIME: [&str; 5] = ["to bed", "for bed", "sleeping", "to sleep", "asleep"];
+pub const AT_WORK: &str = " working on";
+pub const AT_EASE: &str = " enjoying";
 
 pub fn passing_time(place: &str) -> String {
     format!("spending time at {place}")
