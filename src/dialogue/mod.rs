@@ -20,6 +20,7 @@ mod reply;
 mod screen;
 mod speech;
 mod summary;
+mod summary_prompts;
 mod talk;
 mod transcript;
 mod turn;

@@ -1,6 +1,6 @@
 //! Insights: general sentences that several memories bear out, each citing them.
 
-use super::{Mind, acquaintance::is_name_fact, prompts};
+use super::{Mind, acquaintance::is_name_fact, summary_prompts};
 use crate::{
     Memory, MemoryId, Origin, Result, Sharing,
     memory::{Gist, Memories},
@@ -107,7 +107,7 @@ impl Theme {
     }
 
     pub fn request(&self) -> (Vec<Message>, String) {
-        prompts::reflection(&self.subject, &self.texts())
+        summary_prompts::reflection(&self.subject, &self.texts())
     }
 
     /// The insight, if the model's words say something new that the evidence bears out.

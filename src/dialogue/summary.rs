@@ -1,6 +1,9 @@
 //! The summary model's part in a write-back, a step at a time.
 
-use super::{facts::Statement, prompts};
+use super::{
+    facts::{Fact, Statement},
+    summary_prompts as prompts,
+};
 use crate::{
     Result, Sampling,
     model::{Generation, LanguageModel, Message, Models, Prompt, Slot, Summariser},
@@ -10,8 +13,12 @@ use crate::{
 const SLOT: Slot = Slot(0);
 /// Prompt tokens a step, few enough that a live turn does not wait long.
 const CHUNK: usize = 32;
-/// The margin of "fact" over "chatter" below which a fact is dropped. `townsfolk bench memory` set it.
-const CHATTER: f32 = -1.0;
+/// The margins of "fact" over "chatter" below which a fact is dropped: one that plainly matters, an
+/// ordinary one, and one that the rules had passed over. `townsfolk bench memory` set them.
+const WEIGHTY: f32 = -1.0;
+const ORDINARY: f32 = -0.5;
+const RESCUED: f32 = 0.0;
+const WEIGHTY_RATING: u8 = 7;
 
 /// What the summary model makes of a statement.
 pub enum Offer {
@@ -23,11 +30,41 @@ pub enum Offer {
 /// `None` while the model is at work.
 type Progress<T> = Result<Option<T>>;
 
+/// A step towards a draft of `statement` that stands alone. Its excerpt is gone once that is over.
+pub fn complete(
+    statement: &mut Statement,
+    generation: &mut Option<Generation>,
+    models: &mut Models,
+) -> Result<()> {
+    let Some(excerpt) = &statement.excerpt else { return Ok(()) };
+    let model = match models.summariser()? {
+        Summariser::Causal(model) => model,
+        Summariser::Speaker => models.language()?,
+        _ => {
+            statement.excerpt = None;
+            return Ok(());
+        }
+    };
+    let (messages, longest) = (prompts::completing(&excerpt.text), 24 + excerpt.clause.len() / 3);
+    let lead = excerpt.lead();
+    let opening = format!("{} {lead}", prompts::FACT);
+    let Some(text) = write(model, generation, &messages, opening.trim_end(), longest)? else {
+        return Ok(());
+    };
+    let text = lead + &text.unwrap_or_default();
+    statement.draft = excerpt.completion(text.trim()).map(Into::into).or(statement.draft.take());
+    statement.excerpt = None;
+    Ok(())
+}
+
 pub fn weigh_up(
     statement: &Statement,
     generation: &mut Option<Generation>,
     models: &mut Models,
 ) -> Progress<Offer> {
+    if statement.is_rescued && statement.draft.is_none() {
+        return Ok(Some(Offer::Nothing));
+    }
     let longest = 24 + statement.said.len() / 2;
     let model = match models.summariser()? {
         Summariser::T5(t5) if statement.rewordable => {
@@ -44,16 +81,27 @@ pub fn weigh_up(
         Summariser::Speaker => models.language()?,
         _ => return Ok(Some(Offer::Nothing)),
     };
-    // A causal model words a fact no better than the rules, but it does know chatter.
-    if let Some(fact) = statement.fact(None) {
-        return sift(model, generation, &fact.text);
+    match statement.fact(None) {
+        Some(fact) => sift(model, generation, &fact.text, least_margin(statement, &fact)),
+        None => Ok(Some(Offer::Nothing)),
     }
-    let messages = [prompts::rewording_examples(), vec![prompts::rewording(statement)]].concat();
-    Ok(write(model, generation, &messages, prompts::FACT, longest)?
-        .map(|text| text.map_or(Offer::Nothing, Offer::Wording)))
 }
 
-fn sift(model: &mut LanguageModel, going: &mut Option<Generation>, fact: &str) -> Progress<Offer> {
+fn least_margin(statement: &Statement, fact: &Fact) -> f32 {
+    match () {
+        () if statement.is_exact() => WEIGHTY,
+        () if statement.is_rescued => RESCUED,
+        () if statement.rewordable && fact.rating >= WEIGHTY_RATING => WEIGHTY,
+        () => ORDINARY,
+    }
+}
+
+fn sift(
+    model: &mut LanguageModel,
+    going: &mut Option<Generation>,
+    fact: &str,
+    least: f32,
+) -> Progress<Offer> {
     let generation = match going {
         Some(generation) => generation,
         None if model.remote().is_some() => {
@@ -88,7 +136,7 @@ fn sift(model: &mut LanguageModel, going: &mut Option<Generation>, fact: &str) -
         return Ok(None);
     };
     let is_chatter = match ended.contest {
-        Some((_, margin)) => margin < CHATTER,
+        Some((_, margin)) => margin < least,
         None => model.vocabulary.decode(ended.drawn())? == prompts::SIFTED[1],
     };
     Ok(Some(if is_chatter { Offer::Chatter } else { Offer::Nothing }))

@@ -9,7 +9,7 @@ use super::{
     facts::{Fact, People, Statement, statements},
     reflection::Theme,
     relationship::warmth,
-    summary::{Offer, weigh_up, write},
+    summary::{Offer, complete, weigh_up, write},
 };
 use crate::{
     Memory, NewMemory, Origin, Outcome, Result,
@@ -35,6 +35,8 @@ pub struct Writing {
     player: Acquaintance,
     introduction: Option<(Fact, LineId)>,
     statements: Vec<Statement>,
+    /// How many of them the summary model has read in their context.
+    completed: usize,
     /// The summary model's view of the statements so far.
     offered: Vec<Offer>,
     /// What is left to reflect on, after the facts are stored.
@@ -56,6 +58,7 @@ impl Writing {
                 statement.speaker.clone(),
                 statement.said.clone(),
                 statement.question.clone(),
+                statement.is_rescued.then_some(statement.line.0),
             ))
         });
         Ok(Self {
@@ -63,6 +66,7 @@ impl Writing {
             player,
             introduction,
             statements,
+            completed: 0,
             offered: Vec::new(),
             themes: Vec::new(),
             generation: None,
@@ -75,7 +79,10 @@ impl Writing {
 
     /// Does a little of the work: words a statement, stores the facts, or reflects.
     pub fn step(&mut self, mind: &mut Mind, models: &mut Models, may_reflect: bool) -> Result<()> {
-        if let Some(statement) = self.statements.get(self.offered.len()) {
+        if let Some(statement) = self.statements.get_mut(self.completed) {
+            complete(statement, &mut self.generation, models)?;
+            self.completed += usize::from(statement.excerpt.is_none());
+        } else if let Some(statement) = self.statements.get(self.offered.len()) {
             self.offered.extend(weigh_up(statement, &mut self.generation, models)?);
         } else if !self.lines.is_empty() {
             self.store(mind, models)?;
@@ -118,18 +125,23 @@ impl Writing {
             .introduction
             .take()
             .map(|(fact, line)| (Some(fact), line, self.player.subject(), ""));
-        let stated = self.statements.iter().enumerate().map(|(at, statement)| {
-            (
-                match self.offered.get(at) {
-                    Some(Offer::Wording(text)) => statement.fact(Some(text)),
-                    Some(Offer::Chatter) => None,
-                    _ => statement.fact(None),
-                },
-                statement.line,
-                statement.speaker.as_str(),
-                statement.said.as_str(),
-            )
-        });
+        let stated = self
+            .statements
+            .iter()
+            .enumerate()
+            .filter(|(_, statement)| !statement.is_rescued || statement.draft.is_some())
+            .map(|(at, statement)| {
+                (
+                    match self.offered.get(at) {
+                        Some(Offer::Wording(text)) => statement.fact(Some(text)),
+                        Some(Offer::Chatter) => None,
+                        _ => statement.fact(None),
+                    },
+                    statement.line,
+                    statement.speaker.as_str(),
+                    statement.said.as_str(),
+                )
+            });
         let (mut facts, mut unsound) = (Vec::new(), Vec::new());
         let lines: HashMap<i64, &Line> = self.lines.iter().map(|line| (line.id.0, line)).collect();
         for (fact, line, speaker, said) in introduction.into_iter().chain(stated) {

@@ -31,6 +31,18 @@ const OPENINGS: [&str; 11] = [
 /// Stems of what someone can be at for more than a moment.
 const LASTING: &str = "look search seek hunt save build make mend forg learn plan go head travel leav move marri expect carri deliv stay live work train write owe die hide";
 
+/// A guess, a pleasantry or a supposition.
+pub fn is_fancy(tokens: &[String]) -> bool {
+    let has = |list: &str| tokens.iter().any(|word| listed(list, word));
+    let has_pair = |first: &str, second: &str| {
+        tokens.windows(2).any(|pair| listed(first, &pair[0]) && listed(second, &pair[1]))
+    };
+    let is_wish = has_pair("would", "like love") || has_pair("could", "not");
+    // A promise with a condition is worth keeping; other conditions are play.
+    let is_promise = has_pair("if", "I you we") && has("will") && !has("ever one");
+    (has(UNREAL) && !is_wish) || (has("if") && !is_promise)
+}
+
 /// Before pronouns are replaced.
 pub fn is_banter(tokens: &[String], is_npc: bool, opens_line: bool) -> bool {
     let words: Vec<&String> = tokens.iter().filter(|token| is_word(token)).collect();
@@ -41,13 +53,7 @@ pub fn is_banter(tokens: &[String], is_npc: bool, opens_line: bool) -> bool {
         && tokens.get(1).is_none_or(|next| {
             is_grammar(next) || next.ends_with('s') || listed(QUESTION_WORDS, &tokens[0])
         });
-    let is_wish = tokens.windows(2).any(|pair| pair[0] == "would" && listed("like love", &pair[1]))
-        || tokens.windows(2).any(|pair| pair[0] == "could" && pair[1] == "not");
-    // A promise with a condition is worth keeping; other conditions are play.
-    let is_idle_if = has("if")
-        && !(tokens.windows(2).any(|pair| listed("if", &pair[0]) && listed("I you we", &pair[1]))
-            && has("will")
-            && !has("ever one"));
+
     let breaks_off = words.last().is_some_and(|last| listed_in(&[AUXILIARIES, MODALS, "to"], last))
         || listed("never not", &tokens[0]);
     let matter: Vec<&&String> = words.iter().filter(|word| !is_grammar(word)).collect();
@@ -75,8 +81,7 @@ pub fn is_banter(tokens: &[String], is_npc: bool, opens_line: bool) -> bool {
     let is_ragged = tokens[..verb].iter().any(|word| listed(", that who", word))
         && !listed_in(&[PREPOSITIONS, "if when once last every yesterday"], &tokens[0]);
     is_vague
-        || (has(UNREAL) && !is_wish)
-        || is_idle_if
+        || is_fancy(tokens)
         || breaks_off
         || (!is_exact
             && (is_of_talk || is_stock || is_impression || is_pointing || is_passing || is_ragged))

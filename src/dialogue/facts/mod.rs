@@ -1,14 +1,15 @@
 //! From the lines of a talk to single, self-contained facts. All of it is pure.
 //!
 //! Small models copy a transcript when asked to summarise it, and lose lines when allowed to
-//! skip them. So rules pick the statements, and where a model rewords one, its sentence
-//! is kept only if it says what the statement said. Otherwise the rules' wording stands.
+//! skip them. So rules pick the statements, and a model is given one at a time. Its sentence
+//! is kept only if it says what the statement said. Otherwise the rules' wording stands, if they had one.
 
 mod answers;
 mod antecedents;
 mod banter;
 mod check;
 mod clauses;
+mod excerpt;
 mod forms;
 mod introduction;
 mod pick;
@@ -20,7 +21,7 @@ pub use clauses::starts_with;
 pub use introduction::introduced_name;
 pub use pick::{People, Statement, statements};
 
-use crate::text::english::capitalised;
+use crate::text::english::{capitalised, is_capitalised, listed, number, words};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fact {
@@ -29,6 +30,15 @@ pub struct Fact {
 }
 
 impl Statement {
+    /// Whether its draft holds a number, or a name other than those of the two who talk.
+    pub fn is_exact(&self) -> bool {
+        let talkers = format!("{} {}", self.speaker, self.listener);
+        words(self.draft.as_deref().unwrap_or_default()).iter().skip(1).any(|word| {
+            (is_capitalised(word) && !listed(&talkers, word))
+                || number(word).is_some_and(|number| number > 1)
+        })
+    }
+
     /// The fact, in the summary model's words if it offered faithful ones.
     pub fn fact(&self, offered: Option<&str>) -> Option<Fact> {
         let offered = offered

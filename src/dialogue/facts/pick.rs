@@ -3,8 +3,9 @@
 use super::{
     answers::joined_up,
     antecedents::Antecedents,
-    banter::{is_banter, is_sentence},
+    banter::{is_banter, is_fancy, is_sentence},
     clauses::{Clause, clauses, is_order, starts_with},
+    excerpt::{Excerpt, Thread, has_third_person},
     forms::{after_introduction, errand, omitted_subject},
     introduction::{asks_for_name, introduction},
 };
@@ -61,6 +62,10 @@ pub struct Statement {
     pub question: Option<String>,
     /// The fact as rules alone word it, where they can.
     pub draft: Option<String>,
+    /// The talk up to and with this clause, where it leans on that and the rules may have misread it.
+    pub excerpt: Option<Excerpt>,
+    /// The rules passed it over, so the draft is a model's.
+    pub is_rescued: bool,
     /// Whether a summary model may word it.
     pub rewordable: bool,
     /// The NPC said it, so it is no hearsay.
@@ -70,10 +75,10 @@ pub struct Statement {
 /// The statements in `lines`. An introduction is left out, as the name is kept apart.
 pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
     let mut found = Vec::new();
-    let mut antecedents = Antecedents::default();
+    let (mut antecedents, mut thread) = (Antecedents::default(), Thread::default());
     for (at, line) in lines.iter().enumerate() {
         if at > 0 && lines[at - 1].talk != line.talk {
-            antecedents = Antecedents::default();
+            (antecedents, thread) = Default::default();
         }
         let (speaker, listener) = match line.side {
             Side::Player => (people.player, people.npc),
@@ -85,6 +90,7 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                     clauses(&line.text, people.player).pop().filter(|last| last.is_question)
                 {
                     antecedents.overhear(people.npc, &question.tokens);
+                    thread.overhear(people.npc, people.player, &question.tokens);
                 }
                 continue;
             }
@@ -101,6 +107,8 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 said: String::new(),
                 question: None,
                 draft: None,
+                excerpt: None,
+                is_rescued: false,
                 rewordable: true,
                 is_own: line.side == Side::Npc,
             },
@@ -131,7 +139,8 @@ pub fn statements(lines: &[Line], people: &People<'_>) -> Vec<Statement> {
                 });
                 continue;
             }
-            found.extend(picker.pick(clause, place == 0));
+            let excerpt = thread.follow(speaker, listener, clause);
+            found.extend(picker.pick_or_keep_in_doubt(clause, place == 0, excerpt));
         }
         found.extend(picker.quotations(&line.text));
     }
@@ -148,6 +157,44 @@ struct Picker<'a> {
 }
 
 impl Picker<'_> {
+    fn pick_or_keep_in_doubt(
+        &mut self,
+        clause: &Clause,
+        opens_line: bool,
+        excerpt: Excerpt,
+    ) -> Option<Statement> {
+        let tokens = &clause.tokens;
+        if let Some(picked) = self.pick(clause, opens_line) {
+            // The rules are sure of a joined answer, and of "she" as "my sister".
+            let is_sure = |draft: &String| {
+                let owners = |text: &str| text.matches("'s ").count();
+                !is_sentence(tokens)
+                    || !has_third_person(tokens)
+                    || owners(draft) > owners(&excerpt.clause)
+            };
+            let is_plain = !picked.rewordable
+                || picked
+                    .draft
+                    .as_ref()
+                    .is_some_and(|draft| *draft == excerpt.clause || is_sure(draft));
+            return Some(Statement { excerpt: (!is_plain).then_some(excerpt), ..picked });
+        }
+        let is_answer = opens_line && self.asked.ends_with('?');
+        let may_tell = !clause.is_question
+            && tokens.len() <= MAX_WORDS
+            && (tokens.len() > 3 || (is_answer && tokens.concat().len() > 2))
+            && (!is_order(tokens) || (is_answer && tokens.len() < 3))
+            && !is_fancy(tokens)
+            && self.has_substance(tokens)
+            && introduction(tokens, asks_for_name(self.asked)).is_none();
+        may_tell.then(|| Statement {
+            said: joined(tokens) + ".",
+            excerpt: Some(excerpt),
+            is_rescued: true,
+            ..self.template.clone()
+        })
+    }
+
     fn pick(&mut self, clause: &Clause, opens_line: bool) -> Option<Statement> {
         let mut tokens = clause.tokens.clone();
         if tokens.iter().any(|token| token.starts_with(is_unspaced) && tokens.len() < 3)

@@ -160,3 +160,23 @@ fn a_models_words_change_no_fact() {
         "Rowan's sister vanished in Karth."
     );
 }
+
+#[test]
+fn a_completion_is_kept_only_if_the_talk_bears_it_out() {
+    let found = said(&["Corvin.", "He is the tax collector.", "I owe him thirty silver."]);
+    let excerpt = found.last().unwrap().excerpt.as_ref().unwrap();
+    let sound = "Rowan owes Corvin thirty silver.";
+    assert_eq!(excerpt.lead(), "Rowan owes");
+    assert_eq!(excerpt.completion(&format!("Corvin is the tax collector. {sound}")), Some(sound));
+    for unsound in [
+        "Rowan owes Brenna thirty silver.",
+        "Rowan owes him thirty silver.",
+        "Rowan owes Corvin forty silver.",
+        "Rowan owes Corvin thirty silver for a horse.",
+        "Rowan does not owe Corvin thirty silver.",
+        "Rowan owes his collector thirty silver.",
+        "Rowan owes Corvin thirty silver",
+    ] {
+        assert_eq!(excerpt.completion(unsound), None, "{unsound}");
+    }
+}
