@@ -57,6 +57,8 @@ pub struct Config {
     /// Never use the network. `HF_HUB_OFFLINE=1` sets this by default.
     pub offline: bool,
     pub(crate) drafting: bool,
+    /// The engine shares its process with a game, whose threads come first.
+    pub(crate) gives_way: bool,
     pub(crate) observer: Observer,
 }
 
@@ -88,6 +90,7 @@ impl Default for Config {
             cache_dir: env_path("TOWNSFOLK_CACHE").unwrap_or_else(user_cache),
             offline: ["1", "true", "yes", "on"].contains(&offline.trim()),
             drafting: true,
+            gives_way: true,
             observer: Observer(Arc::new(|_| {})),
         }
     }

@@ -54,6 +54,7 @@ impl Machine {
             device: self.device,
             threads: self.threads,
             context: self.context,
+            gives_way: false,
             ..Config::default()
         };
         config.on_progress(show_progress());

@@ -3,6 +3,7 @@
 mod desk;
 mod handles;
 mod npc;
+mod priority;
 mod scene;
 mod seat;
 #[cfg(test)]
@@ -53,7 +54,12 @@ impl Engine {
             *locked(&latest) = Some(step.clone());
             (observer.0)(step);
         });
-        let link = Link::spawn(|closing| Ok(Models::new(Loader::new(config, closing)?)))?;
+        let link = Link::spawn(|closing| {
+            if config.gives_way {
+                priority::lower();
+            }
+            Ok(Models::new(Loader::new(config, closing)?))
+        })?;
         Ok(Self { link: Arc::new(link), progress })
     }
 

@@ -5,9 +5,10 @@ use crate::text::english::{is_capitalised, listed, number, stem, words};
 /// Stems of errands, promises and debts.
 const PURPOSES: &str = "look search seek need want must promis owe deliv carri bring brought find hunt plan quest errand task \
     mission sent ask will head travel come came swore vow debt save rescu";
-/// Stems of life, death and kin.
+/// Stems of life, death, kin and dread.
 const WEIGHTY: &str = "die dead death kill murder ill sick wound poison miss vanish stole steal rob attack burn war secret danger \
-    marri born sister brother mother father daughter son wife husband child children famili home allerg afraid";
+    marri born sister brother mother father daughter son wife husband child children famili home allerg afraid \
+    fear frighten terrifi hate loath";
 /// Stems of how someone is just now.
 const PASSING: &str = "tire hungri thirsti sleepi bore wet cold breakfast lunch";
 
