@@ -95,9 +95,11 @@ fn banned_word<'a>(banned: &'a [String], text: &str) -> Option<&'a str> {
         if entry.contains(is_unspaced) {
             return unbroken.contains(&wanted.concat());
         }
-        [&said, &spelt_out]
-            .iter()
-            .any(|said| said.windows(wanted.len().max(1)).any(|window| is_at(window).is_some()))
+        let run_together = wanted.concat();
+        (wanted.len() > 1 && said.contains(&run_together))
+            || [&said, &spelt_out]
+                .iter()
+                .any(|said| said.windows(wanted.len().max(1)).any(|window| is_at(window).is_some()))
     };
     banned.iter().find(is_said).map(String::as_str)
 }
@@ -164,6 +166,7 @@ mod tests {
             "He stabbed me.",
             "You a$$.",
             "a Black-Lotus leaf",
+            "Got any blacklotus?",
             "black. Lotuses",
             "The necromancer's tower",
             "この馬鹿者",

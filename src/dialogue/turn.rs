@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Result, Sampling,
     model::{Generation, LanguageModel, Models},
-    text::{checked, sentences},
+    text::{checked, is_finished, sentences},
 };
 
 const MAX_LINE_CHARS: usize = 2000;
@@ -165,6 +165,14 @@ impl LiveTurn {
                 Finding::Word(word) => return self.retract(&word, models.language()?),
                 Finding::Sentence => return self.draw_again(mind, models.language()?),
             };
+        // A lead alone is half a sentence.
+        let is_bare_lead =
+            is_over && !is_finished(text) && letters(text) == letters(&self.exchange.lead);
+        if is_bare_lead && self.plan.line.is_some() && self.plan.reply.text.is_empty() {
+            self.plan.reply.fell_back = true;
+            self.recite();
+            return Ok(());
+        }
         // Words that could still turn out to be the last reply again are held back.
         let said = letters(text);
         let is_stale = self.plan.reply.text.is_empty()

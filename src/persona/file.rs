@@ -99,6 +99,7 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
         })
     };
     Ok(Persona {
+        situation: Default::default(),
         id: source.optional("the id", &entry.id, MAX_NAME_CHARS)?.unwrap_or_else(|| name.clone()),
         description: source
             .optional("the description", &entry.description, MAX_DESCRIPTION_CHARS)?

@@ -6,6 +6,7 @@ mod card;
 mod file;
 mod lines;
 mod shop;
+mod situation;
 mod source;
 mod state;
 
@@ -18,6 +19,7 @@ pub(crate) use file::Known;
 pub(crate) use lines::{Lines, enclosed, filled};
 pub use shop::Item;
 pub(crate) use shop::{MOST, Shop};
+pub(crate) use situation::{Report, Situation};
 #[cfg(feature = "cli")]
 pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
@@ -58,6 +60,7 @@ pub struct Persona {
     /// The starting value of each key that conditions read.
     pub(crate) state: State,
     pub(crate) blocked: Blocklist,
+    pub(crate) situation: Situation,
     /// The card that it was made from, which speaks of each player by name.
     card: Option<Arc<card::Card>>,
 }

@@ -18,7 +18,8 @@ use super::{
     think::{Modelled, Scripted, Thinker},
 };
 use crate::{
-    Engine, Npc, Pending, Persona, Result, engine::Desk, store::MAX_NAME_CHARS, text::checked,
+    Engine, Npc, Pending, Persona, Result, engine::Desk, persona::Situation, store::MAX_NAME_CHARS,
+    text::checked,
 };
 
 type Command = Box<dyn FnOnce(&mut Run) + Send>;
@@ -122,7 +123,13 @@ impl Town {
             run.save(false)?;
             let agent = run.life.setting.find_person(&name)?;
             let doing = &run.life.state.agents[agent].task.activity;
-            engine.npc(&persona(&run.life.setting.people[agent], doing)?, save, &player).wait()
+            engine
+                .npc(
+                    &persona(&run.life.setting.people[agent], doing, &run.situations[agent])?,
+                    save,
+                    &player,
+                )
+                .wait()
         })
     }
 
@@ -149,7 +156,7 @@ impl Town {
     }
 }
 
-pub(super) fn persona(person: &Person, doing: &str) -> Result<Persona> {
+pub(super) fn persona(person: &Person, doing: &str, situation: &Situation) -> Result<Persona> {
     let Person { name, called, traits, about, .. } = person;
     let stated = |text: &str, lead: &str| {
         if text.is_empty() { String::new() } else { format!(" {lead} {text}.") }
@@ -161,7 +168,9 @@ pub(super) fn persona(person: &Person, doing: &str) -> Result<Persona> {
         ("name".into(), name.as_str().into()),
         ("description".into(), description.into()),
     ]);
-    Persona::from_toml(&table.to_string())
+    let mut persona = Persona::from_toml(&table.to_string())?;
+    persona.situation = situation.clone();
+    Ok(persona)
 }
 
 impl Drop for Town {

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     Engine, Error, ErrorKind, Result,
     engine::Desk,
+    persona::Situation,
     store::{Progress, Revision},
 };
 
@@ -48,6 +49,8 @@ pub struct Run {
     pub desk: Arc<Desk>,
     /// What was untidy in the town's files.
     pub notes: Vec<String>,
+    /// Each agent's, as of the last step.
+    pub situations: Vec<Situation>,
     /// The save's revision when it last held nothing that the town had not seen.
     seen: Revision,
     /// The step and the digest at the last save.
@@ -152,6 +155,7 @@ impl Run {
 
     fn new(desk: Arc<Desk>, setting: Setting, thinker: Box<dyn Thinker>) -> Self {
         Self {
+            situations: setting.people.iter().map(|_| Situation::default()).collect(),
             life: Life::new(Arc::new(setting), thinker),
             desk,
             notes: Vec::new(),
@@ -216,7 +220,14 @@ impl Run {
         for (agent, strays) in strays.into_iter().enumerate() {
             strays.into_iter().for_each(|memory| self.life.adopt(agent, memory));
         }
+        self.report();
         Ok(())
+    }
+
+    fn report(&self) {
+        for (agent, situation) in self.situations.iter().enumerate() {
+            situation.set(self.life.report(agent));
+        }
     }
 
     /// Follows what NPCs have done to the save: new memories, edits, or a restore.
@@ -285,6 +296,7 @@ impl Run {
                 self.save(is_hour)?;
             }
         }
+        self.report();
         Ok(())
     }
 

@@ -26,6 +26,11 @@ const KEYED: usize = 2;
 impl Mind {
     pub(super) fn plan_from_memory(&mut self, line: &str, models: &mut Models) -> Result<Plan> {
         let mut plan = Plan::default();
+        // Asked to voice these, a small model answers from older memories.
+        if let Some(answer) = self.persona.situation.answer(line) {
+            (plan.reply.answer, plan.reply.scripted) = (Some(Answer::Known), true);
+            return Ok(Plan { line: Some((answer, Vec::new())), ..plan });
+        }
         let puzzled = lead::for_line(line, &self.persona);
         let audit = self.small_talk_audit();
         let is_about_goods = audit.as_ref().is_some_and(|audit| audit.is_in_play(line));

@@ -47,3 +47,22 @@ fn a_player_is_answered_while_the_town_thinks() {
     assert!(!say(&npc, "Hello.").text.is_empty() && running.poll().is_none());
     drop(town);
 }
+
+#[test]
+fn an_agent_tells_a_player_its_present_its_plans_and_its_news() {
+    let stage = Stage::new();
+    let town = town(&stage, true);
+    let npc = town.npc("Bram", "Rowan").wait().unwrap();
+    town.whisper("Bram", "Tell everyone that the mill bridge has collapsed").wait().unwrap();
+    town.advance(3600).wait().unwrap();
+    for (question, answer) in [
+        ("What are you doing right now?", "I am at Holt Smithy"),
+        ("Hello. Any plans for tonight, Bram?", "dinner, at home"),
+        ("whats new in town", "mill bridge has collapsed"),
+    ] {
+        let reply = say(&npc, question).text;
+        assert!(reply.contains(answer), "{question} {reply}");
+    }
+    assert!(!say(&npc, "Where are you from?").text.contains("Smithy"));
+    assert!(learnt(&npc).iter().all(|text| !text.contains("Tell everyone")));
+}

@@ -168,6 +168,7 @@ impl Card {
         let mut greeting = sentences(&greeting);
         greeting.truncate(fitting(greeting.iter().copied(), MAX_GREETING_CHARS));
         Persona {
+            situation: Default::default(),
             id: self.name.clone(),
             name: self.name.clone(),
             description: description.join(" "),

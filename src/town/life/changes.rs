@@ -107,7 +107,16 @@ impl Life {
             &self.setting.people[agent].name,
         );
         self.log(Event::Whisper { agent, text: text.clone() });
-        self.remember(agent, text.clone(), WHISPER_RATING, Origin::Added);
+        // Of "Tell everyone that…" they keep the news, and not the order.
+        let news = news_in(&self.setting, agent, &text, self.now())
+            .pop()
+            .filter(|_| text.starts_with("Tell "));
+        self.remember(
+            agent,
+            news.map_or(text.clone(), |news| news.text),
+            WHISPER_RATING,
+            Origin::Added,
+        );
         if !self.hear(agent, &text) {
             let thought = &mut self.state.agents[agent].thought;
             *thought =

@@ -8,6 +8,7 @@ mod perceive;
 mod plan;
 mod recall;
 mod reflect;
+mod situation;
 mod talk;
 mod tasks;
 mod walk;

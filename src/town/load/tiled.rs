@@ -16,7 +16,7 @@ use crate::{
         clock::Clock,
         map::{MAX_SIDE, Map, Tile},
         names::{plain, unknown},
-        reading::moment,
+        reading::{Gazetteer, moment},
         setting::{Person, Setting},
     },
 };
@@ -118,7 +118,7 @@ fn walls(layers: &[Json<'_>], town: Json<'_>, map: &mut Map) -> Result<()> {
     Ok(())
 }
 
-fn person(shape: &Shape<'_>, map: &Map) -> Result<Person> {
+fn person(shape: &Shape<'_>, map: &Map, notes: &mut Vec<String>) -> Result<Person> {
     let value = &properties(shape.json);
     let given = Json { value, ..shape.json };
     if let Some((key, _)) = given.entries().into_iter().find(|(key, _)| {
@@ -127,6 +127,24 @@ fn person(shape: &Shape<'_>, map: &Map) -> Result<Person> {
         return Err(shape.fault(unknown("property", key, PERSON)));
     }
     let text = |key: &str| given.text(key, MAX_TEXT_CHARS);
+    // Neither is an error: a game can have properties of its own, and people can speak of far places.
+    let unread = given.entries().into_iter().filter(|(key, _)| !PERSON.contains(&&*plain(key)));
+    notes.extend(unread.map(|(key, _)| {
+        shape
+            .fault(format!(
+                "the property \"{key}\" is not read; those of a person are {}",
+                PERSON.join(", ")
+            ))
+            .to_string()
+    }));
+    for place in Gazetteer::new(map).unknown_in(&text("routine")?) {
+        let buildings = map.buildings.iter().map(|building| &*building.name);
+        notes.push(
+            shape
+                .fault(format!("in \"routine\", {}", unknown("place", &place, buildings)))
+                .to_string(),
+        );
+    }
     let start = shape.tiles[0];
     let home = match &*text("home")? {
         "" => map.room(start),
@@ -180,6 +198,15 @@ pub fn read(file: &str, text: &str) -> Result<Draft> {
             None if crate::text::nearest(&own, CLASSES).is_some() => {
                 return Err(town.fault(unknown("class", &own, CLASSES)));
             }
+            None if ["about", "routine", "lifestyle"]
+                .iter()
+                .any(|key| properties(json).get(key).is_some()) =>
+            {
+                let name = json.get("name").words();
+                return Err(town.fault(format!(
+                    "\"{name}\" has a person's properties; give it the class \"person\""
+                )));
+            }
             // A game's own objects are no concern of the town's.
             None => {}
         }
@@ -212,7 +239,9 @@ pub fn read(file: &str, text: &str) -> Result<Draft> {
         map.objects[object].purpose =
             Json { value: &properties(shape.json), ..town }.text("purpose", MAX_NAME_CHARS)?;
     }
-    let people = people.iter().map(|shape| person(shape, &map)).collect::<Result<_>>()?;
+    let mut notes = Vec::new();
+    let people =
+        people.iter().map(|shape| person(shape, &map, &mut notes)).collect::<Result<_>>()?;
     let value = &properties(town);
     let given = Json { value, ..town };
     let start = Some(given.get("start").words())
@@ -231,5 +260,5 @@ pub fn read(file: &str, text: &str) -> Result<Draft> {
         map,
         people,
     };
-    Ok(Draft { setting, walls: file.into(), starts: file.into(), notes: Vec::new() })
+    Ok(Draft { setting, walls: file.into(), starts: file.into(), notes })
 }

@@ -1,5 +1,9 @@
 //! The place that a clause names, however loosely.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::terms;
 use crate::{
     text::english::listed,
@@ -64,6 +68,21 @@ impl<'a> Gazetteer<'a> {
             building,
             room: self.map.buildings[building].rooms.iter().copied().find(is_named),
         })
+    }
+
+    /// The capitalised names after "at" in `text` that are no place of the map.
+    pub fn unknown_in(&self, text: &str) -> Vec<String> {
+        static AT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\bat (?:the )?(\p{Lu}[\p{L}']+(?: \p{Lu}[\p{L}']+)*)")
+                .expect("the pattern is valid")
+        });
+        let is_unknown = |found: &regex::Captures<'_>| {
+            self.place(&terms(
+                text[found.get_match().start()..].split([',', '.', ';']).next().unwrap_or_default(),
+            ))
+            .is_none()
+        };
+        AT.captures_iter(text).filter(is_unknown).map(|found| found[1].to_owned()).collect()
     }
 
     /// The building that `text` names outright.

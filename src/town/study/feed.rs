@@ -25,9 +25,12 @@ impl Feed {
 
     /// Everyone as a persona, under a name that suits a route.
     pub fn personas(&self) -> Result<Vec<(String, Persona)>> {
-        let people = self.setting.people.iter();
+        let situations = self.town.call(|run| Ok(run.situations.clone())).wait()?;
+        let people = self.setting.people.iter().zip(&situations);
         people
-            .map(|person| Ok((plain(&person.name).replace(' ', "-"), persona(person, "")?)))
+            .map(|(person, situation)| {
+                Ok((plain(&person.name).replace(' ', "-"), persona(person, "", situation)?))
+            })
             .collect()
     }
 

@@ -89,6 +89,8 @@ impl Record {
     }
 }
 
+const HALF_A_YEAR: i64 = 183 * 24 * 3600;
+
 /// A step's number; or a time, which with no date is on the first day.
 pub fn step_of(setting: &Setting, when: &str) -> Result<Step> {
     if let Ok(step) = when.trim().parse() {
@@ -104,9 +106,12 @@ pub fn step_of(setting: &Setting, when: &str) -> Result<Step> {
         }
     };
     let seconds = moment(when, Some(start)).or_else(on_first_day)? - clock.start;
-    Step::try_from(seconds.div_euclid(clock.step_seconds.into())).map_err(|_| {
+    // A date with no year is the next such one, so a day too early would run for a year.
+    let has_year = when.split(|c: char| !c.is_ascii_digit()).any(|figures| figures.len() == 4);
+    let step = Step::try_from(seconds.div_euclid(clock.step_seconds.into())).ok();
+    step.filter(|_| has_year || seconds < HALF_A_YEAR).ok_or_else(|| {
         crate::Error::input(format!(
-            "\"{}\" is out of the town's time; it begins at {}",
+            "\"{}\" is out of the town's time; it begins at {}, and a date over half a year later needs its year",
             clipped(when, 60),
             stamp(start)
         ))

@@ -153,6 +153,7 @@ fn faults_in_a_tiled_map_are_named_and_leave_no_save() {
         ("\"width\":64", "\"width\":65", "needs 2860"),
         ("\"name\":\"walls\"", "\"name\":\"wals\"", "the nearest is \"wals\""),
         ("\"type\":\"person\"", "\"type\":\"persn\"", "the nearest is \"person\""),
+        ("\"type\":\"person\"", "\"type\":\"npc\"", "give it the class \"person\""),
         ("\"name\":\"routine\"", "\"name\":\"routin\"", "the nearest is \"routine\""),
         ("\"name\":\"Oda Finch\"", "\"name\":\"Marta Vale\"", "two people are called Marta Vale"),
         (
@@ -170,4 +171,26 @@ fn faults_in_a_tiled_map_are_named_and_leave_no_save() {
         assert!(message.contains("town.tmj") && message.contains(expected), "{message}");
         assert!(!place.path("save.db").exists());
     }
+}
+
+#[test]
+fn what_a_tiled_map_says_in_vain_is_noted() {
+    let place = Place::new();
+    let notes = || load::setting(Some(&place.path("town.tmj")), None, None).unwrap().1;
+    place.write("town.tmj", BUNDLED);
+    assert_eq!(notes(), [""; 0]);
+    place.edit("town.tmj", "bread at Finch Bakery", "bread at the Granary");
+    place.edit("town.tmj", "\"name\":\"traits\"", "\"name\":\"schedule\"");
+    let notes = notes();
+    assert!(notes[0].contains("schedule") && notes[1].contains("Granary"), "{notes:?}");
+}
+
+#[test]
+fn a_date_before_the_start_is_not_taken_for_next_year() {
+    let setting = load::setting(None, None, None).unwrap().0;
+    let step = |when| crate::town::study::record::step_of(&setting, when).ok();
+    assert_eq!(
+        [step("May 5 12:00"), step("May 7 0:00"), step("2025-05-06")],
+        [None, Some(DAY), Some(365 * DAY)]
+    );
 }
