@@ -166,6 +166,7 @@ fn an_admission_of_ignorance_is_not_followed_by_a_guess() {
 fn a_lead_that_the_model_does_not_continue_gives_way_to_a_written_line() {
     let mock = Mock::start(|_, asked| sound(asked, "Fine weather."));
     let terminal = set_up(&mock, json!({}));
+    terminal.write("odo.toml", "name = 'Odo'\n[shop]\nitems = [{ name = 'dagger', price = 10 }]");
     for reply in &terminal.json(CHAT, "I want a dagger.\nDeal.\n")[1..3] {
         assert!(reply["text"].as_str().unwrap().ends_with(['.', '?', '!']), "{reply}");
         assert_eq!(reply["fell_back"], true, "{reply}");

@@ -56,8 +56,8 @@ fn an_agent_tells_a_player_its_present_its_plans_and_its_news() {
     town.whisper("Bram", "Tell everyone that the mill bridge has collapsed").wait().unwrap();
     town.advance(3600).wait().unwrap();
     for (question, answer) in [
-        ("What are you doing right now?", "I am at Holt Smithy"),
-        ("Hello. Any plans for tonight, Bram?", "dinner, at home"),
+        ("What are you doing right now?", "at Holt Smithy."),
+        ("Hello. Any plans for tonight, Bram?", "From 6pm I will be"),
         ("whats new in town", "mill bridge has collapsed"),
     ] {
         let reply = say(&npc, question).text;

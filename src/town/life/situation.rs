@@ -14,6 +14,10 @@ const EVENING: Minute = 18 * HOUR;
 /// The most plans, or pieces of news, in one answer.
 const TOLD: usize = 2;
 
+fn placed(activity: &str, place: &str) -> String {
+    if activity.contains(place) { activity.into() } else { format!("{activity} {place}") }
+}
+
 impl Life {
     pub fn report(&self, agent: AgentId) -> Report {
         let (now, own, map) = (self.now(), &self.state.agents[agent], &self.setting.map);
@@ -24,7 +28,7 @@ impl Life {
                 "at home".into()
             }
             Some(building) => format!("at {}", map.buildings[building].name),
-            None => "on my way".to_owned(),
+            None => "out of doors".to_owned(),
         };
         let or = |lines: Vec<String>, otherwise: &str| {
             if lines.is_empty() { otherwise.into() } else { lines.join(" ") }
@@ -35,9 +39,8 @@ impl Life {
             let line = |part: &Part| {
                 let start = hour_name((part.start + SETTING_OUT).div_euclid(30) * 30);
                 format!(
-                    "From {start} I will be {}, {}.",
-                    part.activity,
-                    at(Some(part.place.building))
+                    "From {start} I will be {}.",
+                    placed(&part.activity, &at(Some(part.place.building)))
                 )
             };
             or(
@@ -59,7 +62,7 @@ impl Life {
         let doing =
             Some(&*own.task.activity).filter(|doing| !doing.is_empty()).unwrap_or("resting");
         Report {
-            now: format!("I am {}, {doing}.", at(map.building(own.tile))),
+            now: format!("I am {}.", placed(doing, &at(map.building(own.tile)))),
             later: plans(&|part| part.start > now),
             evening: plans(&|part| part.end > midnight(now) + EVENING),
             news: or(news.collect(), "I have heard no news."),
