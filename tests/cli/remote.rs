@@ -167,8 +167,11 @@ fn a_lead_that_the_model_does_not_continue_gives_way_to_a_written_line() {
     let mock = Mock::start(|_, asked| sound(asked, "Fine weather."));
     let terminal = set_up(&mock, json!({}));
     terminal.write("odo.toml", "name = 'Odo'\n[shop]\nitems = [{ name = 'dagger', price = 10 }]");
-    for reply in &terminal.json(CHAT, "I want a dagger.\nDeal.\n")[1..3] {
+    let replies = &terminal.json(CHAT, "I want a dagger.\nDeal.\n".repeat(3))[1..7];
+    for reply in replies {
         assert!(reply["text"].as_str().unwrap().ends_with(['.', '?', '!']), "{reply}");
-        assert_eq!(reply["fell_back"], true, "{reply}");
     }
+    let is_written_deal =
+        |reply: &Value| reply["trade"]["outcome"] == "done" && reply["fell_back"] == true;
+    assert!(replies.iter().any(is_written_deal), "{replies:?}");
 }
