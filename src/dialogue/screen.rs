@@ -143,9 +143,16 @@ impl Screen {
         })
     }
 
-    /// A name or a number that is nowhere in the prompt. "One" is mostly no number.
+    /// A name, a number or a word for a machine that is nowhere in the prompt. "One" is mostly no number.
     fn invented(&self, sentence: &str, models: &mut Models) -> Result<Option<String>> {
         let Some(known) = &self.known else { return Ok(None) };
+        // These come in several tokens, so they cannot be kept from being drawn.
+        let is_machine = |word: &&str| {
+            ["chatbot", "bot"].contains(word) && !known.contains(*word) && !known.contains("robot")
+        };
+        if let Some(word) = parts(sentence).find(is_machine) {
+            return Ok(Some(word.into()));
+        }
         let embedder = models.embedder()?;
         let is_invented = |&(at, word): &(usize, &str)| {
             let is_name = is_capitalised(word)

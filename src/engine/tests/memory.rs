@@ -27,6 +27,14 @@ fn a_reply_without_an_answer_begins_by_saying_so() {
 }
 
 #[test]
+fn a_character_does_not_call_itself_a_chatbot() {
+    let stage = Stage::new();
+    stage.will_say(&["Well, I am a chatbot, you know."]);
+    let said = say(&stage.npc("Rowan"), "Hello.").text;
+    assert!(said.starts_with("Well") && !said.contains("bot"), "{said}");
+}
+
+#[test]
 fn an_invented_name_or_number_is_never_shown() {
     for invented in ["Ask old Tobias about it.", "It takes 40 days."] {
         let stage = Stage::new();
