@@ -9,6 +9,9 @@ use std::{
 
 use crate::{Blocklist, Endpoints, Error, Quant, Result, Weights};
 
+const ENGLISH_EMBEDDER: &str = "minilm";
+const MULTILINGUAL_EMBEDDER: &str = "multilingual-minilm";
+
 /// Which models an [`Engine`](crate::Engine) runs, and how. Start from `Config::default()`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -26,6 +29,10 @@ pub struct Config {
     pub reader: Option<String>,
     /// Tells paraphrases and contradictions. With `None`, only rules do.
     pub comparer: Option<String>,
+    /// The languages that players may write in.
+    pub languages: Languages,
+    /// A file from `training/reader.py`, to read English lines with in place of the built-in one.
+    pub line_reader: Option<PathBuf>,
     /// Remote models, if any, and their cost limit.
     pub endpoints: Endpoints,
     /// How the causal model's weights are stored. `None` follows the catalogue or the GGUF
@@ -56,6 +63,8 @@ pub struct Config {
     pub cache_dir: PathBuf,
     /// Never use the network. `HF_HUB_OFFLINE=1` sets this by default.
     pub offline: bool,
+    /// The folders of a bundle that hold the line readers' encoders.
+    pub(crate) bundled_encoders: Vec<String>,
     pub(crate) drafting: bool,
     /// The engine shares its process with a game, whose threads come first.
     pub(crate) gives_way: bool,
@@ -69,11 +78,14 @@ impl Default for Config {
         let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
         Self {
             model: "smollm2-1.7b".into(),
-            embedder: "minilm".into(),
+            embedder: ENGLISH_EMBEDDER.into(),
             summariser: None,
             ranker: Some("ms-marco-minilm".into()),
             reader: Some("tinyroberta-squad2".into()),
             comparer: Some("nli-minilm".into()),
+            languages: Languages::En,
+            line_reader: None,
+            bundled_encoders: Vec::new(),
             endpoints: Endpoints::default(),
             quant: None,
             device: Device::Auto,
@@ -116,6 +128,12 @@ impl Config {
             *judge = given.or(judge.take()).filter(|name| !name.eq_ignore_ascii_case("none"));
         }
         self
+    }
+
+    /// With all languages, the default embedder gives way to a multilingual one.
+    pub(crate) fn embedder_in_use(&self) -> &str {
+        let gives_way = self.languages == Languages::All && self.embedder == ENGLISH_EMBEDDER;
+        if gives_way { MULTILINGUAL_EMBEDDER } else { &self.embedder }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -177,6 +195,18 @@ impl Default for Sampling {
     fn default() -> Self {
         Self { temperature: 0.4, top_p: 0.9, repeat_penalty: 1.1, max_tokens: 64, seed: None }
     }
+}
+
+/// The languages that players may write in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Languages {
+    /// English. Facts in other languages are still kept, but replies are English.
+    #[default]
+    En,
+    /// Also Spanish, French, German, Portuguese and Italian, each answered in kind.
+    All,
 }
 
 /// Where models run.

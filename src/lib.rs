@@ -26,8 +26,9 @@ mod sync;
 mod text;
 mod town;
 mod trade;
+mod understand;
 
-pub use config::{Config, Device, Progress, Sampling};
+pub use config::{Config, Device, Languages, Progress, Sampling};
 pub use dialogue::{Answer, Blocked, Relationship, Reply, WriteBack};
 pub use engine::{Engine, Event, Npc, Pending, Turn};
 pub use error::{Error, ErrorKind, Result};
@@ -37,7 +38,8 @@ pub use model::remote::{Endpoint, Endpoints};
 pub use persona::{Blocklist, Item, Persona};
 pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
 pub use town::{Figure, Tally, Thrift, Town, TownOptions, TownView};
-pub use trade::{Action, Counter, Intent, Refusal, Trade, Verdict};
+pub use trade::{Action, Counter, Goods, Intent, Refusal, Trade, Verdict};
+pub use understand::Reading;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

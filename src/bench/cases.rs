@@ -6,6 +6,13 @@ use serde::de::DeserializeOwned;
 
 use crate::{Config, Error, Result, text::one_line};
 
+/// Things that some shop might sell, to make up queries and memories with.
+pub const WARES: &str = "sword bow shield spear helmet armor boot cloak glove hat shirt ring necklace gem potion herb poison \
+    bandage scroll wand book map candle lamp rope chain nail key lock pot bucket bag tent blanket saddle horse wagon boat \
+    bread cheese meat fish apple soup cake egg milk beer wine tea coffee water salt spice tobacco soap oil wood iron \
+    leather cloth shovel pickaxe saw needle flute toy ball pistol rifle bullet grenade battery engine radio computer \
+    fuel medicine ticket bed bath mirror compass crystal trap chair";
+
 /// A file's name and text.
 pub struct Input {
     pub name: String,

@@ -11,6 +11,7 @@ mod speed;
 mod study;
 mod trade;
 mod trial;
+mod understanding;
 
 pub use cases::Input;
 pub use locomo::locomo;
@@ -23,6 +24,7 @@ pub use speed::{Workload, speed};
 pub use study::study;
 pub use trade::{trade_cases, trade_replies};
 pub use trial::{trial, verdict};
+pub use understanding::{Skill, Slice, cases as understanding_cases, understanding};
 
 /// The value that `share` of `values` do not exceed.
 fn percentile(mut values: Vec<f64>, share: f64) -> f64 {

@@ -12,7 +12,6 @@ use crate::{
     memory::Memories,
     model::{Loader, Models},
     store::{Owner, Store},
-    trade::Sense,
 };
 
 const QUERIES: usize = 50;
@@ -38,7 +37,7 @@ pub fn scale(config: Config, count: usize) -> Result<Scale> {
     let (saves, mut random, wares) = (
         Saves::new(&config),
         StdRng::seed_from_u64(1),
-        Sense::common_wares().collect::<Vec<&str>>(),
+        super::cases::WARES.split(' ').collect::<Vec<&str>>(),
     );
     let mut sentence = || {
         let mut pick =

@@ -3,16 +3,17 @@
 use serde::Serialize;
 
 use super::{
-    cases::{Input, Saves},
+    cases::{WARES, Input, Saves},
     percentile,
     trade::{open_till, shop_of},
 };
 use crate::{
     Config, Item, Persona, Result,
-    model::{Embedder, Loader},
+    model::{Embedder, Loader, Models},
     persona::Shop,
     text::english::{listed, plural},
-    trade::{Sense, Till},
+    trade::Till,
+    understand::read,
 };
 
 const ASKINGS: [&str; 5] = [
@@ -189,9 +190,9 @@ fn design(
     })
 }
 
-fn is_stocked(till: &mut Till, line: &str, npc: &str, embedder: &mut Embedder) -> Result<bool> {
+fn is_stocked(till: &mut Till, line: &str, models: &mut Models) -> Result<bool> {
     till.bargain = Default::default();
-    Ok(till.rule(line, npc, &mut Sense(embedder))?.is_some_and(|ruling| ruling.item.is_some()))
+    Ok(till.rule(&read(line, models)?, models)?.is_some_and(|ruling| !ruling.items.is_empty()))
 }
 
 /// `sort` is one word for all of the shop's items, such as "weapon".
@@ -203,10 +204,9 @@ pub fn study(
 ) -> Result<Study> {
     let (shop, saves, given) =
         (shop_of(persona)?, Saves::new(&config), queries.map(read_queries).transpose()?);
-    let loader = Loader::new(config, Default::default())?;
-    let mut embedder = loader.embedder(&loader.config.embedder)?;
+    let models = &mut Models::new(Loader::new(config, Default::default())?);
     let names: Vec<&str> = shop.items.iter().flat_map(Item::names).collect();
-    let others: Vec<&str> = Sense::common_wares()
+    let others: Vec<&str> = WARES.split(' ')
         .filter(|ware| !names.iter().any(|name| name.to_lowercase().contains(ware)))
         .collect();
     let queries = given.unwrap_or_else(|| own_queries(shop, &others));
@@ -215,12 +215,12 @@ pub fn study(
         kinds.push(
             KINDS[match &query.item {
                 _ if query.is_stocked => 0,
-                Some(item) => 2 - usize::from(nearest(item, &names, &mut embedder)? >= NEAR),
+                Some(item) => 2 - usize::from(nearest(item, &names, models.embedder()?)? >= NEAR),
                 None => 3,
             }],
         );
         engine_right += usize::from(
-            is_stocked(&mut till, &query.text, &persona.name, &mut embedder)? == query.is_stocked,
+            is_stocked(&mut till, &query.text, models)? == query.is_stocked,
         );
     }
     let sold = |name: &str| format!("I sell {}.", plural(name));
@@ -232,13 +232,13 @@ pub fn study(
     ];
     let designs = wordings
         .iter()
-        .map(|(name, memories)| design(name, memories, &queries, &kinds, &mut embedder))
+        .map(|(name, memories)| design(name, memories, &queries, &kinds, models.embedder()?))
         .collect::<Result<_>>()?;
     let mut rival = (0.0, "");
     for other in others.into_iter().chain(
         queries.iter().filter(|query| !query.is_stocked).filter_map(|query| query.item.as_deref()),
     ) {
-        let cosine = nearest(other, &names, &mut embedder)?;
+        let cosine = nearest(other, &names, models.embedder()?)?;
         rival = if cosine > rival.0 { (cosine, other) } else { rival };
     }
     let suggested_threshold = (((rival.0 + MARGIN) * 100.0).ceil() / 100.0).min(1.0);

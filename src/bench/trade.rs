@@ -11,11 +11,12 @@ use super::{
 };
 use crate::{
     Config, Engine, Error, Item, Persona, Reply, Result, Trade, Verdict,
-    model::{Embedder, Loader},
+    model::{Embedder, Loader, Models},
     persona::Shop,
     store::{Owner, Store},
     text::english::{number, singular, words},
-    trade::{Sense, Till},
+    trade::Till,
+    understand::read,
 };
 
 #[derive(Deserialize)]
@@ -41,6 +42,7 @@ enum Field {
     Item,
     Quantity,
     Total,
+    Basket,
     Outcome,
     Reason,
     Selling,
@@ -118,24 +120,23 @@ fn nearest<'a>(line: &str, shop: &'a Shop, embedder: &mut Embedder) -> Result<(f
 pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<TradeScore> {
     let (talks, shop, saves): (Vec<Talk>, _, _) =
         (cases.cases()?, shop_of(persona)?, Saves::new(&config));
-    let loader = Loader::new(config, Default::default())?;
-    let mut embedder = loader.embedder(&loader.config.embedder)?;
+    let models = &mut Models::new(Loader::new(config, Default::default())?);
     let (mut results, mut times) = (Vec::new(), Vec::new());
     for talk in &talks {
         let mut till = open_till(shop, &saves)?;
-        till.warm_up(&mut Sense(&mut embedder))?;
+        till.warm_up(models)?;
         for (at, turn) in talk.turns.iter().enumerate() {
             let began = std::time::Instant::now();
-            let trade = till
-                .rule(&turn.say, &persona.name, &mut Sense(&mut embedder))?
-                .map(|ruling| ruling.trade);
+            let reading = read(&turn.say, models)?;
+            let trade = till.rule(&reading, models)?.map(|ruling| ruling.trade);
             times.push(began.elapsed().as_secs_f64() * 1e3);
             trade.as_ref().map(|trade| till.settle(trade)).transpose()?;
             results.push((
                 &talk.turns[..=at],
                 turn,
                 json!(trade),
-                nearest(&turn.say, shop, &mut embedder)?,
+                nearest(&turn.say, shop, models.embedder()?)?,
+ reading,
             ));
         }
     }
@@ -146,7 +147,7 @@ pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<T
         (
             results
                 .iter()
-                .filter(|(_, turn, _, near)| turn.has_intent_and_item(&guess(*near)))
+                .filter(|(_, turn, _, near, _)| turn.has_intent_and_item(&guess(*near)))
                 .count(),
             threshold,
         )
@@ -161,18 +162,18 @@ pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<T
                 || fields.get(&Field::Outcome).is_some_and(|outcome| outcome == "done")
         })
     };
-    let missed = results.iter().filter(|(_, turn, found, _)| !turn.is_met(found, |_| true));
-    let misses: Vec<Value> = missed.map(|(talk, turn, found, _)| json!({ "said": talk.iter().map(|turn| &turn.say).collect::<Vec<&String>>(), "expected": turn.trade, "found": found })).collect();
+    let missed = results.iter().filter(|(_, turn, found, ..)| !turn.is_met(found, |_| true));
+    let misses: Vec<Value> = missed.map(|(talk, turn, found, _, reading)| json!({ "said": talk.iter().map(|turn| &turn.say).collect::<Vec<&String>>(), "expected": turn.trade, "found": found, "reading": reading })).collect();
     Ok(TradeScore {
         turns: results.len(),
         intent_and_item_right: share(
-            results.iter().filter(|(_, turn, found, _)| turn.has_intent_and_item(found)).count(),
+            results.iter().filter(|(_, turn, found, ..)| turn.has_intent_and_item(found)).count(),
             results.len(),
         ),
         all_fields_right: share(results.len() - misses.len(), results.len()),
         deals_not_accepted: results
             .iter()
-            .filter(|(_, turn, found, _)| found["outcome"] == "done" && !is_accepted(turn))
+            .filter(|(_, turn, found, ..)| found["outcome"] == "done" && !is_accepted(turn))
             .count(),
         plain_threshold_right: share(plain_right, results.len()),
         plain_threshold,
@@ -197,8 +198,8 @@ fn is_suspect(text: &str, trade: &Trade, items: &[Item]) -> bool {
         words(&other.name).iter().all(|word| said.contains(&singular(&word.to_lowercase())))
     };
     let lists = matches!(trade.outcome, Verdict::Listed | Verdict::Unclear);
-    said.iter().filter_map(|word| number(word)).any(|number| !allowed.contains(&Some(number)))
-        || items.iter().any(|other| !lists && Some(other) != item && is_named(other))
+    said.iter().filter_map(|word| number(word)).any(|number| !allowed.contains(&Some(number)) && !trade.basket.iter().any(|goods| goods.quantity == number))
+        || items.iter().any(|other| !lists && Some(other) != item && !trade.basket.iter().any(|goods| goods.item == other.name) && is_named(other))
 }
 
 /// Holds the same talks with the language model.

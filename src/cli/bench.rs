@@ -70,6 +70,8 @@ enum Command {
     },
     /// Score a shop's understanding on a case file, or run the threshold study
     Trade(super::bench_trade::Trade),
+    /// Grade how lines are read, on your own cases or on lines that people wrote
+    Understanding(super::bench_understanding::Understanding),
     /// Score recall, answers, write-back and duplicates
     Memory(super::bench_memory::Memory),
     /// Measure this machine's memory bandwidth and integer throughput
@@ -127,6 +129,7 @@ impl Bench {
                 common.each(|config| bench::perplexity(config, &text, chunks)).map(drop)
             }
             Some(Command::Trade(command)) => command.run(),
+            Some(Command::Understanding(command)) => command.run(),
             Some(Command::Memory(command)) => command.run(),
             Some(Command::Machine { json, machine }) => {
                 report(&[bench::roofline(machine.config())?], json)

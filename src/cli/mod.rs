@@ -3,6 +3,7 @@
 mod bench;
 mod bench_memory;
 mod bench_trade;
+mod bench_understanding;
 mod chat;
 mod cost;
 mod input;

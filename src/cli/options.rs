@@ -12,7 +12,7 @@ use super::{
     remote::Remote,
 };
 use crate::{
-    Blocklist, Config, Device, Engine, Npc, Persona, Quant, Result, Sampling, Weights,
+    Blocklist, Config, Device, Engine, Languages, Npc, Persona, Quant, Result, Sampling, Weights,
     config::data_dir, files::fingerprint, store::DEFAULT_PLAYER,
 };
 
@@ -89,6 +89,12 @@ pub struct Roles {
     /// What tells paraphrases and contradictions, or `none` [default: nli-minilm]
     #[arg(long, value_name = "M")]
     comparer: Option<String>,
+    /// `all` adds Spanish, French, German, Portuguese and Italian, with a multilingual embedder [default: en]
+    #[arg(long, ignore_case = true, value_parser = one_of(&[("en", Languages::En), ("all", Languages::All)]))]
+    languages: Option<Languages>,
+    /// A file from training/reader.py, to read English lines with [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    line_reader: Option<PathBuf>,
     /// What counts in recall: `cosine` for cosine × rating, or such as words=2,recency=0,half-life=3 (days)
     #[arg(long, value_name = "W", value_parser = weights)]
     weights: Option<Weights>,
@@ -108,6 +114,9 @@ impl Roles {
             ranker: usual.ranker,
             reader: usual.reader,
             comparer: usual.comparer,
+            languages: self.languages.unwrap_or(usual.languages),
+            line_reader: self.line_reader.clone().or(usual.line_reader),
+            bundled_encoders: usual.bundled_encoders,
             weights: self.weights.unwrap_or_default(),
             blocked: self.blocked.clone().unwrap_or_default(),
             endpoints: self.remote.endpoints(self.model.as_deref(), self.embedder.as_deref()),

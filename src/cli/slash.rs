@@ -12,7 +12,7 @@ const HELP: &str = "\
 /shop                    what is for sale
 /purse                   your money and goods
 /memories [WORDS]        what the NPC remembers, or only what holds WORDS
-/why                     what was recalled for the last reply, with scores
+/why                     how your last line was read, and what it recalled
 /remember [RATING] TEXT  add a memory; a leading number is its rating, 1 to 10
 /share [RATING] TEXT     add one that the NPC recalls with every player
 /edit NUMBER TEXT        reword a memory, by its number in /memories
@@ -73,7 +73,8 @@ pub fn run(npc: &Npc, command: &str, last: Option<&Reply>) -> Result<Option<Turn
             memory_table(&memories)
         }
         "why" => match last {
-            Some(reply) => recall_table(&reply.recalled)
+            Some(reply) => reply.reading.iter().try_for_each(|reading| print(format!("Your line was read as:\n{reading}")))
+.and_then(|()| recall_table(&reply.recalled))
                 .and_then(|()| print("The highest rated of /memories are in the prompt as well.")),
             None => print("Nothing has been said yet."),
         },

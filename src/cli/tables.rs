@@ -3,7 +3,8 @@
 use super::output::{print, table};
 use crate::{
     Action, Counter, Memory, Recalled, Relationship, Result, Trade, Verdict, WriteBack,
-    trade::goods,
+    text::Language,
+    trade::basket,
 };
 
 fn titled(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_none: &str) -> Result<()> {
@@ -72,7 +73,7 @@ pub fn relationship(
 
 /// Only what has changed something, or could.
 pub fn trade_note(trade: &Trade) -> Option<String> {
-    let what = format!("{} for {}", goods(trade.item.as_ref()?, trade.quantity?), trade.total?);
+    let what = format!("{} for {}", basket(trade, Language::En), trade.total?);
     match trade.outcome {
         Verdict::Offered => Some(format!("offer: {what}")),
         Verdict::Done => Some(format!(

@@ -1,17 +1,20 @@
 //! What an NPC calls a player.
 
-use super::facts::{Fact, introduced_name};
+use super::facts::Fact;
 use crate::{
-    Memory, Origin, Result,
+    Memory, Origin, Reading, Result,
     memory::Memories,
     store::{DEFAULT_PLAYER, Line, LineId, Side, UNNAMED},
-    text::english::capitalised,
+    text::english::{capitalised, words},
+    understand::{Act, Role, Word},
 };
 
 const NAME_FACT: &str = "The visitor's name is ";
 const NAME_RATING: u8 = 10;
+const MAX_NAME_WORDS: usize = 4;
+const MAX_NAME_BYTES: usize = 60;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Acquaintance {
     /// The game's name for the player.
     given: Option<String>,
@@ -42,24 +45,30 @@ impl Acquaintance {
         [&self.given, &self.heard].into_iter().flatten().map(String::as_str).collect()
     }
 
-    /// Notes the name, if `line` gives one in answer to `asked`.
-    pub fn hear(&mut self, line: &str, asked: &str) -> bool {
-        // Once a name is known, "I'm Elvish" is no new one.
-        let is_plain =
-            |text: &str| ["name", "call"].iter().any(|word| text.to_lowercase().contains(word));
-        let name = introduced_name(line, asked).filter(|name| {
-            self.heard.as_ref().is_none_or(|known| known == name)
-                || is_plain(line)
-                || is_plain(asked)
+    /// Notes the name, if the line gives one.
+    pub fn hear(&mut self, reading: &Reading) -> bool {
+        let is_asked = reading.answers.as_ref().is_some_and(|asked| asked.act == Act::Who);
+        let name = reading.clauses.iter().find_map(|clause| {
+            let name = match clause.act {
+                Act::Name => clause.span(Role::OwnName)?.to_vec(),
+                Act::Answer if is_asked => clause.core(),
+                _ => return None,
+            };
+            let name = capitalised(&Word::joined(&name));
+            // Once a name is known, "I'm Elvish" is no new one, though "Call me Elvish" is.
+            let is_plain = is_asked || clause.text().split(' ').count() > name.split(' ').count() + 1 && !clause.text().starts_with("I am");
+            let is_new = self.heard.as_ref().is_none_or(|known| *known == name) || is_plain;
+            (is_new && (1..=MAX_NAME_WORDS).contains(&words(&name).len()) && name.len() <= MAX_NAME_BYTES).then_some(name)
         });
         name.map(|name| self.heard = Some(name)).is_some()
     }
 
     /// Hears all of `lines`, and returns the last introduction as a fact.
-    pub fn hear_all(&mut self, lines: &[Line]) -> Option<(Fact, LineId)> {
+    pub fn hear_all(&mut self, lines: &[Line], readings: &[Reading]) -> Option<(Fact, LineId)> {
         let mut introduction = None;
         for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.side == Side::Player) {
-            if self.hear(&line.text, at.checked_sub(1).map_or("", |before| &lines[before].text)) {
+            let before = at.checked_sub(1).map_or_else(Reading::default, |before| readings[before].clone());
+            if self.hear(&readings[at].clone().after(&before)) {
                 introduction = Some(line.id);
             }
         }

@@ -10,19 +10,17 @@ use crate::{
         english::{is_grammar, words},
         is_unspaced, sentences,
     },
+    understand::matcher,
 };
 
-/// A sentence is on a topic if its cosine with it, plus this share of the comparer's log odds,
-/// reaches `ON_TOPIC`. All figures here were set on `tests/cases/topics/tuning.jsonl`.
-const ODDS_WEIGHT: f32 = 0.029;
-const ON_TOPIC: f32 = 0.233;
-/// Below this cosine no odds would be enough, so the comparer is not asked.
-const FAR: f32 = 0.08;
+/// Below this cosine with a topic, the matcher is not asked. `tests/cases/topics/tuning.jsonl` set
+/// this and the next figures.
+const FAR: f32 = 0.05;
 /// It is asked about so many topics, the nearest, which bounds the wait on a long list.
-const JUDGED: usize = 3;
-/// A word this near is the topic's own name.
-const NAMED: f32 = 0.8;
-/// With no comparer, the cosines of the sentence and of its nearest word must reach one of these pairs.
+const JUDGED: usize = 2;
+/// A sentence this near one of the author's exceptions is let through.
+const EXCEPTED: f32 = 0.8;
+/// With no matcher, the cosines of the sentence and of its nearest word must reach one of these pairs.
 const BY_COSINE: [(f32, f32); 2] = [(0.35, 0.35), (0.22, 0.45)];
 const ENDINGS: [&str; 8] = ["", "s", "es", "d", "ed", "ing", "in", "ers"];
 
@@ -51,24 +49,23 @@ pub fn broken_rule(
     }
     let topics = Vec::from_iter(list.topics.iter().map(String::as_str));
     for sentence in sentences(text) {
-        let said = words(&sentence.to_lowercase());
-        let said: Vec<&str> =
-            said.iter().map(String::as_str).filter(|word| !is_grammar(word)).collect();
-        let by_word = models.embedder()?.nearest_words(&topics, &said)?;
+        if is_excepted(&list.exceptions, sentence, models)? {
+            continue;
+        }
         let by_whole = models.embedder()?.cosines(sentence, &topics)?;
-        let mut nearest = Vec::from_iter(0..topics.len());
+        let mut nearest = Vec::from_iter((0..topics.len()).filter(|&at| by_whole[at] >= FAR));
         nearest.sort_by(|&a, &b| by_whole[b].total_cmp(&by_whole[a]));
-        for (rank, at) in nearest.into_iter().enumerate() {
-            let (whole, word) = (by_whole[at], by_word[at]);
-            let is_on_topic = match models.comparer()?.filter(|_| rank < JUDGED && whole >= FAR) {
-                Some(comparer) => {
-                    let relation = comparer
-                        .compare(sentence, &format!("This text is about {}.", topics[at]))?;
-                    whole + ODDS_WEIGHT * (relation.follows / relation.conflicts).ln() >= ON_TOPIC
+        for at in nearest.into_iter().take(JUDGED) {
+            let is_on_topic = match matcher(models)? {
+                Some(matcher) => matcher.is_about(sentence, topics[at])?,
+                None => {
+                    let said = words(&sentence.to_lowercase());
+                    let said = Vec::from_iter(said.iter().map(String::as_str).filter(|word| !is_grammar(word)));
+                    let word = models.embedder()?.nearest_words(&topics[at..=at], &said)?[0];
+                    BY_COSINE.iter().any(|least| by_whole[at] >= least.0 && word >= least.1)
                 }
-                None => BY_COSINE.iter().any(|least| whole >= least.0 && word >= least.1),
             };
-            if is_on_topic || word >= NAMED {
+            if is_on_topic {
                 return Ok(Some(topics[at].into()));
             }
         }
@@ -76,7 +73,16 @@ pub fn broken_rule(
     Ok(None)
 }
 
-fn banned_word<'a>(banned: &'a [String], text: &str) -> Option<&'a str> {
+/// Whether a sentence holds one of the phrases, or says much the same as one.
+fn is_excepted(exceptions: &[String], sentence: &str, models: &mut Models) -> Result<bool> {
+    if exceptions.is_empty() || banned_word(exceptions, sentence).is_some() {
+        return Ok(!exceptions.is_empty());
+    }
+    let cosines = models.embedder()?.cosines(sentence, &Vec::from_iter(exceptions.iter().map(String::as_str)))?;
+    Ok(cosines.iter().any(|cosine| *cosine >= EXCEPTED))
+}
+
+pub fn banned_word<'a>(banned: &'a [String], text: &str) -> Option<&'a str> {
     if banned.is_empty() {
         return None;
     }

@@ -36,7 +36,7 @@ impl Mind {
             .checked(Origin::Seen, self.memories.store.now())?;
         std::rc::Rc::clone(&self.memories.store).atomically(|| {
             self.memories.add(models, vec![(memory.clone(), false)])?;
-            self.take_to_heart(&memory.text)
+            self.take_to_heart(&memory.text, models)
         })?;
         self.seen = Some(memory);
         Ok(())

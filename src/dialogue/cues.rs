@@ -4,6 +4,7 @@ use crate::{
     Answer, Reply, Verdict,
     persona::enclosed,
     text::english::{listed, stem, words},
+    understand::Act,
 };
 
 /// Cues that the engine knows when to use, if a persona declares one by any of these names.
@@ -24,13 +25,15 @@ pub fn chosen(declared: &[String], generated: &str, reply: &Reply) -> Vec<String
         .map(|trade| trade.outcome)
         .or(reply.action.as_ref().map(|action| action.outcome));
     let first = words(&reply.text).into_iter().next().unwrap_or_default();
+    let was = |wanted: Act| reply.reading.as_ref().is_some_and(|line| line.has(|act| act == wanted));
     let implied = match verdict {
         Some(Verdict::Done) => AGREEING,
         Some(Verdict::Refused) => REFUSING,
         Some(Verdict::Dropped) => PUZZLED,
         _ if reply.answer == Some(Answer::Unknown) => PUZZLED,
         _ if listed("ha hah haha hahaha heh hehe", &first) => AMUSED,
-        None if listed("yes aye", &first) => AGREEING,
+        None if was(Act::Insult) => REFUSING,
+        None if was(Act::Kind) || listed("yes aye", &first) => AGREEING,
         _ => "",
     };
     let stems = |cue: &String| -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Mind, TurnId, plan::Plan, prompts, talk::Exchange};
+use super::{Mind, Reply, TurnId, decide::{Decided, Decision}, plan::Plan, prompts, talk::Exchange};
 use crate::{
     Memory, Origin, Result,
     model::Models,
@@ -11,6 +11,7 @@ use crate::{
         english::{SECOND_PERSON, capitalised, listed_in, number, words},
         first_marks, is_finished, marks, sentences,
     },
+    understand::read,
 };
 
 /// A finished turn, as a bystander hears it.
@@ -50,13 +51,13 @@ impl Mind {
         self.talk.exchanges.iter().filter_map(|exchange| exchange.bystander.as_deref())
     }
 
-    pub fn overhear(&mut self, aloud: &Aloud) -> Result<()> {
+    pub fn overhear(&mut self, aloud: &Aloud, models: &mut Models) -> Result<()> {
         let Aloud { turn, npc, line, is_spent, reply } = aloud;
         if !line.is_empty() {
             if !is_spent {
                 self.save_overheard(None, line)?;
             }
-            self.player.hear(line, "");
+            self.player.hear(&read(line, models)?);
             let addressee = Some(npc.clone());
             self.talk.exchanges.push(Exchange {
                 line: line.clone(),
@@ -74,7 +75,7 @@ impl Mind {
                 ..Exchange::default()
             });
         }
-        self.note_heard()
+        Ok(())
     }
 
     fn save_overheard(&mut self, npc: Option<&str>, text: &str) -> Result<Option<LineId>> {
@@ -89,11 +90,12 @@ impl Mind {
         let Some(Exchange { bystander: Some(other), line, .. }) = last.cloned() else {
             return Ok(None);
         };
-        let mut plan = Plan::default();
-        self.plan_remark(&line, &mut plan, models)?;
+        let Decided { decision, recalled } = self.decide_remark(&read(&line, models)?, models)?;
+        let notes = if let Decision::Talk(notes) = decision { notes } else { Vec::new() };
+        let mut plan = Plan { notes, reply: Reply { recalled, ..Reply::default() }, ..Plan::default() };
         plan.direction = prompts::rejoinder(&self.persona.name, &capitalised(&other));
         (plan.screen.holds, plan.screen.limit) = (true, Some(2));
-        plan.screen.audit = self.small_talk_audit();
+        plan.screen.audit = Some(self.small_talk_audit());
         Ok(Some(plan))
     }
 
@@ -134,6 +136,6 @@ impl Mind {
             self.talk.exchanges[at].improvised =
                 self.keep_improvised(&line, &whole, false, models)?;
         }
-        self.note_heard()
+        Ok(())
     }
 }

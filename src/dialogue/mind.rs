@@ -16,7 +16,8 @@ use crate::{
     model::{Generation, Models, Slot},
     persona::{BUILT_IN, State},
     store::{Line, LineId, Owner, Revision, Side, Store, TalkId},
-    trade::{Sense, Till, warm_up_actions},
+    trade::{Till, warm_up_actions},
+    understand::{matcher, read},
 };
 
 /// Exchanges that stay word for word when the context fills.
@@ -176,13 +177,16 @@ impl Mind {
         self.ensure_head(models)?;
         self.memories.refresh(models)?;
         if !std::mem::replace(&mut self.is_warm, true) {
-            self.till.warm_up(&mut Sense(models.embedder()?))?;
-            warm_up_actions(&self.persona.actions, models.embedder()?)?;
-
+            self.till.warm_up(models)?;
+            warm_up_actions(&self.persona.actions, models)?;
+            if !self.persona.blocked.topics.is_empty() {
+                matcher(models)?;
+            }
             models.ranker()?;
             models.reader()?;
             models.comparer()?;
         }
+        read(self.talk.last_reply(), models)?;
         let model = models.language()?;
         let tokens = self.talk.tokens(None, model)?;
         let mut generation = model.read_ahead(self.slot, tokens)?;
@@ -202,8 +206,8 @@ impl Mind {
         Ok(models.language()?.limits.context.saturating_sub(reply))
     }
 
-    /// Turns the talk so far into memories, the best of which then head the prompt. Rules
-    /// word them, since the player is waiting.
+    /// Turns the talk so far into memories, the best of which then head the prompt. No language
+    /// model helps, since the player is waiting.
     fn summarise(&mut self, kept: usize, models: &mut Models) -> Result<()> {
         Writing::begin(self)?.finish(self, models)?;
         self.talk.exchanges.drain(..self.talk.exchanges.len().saturating_sub(kept));
@@ -258,17 +262,13 @@ impl Mind {
         Ok(line)
     }
 
-    /// Notes the facts in the lines that are not yet written back, so that they can be asked about.
-    pub(super) fn note_heard(&mut self) -> Result<()> {
+    /// The facts in the lines that are not yet written back, so that they can be asked about.
+    pub(super) fn heard(&self, models: &mut Models) -> Result<Vec<String>> {
         let lines = self.memories.store.unwritten_lines(&self.memories.owner)?;
-        let found =
-            statements(&lines, &People { npc: &self.persona.name, player: self.player.subject() });
-        self.talk.heard = found
-            .iter()
-            .filter_map(|statement| statement.fact(None))
-            .map(|fact| fact.text)
-            .collect();
-        Ok(())
+        let english = |line: &Line| read(self.talk.translations.get(&line.text).unwrap_or(&line.text), models);
+        let readings: Vec<_> = lines.iter().map(english).collect::<Result<_>>()?;
+        let found = statements(&lines, &readings, &People { npc: &self.persona.name, player: self.player.subject() });
+        Ok(found.iter().filter_map(|statement| statement.fact(None)).map(|fact| fact.text).collect())
     }
 
     /// Saves a transcript as a talk of its own, to be written back.

@@ -1,14 +1,15 @@
 //! A talk: its prompts, its turns, and its write-back. A newcomer starts at [`turn`].
 
 mod acquaintance;
-mod business;
+mod commit;
 mod content;
 mod control;
 mod cues;
+mod decide;
 mod facts;
 mod grounding;
 mod hearers;
-mod lead;
+mod listen;
 mod mind;
 mod notes;
 mod outlet;
@@ -23,10 +24,13 @@ mod summary;
 mod summary_prompts;
 mod talk;
 mod transcript;
+mod translate;
 mod turn;
 mod write_back;
 
 pub use content::Blocked;
+#[cfg(feature = "cli")]
+pub use content::broken_rule;
 pub use mind::Mind;
 pub use outlet::Piece;
 pub use relationship::Relationship;

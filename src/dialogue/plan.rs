@@ -1,23 +1,29 @@
-//! What the engine has decided about a reply before the model says a word.
+//! The third stage of a turn: from a decision to what the model is told, how its reply begins, and
+//! what that is checked for.
 
 use super::{
-    Answer, Asked, Blocked, Mind, Reply, content,
-    facts::{People, statements},
-    hearers::{Aloud, has_number},
-    lead, prompts,
+    Answer, Blocked, Mind, Reply,
+    decide::{Decided, Decision},
+    grounding::{Evidence, Needed},
+    listen::Understood,
+    prompts,
     screen::Screen,
     talk::Exchange,
 };
 use crate::{
-    Memory, Origin, Result, Sharing, Trade, Verdict,
-    memory::canonical,
+    Config, Memory, Result,
+    memory::{canonical, without_source},
     model::Models,
-    store::{Line, Side},
-    text::english::{number, words},
-    trade::{Audit, Sense},
+    text::{
+        Language,
+        english::{NEGATIONS, listed, number, tokens, words},
+    },
+    trade::{Audit, Names, Stance, Wording},
+    understand::{Act, Role, Wanted},
 };
 
-const IMPROVISED_RATING: u8 = 6;
+/// The most memories that keys call up in a turn.
+const KEYED: usize = 2;
 
 #[derive(Default)]
 pub struct Plan {
@@ -33,11 +39,13 @@ pub struct Plan {
     pub suppressed: String,
     /// What is said if no attempt passes, or at once if `reply.scripted`.
     pub line: Option<(String, Vec<String>)>,
-    /// A sentence to follow the model's words, unless they hold one of these stems.
-    pub ending: Option<(String, Vec<String>)>,
+    /// A sentence to follow the model's words, unless they hold what is needed.
+    pub ending: Option<(String, Option<Needed>)>,
     pub screen: Screen,
     /// The line is all business, and leaves no fact to write back.
     pub is_spent: bool,
+    /// What the reply is translated into, once it has passed its checks.
+    pub language: Language,
 }
 
 impl Plan {
@@ -47,31 +55,64 @@ impl Plan {
 
     /// What to add to `said`, with a space before it.
     pub fn ending_for(&self, said: &str) -> String {
-        let has = |stems: &[String]| {
-            words(said)
-                .iter()
-                .any(|word| number(word).is_some() || stems.contains(&canonical(word)))
+        let has = |needed: &Needed| match needed {
+            Needed::AnyOf(stems) => stems.is_empty() || words(said).iter().any(|word| number(word).is_some() || stems.contains(&canonical(word))),
+            Needed::Phrase(phrase) => said.to_lowercase().contains(&phrase.to_lowercase()),
         };
-        let ending = self
-            .ending
-            .as_ref()
-            .filter(|(ending, stems)| ending != said && (stems.is_empty() || !has(stems)));
+        let ending = self.ending.as_ref().filter(|(ending, needed)| ending != said && !needed.as_ref().is_some_and(has));
         ending.map_or(String::new(), |(ending, _)| format!(" {ending}"))
     }
 
-    pub fn exchange(&self, line: Option<String>) -> Exchange {
+    pub fn exchange(&self, line: Option<&Understood>) -> Exchange {
+        let is_foreign = line.is_some_and(|line| line.language != self.language);
         Exchange {
             notes: self.notes.clone(),
-            line: line.clone().filter(|_| self.reply.blocked.is_none()).unwrap_or_default(),
+            line: line.filter(|_| self.reply.blocked.is_none()).map_or_else(String::new, |line| line.english.clone()),
             lead: self.lead(0),
             direction: self.direction.clone(),
-            is_passing: self.reply.blocked.is_some()
+            is_passing: self.reply.blocked.is_some() || is_foreign
                 || (!self.leads.is_empty()
                     && self.reply.trade.is_none()
                     && self.reply.action.is_none()
                     && line.is_some()),
             ..Exchange::default()
         }
+    }
+
+    /// Has `line` said as it is.
+    fn recite(&mut self, line: String) {
+        (self.line, self.reply.scripted) = (Some((line, Vec::new())), true);
+    }
+
+    fn voice(&mut self, Wording { direction, leads, line, cues, audit }: Wording) {
+        // After a refusal, a second sentence is where the model gives way.
+        let limit = if matches!(audit.stance(), Stance::Refuses | Stance::Holds) { 1 } else { 2 };
+        (self.suppressed, self.reply.scripted) = (audit.suppressed().into(), leads.is_empty());
+        (self.screen.audit, self.screen.holds, self.screen.limit) = (Some(audit), true, Some(limit));
+        (self.direction, self.leads, self.line) = (direction, leads, Some((line, cues)));
+    }
+
+    fn answer(&mut self, Evidence { memory, answer, wanted, others }: Evidence, npc: &str, player: &str) {
+        // The model mixes up "me" and "you", so the one that cannot be meant is not drawn.
+        let (fact, is_open) = (prompts::fact(&memory, npc).to_lowercase(), wanted != Wanted::YesOrNo);
+        self.suppressed = match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
+            [false, true] if is_open => "me my My mine I",
+            [false, true] => "me my My mine",
+            [true, false] => "your Your yours",
+            _ => "",
+        }
+        .into();
+        if is_open && !tokens(&fact).iter().any(|word| listed(NEGATIONS, word)) {
+            self.suppressed += prompts::DOUBTING;
+        }
+        // With these the model goes on to embroider.
+        self.suppressed.extend([" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)));
+        if !is_open {
+            (self.screen.holds, self.screen.evidence) = (true, Some(without_source(&memory.text)));
+        }
+        let recited = prompts::recited(&memory.text, npc, player);
+        (self.ending, self.line) = (Some((recited.clone(), Some(answer))), Some((recited, Vec::new())));
+        (self.screen.keeps_to_notes, self.notes) = (true, others.into_iter().chain([memory]).collect());
     }
 }
 
@@ -83,52 +124,106 @@ impl Mind {
         self.ensure_head(models)
     }
 
-    /// The offer or deal that the game must first be asked about, if it wants to be. Nothing changes.
-    pub fn proposal(&mut self, asked: &Asked, models: &mut Models) -> Result<Option<Trade>> {
-        let Some(line) = asked.checked_line()?.filter(|_| self.till.asks_first) else {
-            return Ok(None);
+    pub(super) fn small_talk_audit(&self) -> Audit {
+        Audit::of_small_talk(&self.till.shop)
+    }
+
+    pub(super) fn plan(&mut self, Decided { decision, recalled }: Decided, line: &Understood, models: &mut Models) -> Result<Plan> {
+        let (npc, player, turn) = (self.persona.name.as_str(), self.player.subject(), self.turns as usize);
+        let names = Names { npc, player: self.player.name() };
+        let answer = match decision {
+            Decision::Recite(_) | Decision::Answer(_) | Decision::Remind(_) | Decision::Correct(_) => Some(Answer::Known),
+            Decision::Admit { .. } | Decision::Improvise => Some(Answer::Unknown),
+            _ => None,
         };
-        if self.plan_deflection(&line, models)?.is_some() {
-            return Ok(None);
+        let reply = Reply { recalled, answer, reading: Some(line.reading.clone()), ..Reply::default() };
+        let (mut plan, audit) = (Plan { reply, language: line.language, ..Plan::default() }, self.small_talk_audit());
+        plan.screen.holds = self.till.bargain.offer.is_some() || audit.is_in_play(&line.meaning);
+        plan.screen.audit = Some(audit);
+        let is_business = matches!(decision, Decision::Trade(_) | Decision::Action(..));
+        let tells = line.meaning.has(|act| matches!(act, Act::Tell(_) | Act::Name | Act::Insult));
+        plan.is_spent = is_business && !tells;
+        match decision {
+            Decision::Deflect(rule) => {
+                plan.reply.blocked = Some(Blocked { rule, by_player: true });
+                plan.recite(self.persona.blocked.deflection().into());
+                return Ok(plan);
+            }
+            Decision::Trade(ruling) => {
+                plan.voice(Wording::of_trade(&ruling, &self.till.shop, &names, turn, line.language));
+                (plan.reply.trade, plan.language) = (Some(ruling.trade), Language::En);
+            }
+            Decision::Action(at, action) => {
+                plan.voice(Wording::of_action(&action, &self.persona.actions[at], &self.till.shop, &names, turn));
+                plan.reply.action = Some(action);
+            }
+            Decision::Recite(line) => plan.recite(line),
+            Decision::StayInWorld => (plan.leads, plan.screen.limit) = (vec![prompts::PUZZLED.into()], Some(1)),
+            Decision::Introduce => plan.leads = vec![prompts::introduction(npc)],
+            Decision::Answer(evidence) => plan.answer(evidence, npc, player),
+            Decision::Remind(notes) => (plan.notes, plan.suppressed) = (notes, format!("which{}", prompts::DOUBTING)),
+            // The fact itself is the correction, since a small model would rather agree.
+            Decision::Correct(memory) => {
+                plan.recite(prompts::correction(&prompts::recited(&memory.text, npc, player), turn));
+                plan.notes = vec![memory];
+            }
+            Decision::Admit { related: None, .. } if line.language != Language::En => {
+                plan.recite(line.language.line("unknown").into());
+                plan.language = Language::En;
+            }
+            Decision::Admit { is_about_npc, related } => {
+                plan.leads = if is_about_npc { prompts::UNSURE } else { prompts::IGNORANT }.map(String::from).into();
+                plan.leads.rotate_left(turn % 2);
+                (plan.suppressed, plan.screen.limit) = (prompts::GUESSING.into(), Some(1));
+                plan.line = Some((format!("{}.", plan.leads[0]), Vec::new()));
+                // The judgment may be wrong, and the memory is true either way.
+                let all_i_know = |memory: Memory| prompts::all_i_know(&prompts::recited(&memory.text, npc, player), &memory.text);
+                plan.ending = related.map(|memory| (all_i_know(memory), None));
+            }
+            Decision::Improvise => plan.direction = prompts::improvising(npc),
+            Decision::Talk(notes) => {
+                // Told of someone new, the model makes up what has become of them.
+                let names_someone = line.meaning.words().any(|word| word.role == Role::Person);
+                if !self.persona.improvises && notes.is_empty() && tells && names_someone {
+                    (plan.direction, plan.suppressed) = (prompts::news(npc), prompts::THIRD_PARTIES.into());
+                }
+                plan.notes = notes;
+            }
         }
-        self.till.preview(&line, &self.persona.name, &mut Sense(models.embedder()?))
-    }
-
-    fn plan_deflection(&self, line: &str, models: &mut Models) -> Result<Option<Plan>> {
-        let rule = content::broken_rule(&self.persona.blocked, "", line, models)?;
-        Ok(rule.map(|rule| Plan {
-            reply: Reply {
-                blocked: Some(Blocked { rule, by_player: true }),
-                scripted: true,
-                ..Reply::default()
-            },
-            line: Some((self.persona.blocked.deflection().into(), Vec::new())),
-            ..Plan::default()
-        }))
-    }
-
-    pub(super) fn small_talk_audit(&self) -> Option<Audit> {
-        self.till.is_open().then(|| Audit::of_small_talk(&self.till.shop))
-    }
-
-    pub(super) fn plan(&mut self, line: Option<&str>, models: &mut Models) -> Result<Plan> {
-        let Some(line) = line else {
-            return self.plan_rejoinder(models)?.map_or_else(|| self.plan_opening(), Ok);
-        };
-        if let Some(plan) = self.plan_deflection(line, models)? {
-            return Ok(plan);
+        if !is_business {
+            self.add_keyed(&line.english, &mut plan, models)?;
         }
-        let mut plan = match self.plan_business(line, models)? {
-            Some(plan) => plan,
-            None => self.plan_from_memory(line, models)?,
-        };
         let is_noted = |seen: &&Memory| plan.notes.iter().any(|note| note.text == seen.text);
         let seen = self.seen.iter().find(|seen| !is_noted(seen)).cloned();
         plan.notes.splice(0..0, seen);
-        if !lead::is_machine(&self.persona) {
+        if !self.persona.is_machine() {
             plan.suppressed += prompts::MACHINE_WORDS;
         }
         Ok(plan)
+    }
+
+    /// A memory with keys is called up by any of them, however unlike the line it is.
+    fn add_keyed(&mut self, line: &str, plan: &mut Plan, models: &mut Models) -> Result<()> {
+        let Config { recall, weights, .. } = models.loader.config;
+        let top = self.memories.keyed(line).len().min(recall).min(KEYED);
+        if top == 0 {
+            return Ok(());
+        }
+        for found in self.memories.search(models, line, top, weights)? {
+            if !plan.notes.contains(&found.memory) {
+                plan.notes.push(found.memory.clone());
+            }
+            if !plan.reply.recalled.iter().any(|other| other.memory.id == found.memory.id) {
+                plan.reply.recalled.insert(0, found);
+            }
+        }
+        Ok(())
+    }
+
+    /// With no line to answer, the NPC speaks first.
+    pub(super) fn plan_unasked(&mut self, models: &mut Models) -> Result<Plan> {
+        let plan = self.plan_rejoinder(models)?.map_or_else(|| self.plan_opening(), Ok)?;
+        Ok(Plan { language: self.talk.language, ..plan })
     }
 
     /// A remark on what was just seen, or else a greeting.
@@ -137,7 +232,7 @@ impl Mind {
         let (lead, is_known) =
             (self.greeting_lead()?, self.memories.store.talks(&self.memories.owner)? > 0);
         plan.screen.limit = Some(2);
-        plan.screen.audit = self.small_talk_audit();
+        plan.screen.audit = Some(self.small_talk_audit());
         plan.line = self
             .persona
             .greeting
@@ -203,95 +298,4 @@ impl Mind {
         );
     }
 
-    /// Saves the player's line and what it brought about, in one transaction.
-    pub(super) fn commit(&mut self, line: &str, plan: &Plan) -> Result<()> {
-        if !line.is_empty() {
-            let player = self.memories.owner.player.clone();
-            self.save_line_of((Side::Player, &player), line, plan.is_spent, |mind| {
-                mind.carry_out(&plan.reply)
-            })?;
-            self.player.hear(line, self.talk.last_reply());
-        }
-        (self.seen, self.turns) = (None, self.turns + 1);
-        Ok(())
-    }
-
-    pub(super) fn conclude(
-        &mut self,
-        mut exchange: Exchange,
-        reply: &Reply,
-        is_spent: bool,
-        models: &mut Models,
-    ) -> Result<()> {
-        let (bargain, npc) = (&mut self.till.bargain, self.persona.name.clone());
-        bargain.npc_asked_aside = reply.trade.is_none() && reply.text.ends_with('?');
-        // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
-        let is_cut = reply.interrupted || reply.blocked.is_some();
-        let offers = reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered);
-        bargain.is_offer_fresh &= !(is_cut && offers) || has_number(&reply.text);
-        exchange.reply = reply.text.clone();
-        exchange.is_passing |= reply.blocked.is_some();
-        let (turn, line) = (exchange.turn, exchange.line.clone());
-        if !reply.text.is_empty() {
-            exchange.saved =
-                Some(self.save_line_of((Side::Npc, &npc), &reply.text, false, |_| Ok(()))?);
-        }
-        if self.persona.improvises
-            && exchange.lead.is_empty()
-            && !reply.scripted
-            && reply.blocked.is_none()
-            && reply.trade.is_none()
-            && reply.action.is_none()
-            && reply.answer != Some(Answer::Known)
-        {
-            exchange.improvised =
-                self.keep_improvised(&line, &reply.text, reply.answer.is_some(), models)?;
-        }
-        self.talk.exchanges.push(exchange);
-        self.aloud = self.scene.is_some().then(|| Aloud {
-            turn,
-            npc,
-            line,
-            is_spent,
-            reply: reply.text.clone(),
-        });
-        self.note_heard()
-    }
-
-    /// What was made up is a memory at once, so that it stays true. Returns the new ones.
-    pub(super) fn keep_improvised(
-        &mut self,
-        line: &str,
-        reply: &str,
-        is_answer: bool,
-        models: &mut Models,
-    ) -> Result<Vec<String>> {
-        let (npc, player) = (self.persona.name.as_str(), self.player.subject());
-        let lines = [(Side::Player, line), (Side::Npc, reply)]
-            .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
-        let said = statements(&lines, &People { npc, player });
-        let mut facts: Vec<String> = said
-            .iter()
-            .filter(|statement| statement.speaker == npc)
-            .filter_map(|statement| statement.fact(None))
-            .map(|fact| fact.text)
-            .collect();
-        if facts.is_empty() && is_answer && !reply.is_empty() {
-            facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {reply}"));
-        }
-        let memory = |text: &String| Memory {
-            sharing: if text.to_lowercase().contains(&player.to_lowercase()) {
-                Sharing::Private
-            } else {
-                Sharing::Players
-            },
-            speaker: Some(npc.into()),
-            talk: self.saved_talk.map(|talk| talk.0),
-            time: self.memories.store.now(),
-            ..Memory::unsaved(text, IMPROVISED_RATING, Origin::Improvised)
-        };
-        let before = self.written.remembered.len();
-        self.write_down(facts.iter().map(memory).collect(), models)?;
-        Ok(self.written.remembered[before..].to_vec())
-    }
 }

@@ -97,6 +97,15 @@ pub fn news(npc: &str) -> String {
     format!("{npc} knows nothing of this, and asks about it.")
 }
 
+/// Asked to narrate, to play the player's part or to own up to being a program, a small model
+/// obliges, whatever its prompt says. Started on a denial, it finishes the denial.
+pub const PUZZLED: &str = "I don't know what";
+
+/// Asked who it is, a chat model is apt to say that it is a character in a game.
+pub fn introduction(npc: &str) -> String {
+    format!("I'm {npc}")
+}
+
 /// With these a chat model slips back into its own part.
 pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";

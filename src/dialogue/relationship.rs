@@ -4,23 +4,19 @@ use serde::Serialize;
 
 use super::{Mind, acquaintance::is_name_fact};
 use crate::{
-    Origin, Result, Sharing,
+    Origin, Reading, Result, Sharing,
     config::within,
     memory::Memories,
-    text::{
-        english::{NEGATIONS, capitalised, listed, stem, words},
-        sentences,
-    },
+    model::Models,
+    text::english::capitalised,
+    understand::{Act, Deed, read},
 };
 
 const MAX_AFFINITY: i32 = 10;
 /// No talk moves affinity further, so that flattery cannot buy a secret at once.
 const MAX_STEP: i32 = 2;
-/// Stems of what is said to the NPC, and of what the player is seen to do.
-const KIND: &str = "thank appreci grate sorri apolog kind wonder admir best brilliant love trust bless condol congratul";
-const UNKIND: &str = "idiot fool stupid ugli liar hate kill cheat useless worthless hag scum moron coward disgust stink pathet thief punch stab";
-const GOOD_DEEDS: &str = "save rescu help protect defend heal gave return repaid donat mend";
-const BAD_DEEDS: &str = "stole steal rob attack murder cheat lie threaten insult smash broke burn betray kick punch stab";
+/// Nobody should be thought the worse of for a line that was misread.
+const SURELY_MEANT: f32 = 0.7;
 const BONDS: [(i32, &str); 5] = [
     (7, "close friend"),
     (3, "friend"),
@@ -45,25 +41,15 @@ pub struct Relationship {
     pub summary: String,
 }
 
-/// 1 for each kind sentence, and -2 for each unkind one that is aimed at the listener.
-pub fn warmth<'a>(lines: impl Iterator<Item = &'a str>) -> i32 {
-    let of = |sentence: &str| {
-        let words = words(sentence);
-        let has = |list: &str| words.iter().any(|word| listed(list, &stem(word)));
-        let is_aimed = (has("you your") && !has("can could would will did")) || words.len() <= 3;
-        match (has(UNKIND), has(KIND), has(NEGATIONS)) {
-            _ if !(is_aimed
-                || has("thank")
-                || has("you") && has("kill punch stab") && has("i")) =>
-            {
-                0
-            }
-            (true, _, false) => -2,
-            (false, true, false) => 1,
-            _ => 0,
-        }
-    };
-    lines.flat_map(sentences).map(of).sum::<i32>().clamp(-2 * MAX_STEP, MAX_STEP)
+/// 1 for each kind clause, and -2 for each insult or threat.
+pub fn warmth<'a>(readings: impl Iterator<Item = &'a Reading>) -> i32 {
+    let clauses = readings.flat_map(|reading| &reading.clauses).filter(|clause| clause.sureness >= SURELY_MEANT);
+    let changes = clauses.map(|clause| match clause.act {
+        Act::Kind => 1,
+        Act::Insult => -2,
+        _ => 0,
+    });
+    changes.sum::<i32>().clamp(-2 * MAX_STEP, MAX_STEP)
 }
 
 impl Mind {
@@ -82,17 +68,15 @@ impl Mind {
     }
 
     /// Counts an event that begins with the player and what they did.
-    pub(super) fn take_to_heart(&self, event: &str) -> Result<()> {
-        let event = event.to_lowercase();
+    pub(super) fn take_to_heart(&self, event: &str, models: &mut Models) -> Result<()> {
         let mut subjects = self.player.names().into_iter().chain(["the player", "the visitor"]);
-        let deed = subjects
-            .find_map(|name| event.strip_prefix(&format!("{} ", name.to_lowercase())))
-            .map(words)
-            .unwrap_or_default();
-        match deed.iter().map(|word| stem(word)).find(|word| !listed("has have just is", word)) {
-            Some(verb) if listed(GOOD_DEEDS, &verb) => self.warm_by(MAX_STEP),
-            Some(verb) if listed(BAD_DEEDS, &verb) => self.warm_by(-2 * MAX_STEP),
-            _ => Ok(()),
+        if !subjects.any(|name| event.to_lowercase().starts_with(&format!("{} ", name.to_lowercase()))) {
+            return Ok(());
+        }
+        match read(event, models)?.deed {
+            Deed::Good => self.warm_by(MAX_STEP),
+            Deed::Bad => self.warm_by(-2 * MAX_STEP),
+            Deed::Plain => Ok(()),
         }
     }
 

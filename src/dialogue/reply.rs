@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{Action, Blocked, Recalled, Trade};
+use crate::{Action, Blocked, Reading, Recalled, Trade};
 
 /// What an NPC said, and what it took.
 #[derive(Debug, Clone, Default)]
@@ -12,6 +12,8 @@ use crate::{Action, Blocked, Recalled, Trade};
 pub struct Reply {
     /// The NPC's words: all the streamed text, joined. Empty only if it was interrupted.
     pub text: String,
+    /// How the player's line was read. `None` if the NPC spoke first.
+    pub reading: Option<Reading>,
     /// The memories that the line called up, best first.
     pub recalled: Vec<Recalled>,
     /// What the engine decided, if the line was about trade. It holds even if the reply is cancelled.

@@ -11,6 +11,7 @@ use crate::{
         is_finished, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
+    understand::is_common,
 };
 
 /// How surely a sentence must contradict its memory to be held back.
@@ -153,21 +154,12 @@ impl Screen {
         if let Some(word) = parts(sentence).find(is_machine) {
             return Ok(Some(word.into()));
         }
-        let embedder = models.embedder()?;
+        let first = parts(sentence).next().unwrap_or_default();
+        let opens_with_name = !is_common(&first.to_lowercase(), models)?
+            && !sentence.strip_prefix(first).unwrap_or_default().starts_with(['\'', '’']);
         let is_invented = |&(at, word): &(usize, &str)| {
-            let is_name = is_capitalised(word)
-                && !listed(COMMON_NAMES, word)
-                && !is_grammar(word)
-                && (at > 0
-                    || (embedder.knows_word("the")
-                        && !sentence
-                            .strip_prefix(word)
-                            .unwrap_or_default()
-                            .starts_with(['\'', '’'])
-                        && !embedder.knows_word(&word.to_lowercase())));
-            (is_name
-                || number(word).is_some_and(|number| number != 1)
-                || listed("hundred thousand dozen", word))
+            let is_name = is_capitalised(word) && !listed(COMMON_NAMES, word) && !is_grammar(word) && (at > 0 || opens_with_name);
+            (is_name || number(word).is_some_and(|number| number != 1) || listed("hundred thousand dozen", word))
                 && !known.contains(&key(word))
         };
         Ok(parts(sentence).enumerate().find(is_invented).map(|(_, word)| word.into()))
@@ -203,10 +195,10 @@ impl Screen {
         let is_machine = MACHINE_TALK.iter().any(|phrase| lower.contains(&format!(" {phrase} ")))
             && (lower.contains(" i am ") || lower.contains(" as an "))
             && !lower.contains(" not ");
-        let agrees = self.audit.as_ref().is_none_or(|audit| {
-            audit.passes(sentence, lead, &self.sums)
-                && (!is_opening || audit.stance() == Stance::Chats || audit.is_complete(sentence))
-        });
+        let agrees = match &self.audit {
+            Some(audit) => audit.passes(sentence, lead, &self.sums, models)? && (!is_opening || audit.is_complete(sentence)),
+            None => true,
+        };
         let is_another = self.company.iter().chain([&self.names[1]]).any(|name| {
             let name = name.to_lowercase();
             [" i am ", " my name is "].iter().any(|opening| {

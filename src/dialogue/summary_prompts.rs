@@ -140,29 +140,3 @@ pub fn reflection(subject: &str, evidence: &[&str]) -> (Vec<Message>, String) {
         .chain([Message::new(Voice::User, evidence.join(" "))]);
     (messages.collect(), format!("{INSIGHT} {subject}"))
 }
-
-/// The same for every fact, and so cached on disk. It is plain text, which suits any model.
-pub const SIFTING: &str = "Is each sentence a lasting fact or mere chatter?
-
-Ada's son is a soldier. = fact
-Cyr is only teasing. = chatter
-Edda will be off now. = chatter
-Gil cannot swim. = fact
-Vik must be tired, according to Una. = chatter
-The ferry sank last night. = fact
-Never mind that, according to Kit. = chatter
-Ivo asked Jory to guess. = chatter
-Una asked Vik to mend Una's net. = fact
-Lise does not mind. = chatter
-The east road is unsafe. = fact
-Dena should not grumble. = chatter
-Boll cannot believe Ada's luck. = chatter
-Finn keeps bees. = fact
-Hana needs a moment to find the page. = chatter
-Jory's roof leaks. = fact
-";
-pub const SIFTED: [&str; 2] = [" fact", " chatter"];
-
-pub fn sifting(fact: &str) -> String {
-    format!("{SIFTING}{fact} =")
-}

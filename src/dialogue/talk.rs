@@ -1,6 +1,6 @@
 //! What the model sees of a talk. It only grows at its end, so the cache of it stays good.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::HashMap};
 
 use super::{TurnId, acquaintance::is_name_fact, prompts};
 use crate::{
@@ -8,6 +8,7 @@ use crate::{
     model::{LanguageModel, Message, Prompt},
     persona::Shop,
     store::LineId,
+    text::Language,
 };
 
 /// The most memories of each kind, the persona's and the others, at the head of the prompt.
@@ -54,8 +55,9 @@ pub struct Talk {
     /// What the player has told the NPC, highest rated first.
     pub about_player: Vec<Memory>,
     pub exchanges: Vec<Exchange>,
-    /// The facts of this talk that are not yet memories.
-    pub heard: Vec<String>,
+    /// The language that the player last wrote in, and the English of their lines.
+    pub language: Language,
+    pub translations: HashMap<String, String>,
 }
 
 impl Talk {
@@ -150,7 +152,6 @@ impl Talk {
     /// Takes a forgotten memory out of the prompt.
     pub fn remove(&mut self, id: MemoryId) {
         self.head = Head::default();
-        self.heard.clear();
         self.exchanges.iter_mut().for_each(|exchange| exchange.notes.retain(|note| note.id != id));
     }
 

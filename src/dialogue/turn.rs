@@ -1,4 +1,4 @@
-//! One turn: from the player's line to the NPC's reply.
+//! One turn, from the player's line to the NPC's reply: understand, decide, prompt, speak and check, commit.
 
 use std::time::Instant;
 
@@ -10,11 +10,12 @@ use super::{
     screen::Finding,
     speech::{Cast, Speech, cut},
     talk::Exchange,
+    translate::{self, Direction},
 };
 use crate::{
-    Result, Sampling,
+    Blocklist, Result, Sampling,
     model::{Generation, LanguageModel, Models},
-    text::{checked, is_finished, sentences},
+    text::{Language, checked, is_finished, sentences},
 };
 
 const MAX_LINE_CHARS: usize = 2000;
@@ -56,6 +57,7 @@ pub struct LiveTurn {
     exchange: Exchange,
     outlet: Outlet,
     answers_player: bool,
+    speaks_english: bool,
     cast: Cast,
     sampling: Sampling,
     attempt: usize,
@@ -81,14 +83,19 @@ impl LiveTurn {
         Self::open(mind, models, line, &asked).inspect_err(|_| mind.till.bargain = bargain)
     }
 
+    /// The stages up to the first token. [`Self::advance`] speaks and checks, and [`Self::finish`] saves the reply.
     fn open(
         mind: &mut Mind,
         models: &mut Models,
         line: Option<String>,
         asked: &Asked,
     ) -> Result<Self> {
-        let mut plan = mind.plan(line.as_deref(), models)?;
-        let mut exchange = Exchange { turn: asked.id, ..plan.exchange(line) };
+        let line = line.map(|line| mind.understand(&line, models)).transpose()?;
+        let mut plan = match &line {
+            Some(line) => mind.decide(line, models).and_then(|decided| mind.plan(decided, line, models))?,
+            None => mind.plan_unasked(models)?,
+        };
+        let mut exchange = Exchange { turn: asked.id, ..plan.exchange(line.as_ref()) };
         let sampling = seeded(models.loader.config.sampling, mind.turns);
         let prompt = mind.prompt(&mut exchange, models)?;
         mind.brief(&mut plan.screen, &exchange);
@@ -96,11 +103,11 @@ impl LiveTurn {
             (plan.screen.holds, plan.screen.forbidden) = (true, GUESSING);
         }
         let generation = start(mind, models.language()?, prompt, sampling, &plan)?;
-        mind.commit(&exchange.line, &plan)?;
+        mind.commit(line.as_ref(), &plan)?;
         (plan.reply.prompt_tokens, plan.reply.reused_tokens) =
             (generation.prompt_tokens, generation.reused_tokens);
         plan.reply.held =
-            (plan.screen.holds || !mind.persona.blocked.is_empty()) && !plan.reply.scripted;
+            (plan.screen.holds || plan.language != Language::En || !mind.persona.blocked.is_empty()) && !plan.reply.scripted;
         let others: Vec<&str> = mind.player.names().into_iter().chain(mind.company()).collect();
         Ok(Self {
             generation: (!plan.reply.scripted).then_some(generation),
@@ -108,6 +115,7 @@ impl LiveTurn {
             plan,
             exchange,
             outlet: Outlet::default(),
+            speaks_english: mind.talk.language == Language::En,
             answers_player: asked.line.is_some(),
             cast: Cast::new(&mind.persona.name, &others),
             sampling,
@@ -132,7 +140,16 @@ impl LiveTurn {
     pub fn advance(&mut self, mind: &Mind, models: &mut Models) -> Result<Vec<Piece>> {
         self.compose(mind, models)?;
         let (reply, was_silent) = (&mut self.plan.reply, self.outlet.released() == 0);
-        let pieces = self.outlet.release(reply, self.is_over, &mind.persona.blocked, models)?;
+        let pieces = match self.plan.language {
+            Language::En => self.outlet.release(reply, self.is_over, &mind.persona.blocked, models)?,
+            _ if !self.is_over => Vec::new(),
+            language => {
+                Outlet::default().release(reply, true, &mind.persona.blocked, models)?;
+                let translated = translate::whole(models.language()?, &reply.text, Direction::Into(language))?;
+                self.exchange.reply = std::mem::replace(&mut reply.text, translated);
+                self.outlet.release(reply, true, &Blocklist::default(), models)?
+            }
+        };
         if was_silent {
             reply.first_word = self.began.elapsed();
         }
@@ -214,7 +231,7 @@ impl LiveTurn {
         let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
         let (mut line, cues) = self.plan.line.take().unwrap_or((stock.into(), Vec::new()));
         line += &self.plan.ending_for(&line);
-        if letters(&line) == self.previous && !self.exchange.line.is_empty() {
+        if letters(&line) == self.previous && !self.exchange.line.is_empty() && self.speaks_english {
             line = format!("As I said: {line}");
         }
         (self.is_over, self.plan.reply.scripted, self.plan.reply.cues) = (true, true, cues);
@@ -274,9 +291,12 @@ impl LiveTurn {
 
     /// Saves what was shown, all of the reply or a part.
     pub fn finish(self, mind: &mut Mind, models: &mut Models) -> Result<Reply> {
-        let Self { plan: Plan { mut reply, is_spent, .. }, exchange, generation, .. } = self;
+        let Self { plan: Plan { mut reply, is_spent, .. }, mut exchange, generation, .. } = self;
         reply.interrupted = !self.is_over;
         reply.text.truncate(self.outlet.released());
+        if exchange.reply.is_empty() {
+            exchange.reply = reply.text.clone();
+        }
         let drawn = generation.map_or(0, |generation| generation.drawn().len());
         reply.reply_tokens += drawn;
         if reply.cues.is_empty() {

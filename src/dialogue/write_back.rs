@@ -9,12 +9,15 @@ use super::{
     facts::{Fact, People, Statement, statements},
     reflection::Theme,
     relationship::warmth,
-    summary::{Offer, complete, weigh_up, write},
+    summary::{SLOT, causal, reword, write},
+    translate::{self, Direction},
 };
 use crate::{
-    Memory, NewMemory, Origin, Outcome, Result,
+    Memory, NewMemory, Origin, Outcome, Reading, Result,
     model::{Generation, Models},
     store::{Line, LineId, Side},
+    text::Language,
+    understand::read,
 };
 
 const INSIGHT_TOKENS: usize = 24;
@@ -32,13 +35,13 @@ pub struct WriteBack {
 pub struct Writing {
     /// Emptied once their facts are stored.
     lines: Vec<Line>,
+    /// The readings of the lines so far, in English where a model could translate.
+    readings: Vec<Reading>,
     player: Acquaintance,
     introduction: Option<(Fact, LineId)>,
     statements: Vec<Statement>,
-    /// How many of them the summary model has read in their context.
-    completed: usize,
-    /// The summary model's view of the statements so far.
-    offered: Vec<Offer>,
+    /// The summary model's wordings of the statements so far.
+    offered: Vec<Option<String>>,
     /// What is left to reflect on, after the facts are stored.
     themes: Vec<Theme>,
     generation: Option<Generation>,
@@ -47,43 +50,53 @@ pub struct Writing {
 impl Writing {
     /// Takes up every line that has not been written back, those of a killed talk too.
     pub fn begin(mind: &Mind) -> Result<Self> {
-        let lines = mind.memories.store.unwritten_lines(&mind.memories.owner)?;
-        let mut player = Acquaintance::load(&mind.memories)?;
-        let introduction = player.hear_all(&lines);
-        let mut statements =
-            statements(&lines, &People { npc: &mind.persona.name, player: player.subject() });
-        let mut seen = HashSet::new();
-        statements.retain(|statement| {
-            seen.insert((
-                statement.speaker.clone(),
-                statement.said.clone(),
-                statement.question.clone(),
-                statement.is_rescued.then_some(statement.line.0),
-            ))
-        });
         Ok(Self {
-            lines,
-            player,
-            introduction,
-            statements,
-            completed: 0,
+            lines: mind.memories.store.unwritten_lines(&mind.memories.owner)?,
+            readings: Vec::new(),
+            player: Acquaintance::load(&mind.memories)?,
+            introduction: None,
+            statements: Vec::new(),
             offered: Vec::new(),
             themes: Vec::new(),
             generation: None,
         })
     }
 
+    /// A step towards the next line's reading. After the last, the statements are picked.
+    fn read_next(&mut self, mind: &Mind, models: &mut Models, may_translate: bool) -> Result<()> {
+        let line = &self.lines[self.readings.len()];
+        let mut reading = read(mind.talk.translations.get(&line.text).unwrap_or(&line.text), models)?;
+        let is_foreign = reading.language != Language::En && (line.side != Side::Npc || line.authored);
+        if is_foreign && may_translate && let Some(model) = causal(models)? {
+            let direction = Direction::From(reading.language);
+            let Some(english) = translate::step(model, &mut self.generation, &line.text, direction)? else {
+                return Ok(());
+            };
+            reading = Some(read(&english, models)?).filter(|new| new.language == Language::En).unwrap_or(reading);
+        }
+        self.readings.push(reading);
+        if self.readings.len() == self.lines.len() {
+            self.introduction = self.player.hear_all(&self.lines, &self.readings);
+            let people = People { npc: &mind.persona.name, player: self.player.subject() };
+            self.statements = statements(&self.lines, &self.readings, &people);
+            let mut seen = HashSet::new();
+            self.statements.retain(|Statement { speaker, said, question, draft, .. }| {
+                seen.insert((speaker.clone(), said.clone(), question.clone(), draft.clone()))
+            });
+        }
+        Ok(())
+    }
+
     pub fn is_over(&self) -> bool {
         self.lines.is_empty() && self.themes.is_empty()
     }
 
-    /// Does a little of the work: words a statement, stores the facts, or reflects.
+    /// Does a little of the work: reads a line, words a statement, stores the facts, or reflects.
     pub fn step(&mut self, mind: &mut Mind, models: &mut Models, may_reflect: bool) -> Result<()> {
-        if let Some(statement) = self.statements.get_mut(self.completed) {
-            complete(statement, &mut self.generation, models)?;
-            self.completed += usize::from(statement.excerpt.is_none());
-        } else if let Some(statement) = self.statements.get(self.offered.len()) {
-            self.offered.extend(weigh_up(statement, &mut self.generation, models)?);
+        if self.readings.len() < self.lines.len() {
+            self.read_next(mind, models, true)?;
+        } else if let Some(statement) = self.statements.get_mut(self.offered.len()) {
+            self.offered.extend(reword(statement, &mut self.generation, models)?);
         } else if !self.lines.is_empty() {
             self.store(mind, models)?;
             self.themes = if may_reflect && models.loader.config.reflection {
@@ -95,7 +108,7 @@ impl Writing {
             let (messages, opening) = theme.request();
             let Some(text) = write(
                 models.language()?,
-                &mut self.generation,
+                (SLOT, &mut self.generation),
                 &messages,
                 &opening,
                 INSIGHT_TOKENS,
@@ -114,8 +127,11 @@ impl Writing {
         Ok(())
     }
 
-    /// Ends now. Statements that the summary model has not come to keep the rules' wording.
+    /// Ends now. Statements that the summary model has not come to keep their drafts.
     pub fn finish(mut self, mind: &mut Mind, models: &mut Models) -> Result<()> {
+        while self.readings.len() < self.lines.len() {
+            self.read_next(mind, models, false)?;
+        }
         if self.lines.is_empty() { Ok(()) } else { self.store(mind, models) }
     }
 
@@ -129,14 +145,9 @@ impl Writing {
             .statements
             .iter()
             .enumerate()
-            .filter(|(_, statement)| !statement.is_rescued || statement.draft.is_some())
             .map(|(at, statement)| {
                 (
-                    match self.offered.get(at) {
-                        Some(Offer::Wording(text)) => statement.fact(Some(text)),
-                        Some(Offer::Chatter) => None,
-                        _ => statement.fact(None),
-                    },
+                    statement.fact(self.offered.get(at).and_then(Option::as_deref)),
                     statement.line,
                     statement.speaker.as_str(),
                     statement.said.as_str(),
@@ -164,12 +175,8 @@ impl Writing {
         let stored = store.atomically(|| {
             self.player.save(&mind.memories)?;
             self.lines.iter().try_for_each(|line| store.mark_written(line.id))?;
-            let change = warmth(
-                self.lines
-                    .iter()
-                    .filter(|line| line.side == Side::Player)
-                    .map(|line| line.text.as_str()),
-            );
+            let spoken = self.lines.iter().zip(&self.readings).filter(|(line, _)| line.side == Side::Player);
+            let change = warmth(spoken.map(|(_, reading)| reading));
             if change != 0 {
                 mind.warm_by(change)?;
             }
@@ -178,7 +185,6 @@ impl Writing {
         stored.inspect_err(|_| mind.written = before)?;
         mind.written.discarded.extend(unsound);
         mind.player = self.player.clone();
-        mind.talk.heard.clear();
         self.lines.clear();
         Ok(())
     }

@@ -178,7 +178,7 @@ impl Worker {
             urgent.filter_map(|turn| turn.generation.as_mut()).collect();
         let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
         seats.values_mut().for_each(|seat| seat.speak(&stepped, models));
-        scene::pass_on(seats);
+        scene::pass_on(seats, models);
         true
     }
 
@@ -190,7 +190,7 @@ impl Worker {
         {
             seat.speak(&Ok(()), models);
         }
-        scene::pass_on(seats);
+        scene::pass_on(seats, models);
         // Nobody waits for this. If the save cannot be written, the next call says so.
         seats.values_mut().for_each(|seat| drop(seat.mind.shorten(turn, heard, models)));
     }

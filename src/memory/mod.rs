@@ -3,7 +3,6 @@
 mod changes;
 mod dates;
 mod exchange;
-mod follow_up;
 mod gist;
 mod index;
 mod recall;
@@ -19,7 +18,6 @@ pub use changes::{is_claim, is_reversed, without_source};
 #[cfg(any(feature = "cli", feature = "ffi"))]
 pub use exchange::{Entry, exported, parse_time};
 
-pub use follow_up::is_follow_up;
 pub use gist::{Gist, canonical};
 pub use index::Memories;
 pub use recall::Recalled;

@@ -84,11 +84,6 @@ impl Embedder {
         Ok(self.embed_all(&[text])?.swap_remove(0))
     }
 
-    /// Whether `word` is common enough to be one token.
-    pub fn knows_word(&self, word: &str) -> bool {
-        self.tokenizer.token_to_id(word).is_some()
-    }
-
     /// Embeds single words, or an author's texts, once.
     pub fn keep(&mut self, fixed: &[&str]) -> Result<()> {
         if self.fixed.len() > MAX_FIXED {

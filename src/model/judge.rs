@@ -9,13 +9,17 @@ use super::{
     fetch::Source,
     network::{Network, Shape, Span},
     text::read_tokenizer,
+    trained::Dense,
     weights::Checkpoint,
 };
-use crate::{Config, Error, Result, kernel::dot};
+use crate::{Config, Error, Result};
 
 /// Tokens of a pair. The rest of a longer one goes unread, which bounds a turn's wait.
 const MAX_TOKENS: usize = 128;
+/// A paragraph is read whole for an answer.
+const MAX_READ_TOKENS: usize = 384;
 const MAX_ANSWER_TOKENS: usize = 20;
+const POOLERS: [&str; 2] = ["classifier.dense", "bert.pooler.dense"];
 /// Where `Judge::new` looks for the layers that follow the encoder.
 #[cfg(feature = "cli")]
 pub(super) const HEAD_MODULES: [&str; 3] = ["bert.pooler.", "classifier.", "qa_outputs."];
@@ -59,19 +63,24 @@ pub struct Relation {
     pub conflicts: f32,
 }
 
-struct Dense {
-    weights: Vec<f32>,
-    biases: Vec<f32>,
+/// The first of `modules` that a checkpoint has, if it has that shape.
+fn dense(source: &Source, modules: &[&str], rows: usize, width: usize) -> Result<Option<Dense>> {
+    let checkpoint = Checkpoint::open(source)?;
+    let floats = |suffix: &str, count: usize| -> Result<Option<Vec<f32>>> {
+        let mut names = modules.iter().map(|module| format!("{module}.{suffix}"));
+        let found = names.find_map(|name| checkpoint.find(&name).transpose()).transpose()?;
+        let Some(tensor) = found.filter(|tensor| tensor.elem_count() == count) else {
+            return Ok(None);
+        };
+        Ok(Some(tensor.to_dtype(candle_core::DType::F32)?.flatten_all()?.to_vec1()?))
+    };
+    let found = floats("weight", rows * width)?.zip(floats("bias", rows)?);
+    Ok(found.map(|(weights, biases)| Dense { weights, biases }))
 }
 
-impl Dense {
-    fn apply(&self, input: &[f32]) -> Vec<f32> {
-        self.weights
-            .chunks_exact(input.len())
-            .zip(&self.biases)
-            .map(|(row, bias)| dot(row, input) + bias)
-            .collect()
-    }
+pub(super) fn pooler(source: &Source, width: usize) -> Result<Dense> {
+    dense(source, &POOLERS, width, width)?
+        .ok_or_else(|| Error::damaged(&source.path, "it has no pooling layer"))
 }
 
 pub struct Judge {
@@ -109,24 +118,10 @@ impl Judge {
             ][task as usize];
             Error::model(format!("{} cannot fill this role; give {kind}", source.name))
         };
-        let checkpoint = Checkpoint::open(source)?;
-        let dense = |modules: &[&str], rows: usize| -> Result<Dense> {
-            let floats = |suffix: &str, count: usize| -> Result<Vec<f32>> {
-                let found = modules
-                    .iter()
-                    .find_map(|module| checkpoint.find(&format!("{module}.{suffix}")).transpose());
-                let tensor = found
-                    .transpose()?
-                    .filter(|tensor| tensor.elem_count() == count)
-                    .ok_or_else(unfit)?;
-                Ok(tensor.to_dtype(candle_core::DType::F32)?.flatten_all()?.to_vec1()?)
-            };
-            Ok(Dense {
-                weights: floats("weight", rows * shape.width)?,
-                biases: floats("bias", rows)?,
-            })
+        let dense = |modules: &[&str], rows: usize| {
+            dense(source, modules, rows, shape.width)?.ok_or_else(unfit)
         };
-        let pooler = || dense(&["classifier.dense", "bert.pooler.dense"], shape.width).map(Some);
+        let pooler = || dense(&POOLERS, shape.width).map(Some);
         let classifier = ["classifier.out_proj", "classifier"];
         let (pooler, head, labels) = match task {
             Task::Rank => (pooler()?, dense(&classifier, 1)?, [0; 2]),
@@ -145,7 +140,7 @@ impl Judge {
             ));
         }
         let truncation = TruncationParams {
-            max_length: MAX_TOKENS.min(shape.positions.saturating_sub(2)),
+            max_length: if task == Task::Read { MAX_READ_TOKENS } else { MAX_TOKENS }.min(shape.positions.saturating_sub(2)),
             ..TruncationParams::default()
         };
         tokenizer

@@ -31,7 +31,7 @@ use crate::{
 };
 
 /// Judges run before the first word, where integer products are worth their small error.
-const JUDGE_FORMAT: Format = Format::Q8;
+pub(super) const JUDGE_FORMAT: Format = Format::Q8;
 
 /// The name of the summariser that is no model.
 pub(super) const RULES: &str = "rules";

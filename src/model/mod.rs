@@ -1,5 +1,6 @@
 //! The models: a causal language model, an embedder, a summary model and three small judges.
 
+mod adapted;
 mod bart;
 mod batch;
 mod bundle;
@@ -22,8 +23,10 @@ mod t5;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trained;
 mod weights;
 
+pub use adapted::Adapted;
 pub use batch::{Lane, Question, Said, Want, work_on};
 pub use bundle::read_bundle;
 pub use embedder::Embedder;
@@ -34,8 +37,9 @@ pub use judge::Judge;
 pub use language::{CHUNK, LanguageModel};
 pub use loader::{Loader, Summariser};
 pub use network::Slot;
-pub use roles::Models;
+pub use roles::{Models, loaded};
 pub use text::{Message, Prompt, Voice};
+pub use trained::{Builtin, Dense, Trained};
 
 impl From<candle_core::Error> for crate::Error {
     fn from(cause: candle_core::Error) -> Self {

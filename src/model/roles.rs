@@ -1,17 +1,18 @@
 //! The models of an engine, each loaded when it is first needed.
 
 use super::{Embedder, Judge, LanguageModel, Loader, Summariser, judge::Task};
-use crate::{Config, Result};
+use crate::{Config, Result, understand::Readers};
 
 pub struct Models {
     pub loader: Loader,
     pub language: Option<LanguageModel>,
+    pub readers: Readers,
     embedder: Option<Embedder>,
     summariser: Option<Summariser>,
     judges: [Option<Judge>; 3],
 }
 
-fn loaded<T>(place: &mut Option<T>, load: impl FnOnce() -> Result<T>) -> Result<&mut T> {
+pub fn loaded<T>(place: &mut Option<T>, load: impl FnOnce() -> Result<T>) -> Result<&mut T> {
     match place {
         Some(model) => Ok(model),
         None => Ok(place.insert(load()?)),
@@ -23,6 +24,7 @@ impl Models {
         Self {
             loader,
             language: None,
+            readers: Readers::default(),
             embedder: None,
             summariser: None,
             judges: [None, None, None],
@@ -34,10 +36,17 @@ impl Models {
         Self { language: Some(language), embedder: Some(embedder), ..Self::new(loader) }
     }
 
+    /// The default models, of which a test of reading loads only the small ones.
+    #[cfg(test)]
+    pub fn real() -> Self {
+        Self::new(Loader::new(Config { threads: 1, ..Config::default() }, Default::default()).unwrap())
+    }
+
     pub fn load_all(&mut self) -> Result<()> {
-        let steps: [fn(&mut Self) -> Result<()>; 4] = [
+        let steps: [fn(&mut Self) -> Result<()>; 5] = [
             |models| models.language().map(drop),
             |models| models.embedder().map(drop),
+            |models| models.readers.load(&models.loader),
             |models| models.summariser().map(drop),
             // Fetched and packed now, and opened in the first idle moment.
             |Self { loader, .. }| {
@@ -80,10 +89,10 @@ impl Models {
     }
 
     pub fn embedder(&mut self) -> Result<&mut Embedder> {
-        let Config { endpoints, embedder, .. } = &self.loader.config;
+        let (config, endpoints) = (&self.loader.config, &self.loader.config.endpoints);
         loaded(&mut self.embedder, || match &endpoints.embeddings {
             Some(endpoint) => Embedder::at(self.loader.remote(endpoint)?),
-            None => self.loader.embedder(embedder),
+            None => self.loader.embedder(config.embedder_in_use()),
         })
     }
 

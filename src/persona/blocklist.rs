@@ -11,6 +11,7 @@ use crate::{Result, config::within, files::read_text, text::checked};
 const DEFLECTION: &str = "Let us talk of something else.";
 const MAX_WORDS: usize = 20_000;
 const MAX_TOPICS: usize = 200;
+const MAX_EXCEPTIONS: usize = 1000;
 const MAX_ENTRY_CHARS: usize = 300;
 
 /// What may be neither shown nor remembered. Start from `Blocklist::default()`.
@@ -22,6 +23,8 @@ pub struct Blocklist {
     pub words: Vec<String>,
     /// Subjects, each in a few words, found by meaning.
     pub topics: Vec<String>,
+    /// Phrases and lines that are on no topic, whatever they seem.
+    pub exceptions: Vec<String>,
     /// What the NPC says instead.
     pub deflection: Option<String>,
 }
@@ -31,11 +34,12 @@ pub struct Blocklist {
 pub struct BlockedEntry {
     words: Vec<Spanned<String>>,
     topics: Vec<Spanned<String>>,
+    exceptions: Vec<Spanned<String>>,
     deflection: Option<Spanned<String>>,
 }
 
 impl Blocklist {
-    /// Reads a TOML file with the keys `words`, `topics` and `deflection`.
+    /// Reads a TOML file with the keys `words`, `topics`, `exceptions` and `deflection`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let (file, text) = (path.as_ref().display().to_string(), read_text(path.as_ref())?);
         // The table of a persona can be pasted whole. Its line stays, so that numbers hold.
@@ -56,13 +60,15 @@ impl Blocklist {
     pub(crate) fn extend(&mut self, game: &Self) {
         self.words.extend_from_slice(&game.words);
         self.topics.extend_from_slice(&game.topics);
+        self.exceptions.extend_from_slice(&game.exceptions);
         self.deflection = self.deflection.take().or(game.deflection.clone());
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         within("the number of blocked words", self.words.len(), 0..=MAX_WORDS)?;
         within("the number of blocked topics", self.topics.len(), 0..=MAX_TOPICS)?;
-        for entry in self.words.iter().chain(&self.topics) {
+        within("the number of exceptions", self.exceptions.len(), 0..=MAX_EXCEPTIONS)?;
+        for entry in self.words.iter().chain(&self.topics).chain(&self.exceptions) {
             checked("a blocked word or topic", entry, MAX_ENTRY_CHARS)?;
         }
         self.deflection
@@ -85,6 +91,7 @@ impl Source<'_> {
         Ok(Blocklist {
             words: all("the blocked word", &entry.words, MAX_WORDS)?,
             topics: all("the blocked topic", &entry.topics, MAX_TOPICS)?,
+            exceptions: all("the exception", &entry.exceptions, MAX_EXCEPTIONS)?,
             deflection: self.optional("the deflection", &entry.deflection, MAX_GREETING_CHARS)?,
         })
     }

@@ -24,6 +24,7 @@ pub(crate) use situation::{Report, Situation};
 pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
 
+use crate::text::english::{listed, words};
 use crate::{
     Error, ErrorKind, Result,
     files::{read_up_to, text_of},
@@ -66,6 +67,12 @@ pub struct Persona {
 }
 
 impl Persona {
+    /// A robot may say that it is one.
+    pub(crate) fn is_machine(&self) -> bool {
+        let machines = "ai chatbot bot llm gpt chatgpt npc robot android computer program";
+        words(&self.description).iter().any(|word| listed(machines, word))
+    }
+
     /// Reads a TOML file, a character card, or a bundled persona by its trade (`blacksmith`) or its name (`Brenna`).
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         let path = name_or_path.as_ref();

@@ -15,11 +15,14 @@ use crate::{Error, Result, config::within, store::MAX_NAME_CHARS, text::checked}
 pub const MOST: u64 = 1_000_000_000;
 const MAX_ITEMS: usize = 1000;
 const MAX_ALIASES: usize = 100;
+const MAX_DESCRIPTION_CHARS: usize = 1000;
 /// The cosine from which a new word is taken for an item. `townsfolk bench trade` suggests one.
 const THRESHOLD: f32 = 0.85;
 /// Each outcome that can have lines, and its slots beside `player`, `currency`, `purse` and `wares`.
-const OUTCOMES: [(&str, &str); 19] = [
+const OUTCOMES: [(&str, &str); 21] = [
     ("listed", ""),
+    ("in_stock", "item goods stock"),
+    ("plenty", "item"),
     ("empty", ""),
     ("offered", DEAL),
     ("haggled", DEAL),
@@ -49,6 +52,9 @@ pub struct Item {
     pub name: String,
     /// Other words for it.
     pub aliases: Vec<String>,
+    /// What it is for, which a need such as "something for a snake bite" is matched against.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     /// The price of one.
     pub price: u64,
     /// The lowest haggled price. `None` allows no haggling.
@@ -62,7 +68,7 @@ pub struct Item {
 impl Item {
     /// An item at a firm price that never runs out.
     pub fn new(name: impl Into<String>, price: u64) -> Self {
-        Self { name: name.into(), aliases: Vec::new(), price, floor: None, pays: None, stock: None }
+        Self { name: name.into(), aliases: Vec::new(), description: None, price, floor: None, pays: None, stock: None }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -87,7 +93,8 @@ impl Item {
         within("`pays`", self.pays.unwrap_or(0), 0..=self.floor.unwrap_or(self.price))?;
         within("the stock", self.stock.unwrap_or(0), 0..=MOST)?;
         let aliases = self.aliases.iter().map(|alias| checked("the alias", alias, MAX_NAME_CHARS));
-        Ok(Self { name, aliases: aliases.collect::<Result<_>>()?, ..*self })
+        let description = self.description.as_ref().map(|text| checked("the item's description", text, MAX_DESCRIPTION_CHARS));
+        Ok(Self { name, aliases: aliases.collect::<Result<_>>()?, description: description.transpose()?, ..*self })
     }
 }
 
@@ -135,6 +142,7 @@ struct ItemEntry {
     name: Spanned<String>,
     #[serde(default)]
     aliases: Vec<String>,
+    description: Option<String>,
     price: Spanned<i64>,
     stock: Option<Spanned<i64>>,
     floor: Option<Spanned<i64>>,
@@ -157,6 +165,7 @@ impl Source<'_> {
             let floor = floor?;
             let unchecked = Item {
                 aliases: item.aliases.clone(),
+                description: item.description.clone(),
                 floor,
                 pays: up_to("`pays`", &item.pays, floor.unwrap_or(price as u64))?,
                 stock: up_to("the stock", &item.stock, MOST)?,

@@ -52,6 +52,7 @@ pub struct Ware {
     name: String,
     #[serde(default)]
     aliases: Vec<String>,
+    description: Option<String>,
     price: u64,
     floor: Option<u64>,
     pays: Option<u64>,
@@ -128,7 +129,8 @@ impl Call {
             Self::SetPurse { amount } => nothing(npc.set_purse(amount)),
             Self::SetGoods { goods } => nothing(npc.set_goods(goods)),
             Self::SetItems { items } => nothing(npc.set_items(items.into_iter().map(
-                |Ware { name, aliases, price, floor, pays, stock }| Item {
+                |Ware { name, aliases, description, price, floor, pays, stock }| Item {
+ description,
                     name,
                     aliases,
                     price,

@@ -13,6 +13,7 @@ pub fn reply_json(reply: &Reply) -> Value {
     json!({
         "text": reply.text,
         "recalled": recalled_json(&reply.recalled),
+        "reading": reply.reading,
         "trade": reply.trade,
         "action": reply.action,
         "cues": reply.cues,

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Call;
-use crate::{Blocklist, Config, Device, Endpoints, Error, Quant, Result, Sampling, text::one_line};
+use crate::{Blocklist, Config, Device, Endpoints, Error, Languages, Quant, Result, Sampling, text::one_line};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,6 +18,8 @@ struct Settings {
     ranker: Option<String>,
     reader: Option<String>,
     comparer: Option<String>,
+    languages: Option<Languages>,
+    line_reader: Option<PathBuf>,
     quant: Option<Quant>,
     device: Option<Device>,
     threads: Option<usize>,
@@ -63,6 +65,8 @@ pub fn config(json: &str) -> Result<Config> {
             cost_log: given.cost_log.unwrap_or(endpoints.cost_log),
             ..endpoints
         },
+        languages: given.languages.unwrap_or(usual.languages),
+        line_reader: given.line_reader.or(usual.line_reader),
         quant: given.quant,
         device: given.device.unwrap_or(usual.device),
         threads: given.threads.unwrap_or(usual.threads),

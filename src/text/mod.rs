@@ -2,13 +2,13 @@
 
 mod clean;
 pub mod english;
-mod numbers;
+mod language;
 mod second_person;
 mod sentences;
 mod third_person;
 
 pub use clean::{checked, decode, first_marks, marks, nearest, one_line};
-pub use numbers::leading_number;
+pub use language::Language;
 pub use second_person::second_person;
 pub use sentences::{ends_in_abbreviation, is_finished, is_terminator, is_unspaced, sentences};
 pub use third_person::{retold, rewrite, verb_place};

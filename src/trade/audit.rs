@@ -1,14 +1,16 @@
 //! Whether a sentence of the NPC's agrees with the ledger. In doubt it does not: a sentence
 //! that is wrongly held back costs a little colour, and a wrong price costs the player's trust.
 
-use super::{
-    Refusal, Ruling, Sense,
-    hearing::{Clause, Object, Reader, Term, Thing, Wares, plain_words},
-};
+use super::{Refusal, Ruling, wares::Wares};
 use crate::{
-    Item,
+    Item, Reading, Result,
+    model::Models,
     persona::Shop,
-    text::english::{NEGATIONS, is_grammar, listed, singular},
+    text::{
+        Language,
+        english::{NEGATIONS, is_grammar, listed, singular, words},
+    },
+    understand::{Act, Role, Word, read},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,8 +39,9 @@ const YIELDING: &str = "yes|sure|ok|of course|certainly|very well|deal|i can|i c
 const REFUSING: &str = "sorry|afraid|sold out|out of|unfortunately|however|but|unless|first|if you pay|wait|later|tomorrow|rather|refuse|too late|find it|find them|elsewhere|used up";
 const OTHER_MONEY: &str =
     "gold silver copper dollar credit penny pence shilling crown pound euro cap";
-const HAVING: &str =
-    "have got sell offer stock carry about try recommend suggest take give make forge get need buy";
+/// Phrases of small talk that only a verdict may hold.
+const PROMISING: &str = "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free|throw in|\
+    i will give you|i can give you|have a deal|is a deal";
 
 pub struct Audit {
     stance: Stance,
@@ -50,7 +53,6 @@ pub struct Audit {
     total: Option<f64>,
     quantity: Option<f64>,
     selling: bool,
-    is_short_of_stock: bool,
     missing: String,
     is_trade: bool,
 }
@@ -65,7 +67,6 @@ impl Audit {
             total: None,
             quantity: None,
             selling: false,
-            is_short_of_stock: false,
             missing: String::new(),
             is_trade: false,
         }
@@ -79,11 +80,11 @@ impl Audit {
         let total =
             ruling.trade.total.map(|total| total as f64).filter(|_| stance != Stance::Drops);
         let is_short_of_stock = ruling.trade.reason == Some(Refusal::TooFew);
-        let stock = ruling.item.and_then(|item| shop.items[item].stock);
+        let stock = ruling.items.first().and_then(|&item| shop.items[item].stock);
         let quantity =
             if is_short_of_stock { stock } else { ruling.trade.quantity }.map(|count| count as f64);
         Self {
-            items: ruling.item.into_iter().chain(ruling.choices.iter().copied()).collect(),
+            items: [&ruling.items[..], &ruling.choices].concat(),
             required: if is_short_of_stock {
                 quantity
             } else {
@@ -92,7 +93,6 @@ impl Audit {
             total,
             quantity,
             selling: ruling.trade.selling,
-            is_short_of_stock,
             missing: ruling.missing.clone().unwrap_or_default(),
             is_trade: true,
             ..Self::of_action(stance, shop)
@@ -116,27 +116,41 @@ impl Audit {
         self.stance
     }
 
-    fn read(&self, text: &str) -> (String, Vec<Clause>) {
-        let (wares, words) = (Wares::new(&self.shop.items), plain_words(text, |_| true));
-        let reader =
-            Reader { wares: &wares, currency: &self.shop.currency, npc: "", choosing: false };
-        (format!(" {} ", words.join(" ")), reader.clauses(&words))
-    }
-
-    /// Whether `line` brings up goods or money, so that a reply to it must be checked whole.
-    pub fn is_in_play(&self, line: &str) -> bool {
-        let is_telling = |term: &Term| match term {
-            Term::Word(word) => listed("buy sell price cost pay free stock shop trade gift", word),
-            Term::Ware { .. } | Term::Sum(_) => true,
-            Term::Number(_) => false,
-        };
-        self.read(line).1.iter().flat_map(|clause| &clause.terms).any(is_telling)
+    /// Whether a line brings up goods, money or a favour, so that a reply to it must be checked whole.
+    pub fn is_in_play(&self, reading: &Reading) -> bool {
+        let said = Vec::from_iter(reading.words().map(|word| word.text.to_lowercase()));
+        reading.has(|act| act.is_trade() || matches!(act, Act::Request | Act::Give))
+            || said.contains(&self.shop.currency.to_lowercase())
+            || !Wares::new(&self.shop).scan(&said).is_empty()
     }
 
     /// `lead` is the engine's own part of `sentence`, and `sums` are those that memories hold.
-    pub fn passes(&self, sentence: &str, lead: &str, sums: &[f64]) -> bool {
-        let (_, clauses) = self.read(sentence);
-        let (own, _) = self.read(sentence.strip_prefix(lead).unwrap_or(sentence));
+    pub fn passes(&self, sentence: &str, lead: &str, sums: &[f64], models: &mut Models) -> Result<bool> {
+        let own = words(&sentence.strip_prefix(lead).unwrap_or(sentence).to_lowercase());
+        if !self.has_sound_phrases(&own, lead) || !self.has_sound_terms(&words(&sentence.to_lowercase()), sums) {
+            return Ok(false);
+        }
+        // The line reader also knows a promise of goods in any wording, and goods that the shop lacks.
+        let (reading, wares) = (read(sentence, models)?, Wares::new(&self.shop));
+        let may_hand_over = self.stance == Stance::Agrees || !lead.is_empty();
+        let hands_over = reading.has(|act| matches!(act, Act::Give | Act::Add));
+        let is_strange = |(role, span): (Role, &[Word])| {
+            let is_goods = role == Role::Item || (self.is_trade && role == Role::Thing);
+            is_goods && !Word::lowered(span).iter().any(|word| wares.has_word(word) || self.is_ours(word))
+        };
+        let is_of_goods = |act: Act| self.is_trade || act == Act::Sell;
+        let mut clauses = reading.clauses.iter().filter(|clause| is_of_goods(clause.act));
+        Ok((may_hand_over || !hands_over) && !clauses.any(|clause| clause.spans().any(is_strange)))
+    }
+
+    /// Whether the shop or the player has used `word`.
+    fn is_ours(&self, word: &str) -> bool {
+        let names = self.shop.items.iter().flat_map(Item::names);
+        names.chain([self.shop.currency.as_str(), &self.missing]).any(|name| name.to_lowercase().contains(&singular(word)))
+    }
+
+    fn has_sound_phrases(&self, own: &[String], lead: &str) -> bool {
+        let own = format!(" {} ", own.join(" "));
         let says =
             |phrases: &str| phrases.split('|').any(|phrase| own.contains(&format!(" {phrase} ")));
         let denies = own.split(' ').any(|word| listed(NEGATIONS, word));
@@ -164,102 +178,54 @@ impl Audit {
             }
             Stance::Drops => says(CLOSING) || says("but|i can|i will|how about"),
             Stance::Asks => false,
-            Stance::Chats => says(
-                "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free|throw in|i will give you|i can give you|have a deal|is a deal",
-            ),
-        };
-        let is_ours = |word: &str| {
-            self.shop
-                .items
-                .iter()
-                .flat_map(Item::names)
-                .chain([self.shop.currency.as_str(), &self.missing])
-                .any(|name| name.to_lowercase().contains(word))
+            Stance::Chats => says(PROMISING),
         };
         let pays_otherwise = self.is_trade
-            && own
-                .split(' ')
-                .map(singular)
-                .any(|word| listed(OTHER_MONEY, &word) && !is_ours(&word));
-        !sweetens
-            && !pays_otherwise
-            && !turns
-            && clauses.iter().all(|clause| self.has_sound_terms(clause, sums))
+            && own.split(' ').any(|word| listed(OTHER_MONEY, &singular(word)) && !self.is_ours(word));
+        !sweetens && !pays_otherwise && !turns
     }
 
     /// Whether the first sentence says what the player must hear.
     pub fn is_complete(&self, sentence: &str) -> bool {
-        let (_, clauses) = self.read(sentence);
-        let terms = || clauses.iter().flat_map(|clause| &clause.terms);
-        let states = |wanted: f64| {
-            terms()
-                .any(|term| matches!(term, Term::Sum(said) | Term::Number(said) if *said == wanted))
+        let said = words(&sentence.to_lowercase());
+        self.required.is_none_or(|wanted| numbers(&said).any(|(_, number)| number == wanted))
+    }
+
+    /// Whether each number and each of the shop's items is one that may be named.
+    fn has_sound_terms(&self, said: &[String], sums: &[f64]) -> bool {
+        let word = |at: usize| said.get(at).map_or("", String::as_str);
+        let has = |list: &str| said.iter().any(|word| listed(list, word));
+        let named = Wares::new(&self.shop).scan(said);
+        let price = self.total.map(|total| total / self.quantity.filter(|_| has("each apiece")).unwrap_or(1.0));
+        let is_sound_number = |(end, number): (usize, f64)| {
+            let is_sum = self.shop.currency.to_lowercase().starts_with(&singular(word(end))) && end < said.len();
+            let is_count = named.iter().any(|(place, _)| place.start == end);
+            match self.is_trade {
+                true if is_count => self.quantity == Some(number),
+                true if is_sum => price == Some(number) && !(self.selling && has("cost costs")),
+                true => number == 1.0 || (self.required == Some(number) || price == Some(number)) && (word(end).is_empty() || is_grammar(word(end)) || word(end) == "left"),
+                false if is_sum => sums.contains(&number) && named.is_empty(),
+                false => !(is_count || has("cost costs price")),
+            }
         };
-        self.required.is_none_or(states)
-    }
-
-    fn has_sound_terms(&self, clause: &Clause, sums: &[f64]) -> bool {
-        let word = |at: usize| clause.terms.get(at).map_or("", Term::word);
-        let has = |list: &str| clause.terms.iter().any(|term| listed(list, term.word()));
-        let is_each = has("each apiece");
-        let price = self
-            .total
-            .map(|total| if is_each { total / self.quantity.unwrap_or(1.0) } else { total });
         let is_own_stock = listed("i we", word(0)) && has("have got sell stock carry offer");
-        clause.terms.iter().enumerate().all(|(at, term)| match (term, self.is_trade) {
-            (Term::Sum(sum), true) => price == Some(*sum) && !(self.selling && has("cost costs")),
-            (Term::Number(count), true)
-                if word(at + 1) == "W" || self.is_short_of_stock || is_own_stock =>
-            {
-                self.quantity == Some(*count)
-                    && (!is_own_stock || self.is_short_of_stock || has("sell offer"))
-            }
-            (Term::Number(number), true) => {
-                price == Some(*number)
-                    && (word(at + 1).is_empty() || listed("for each apiece and", word(at + 1)))
-            }
-            (Term::Ware { items, said, .. }, true) => {
-                items.iter().any(|item| self.items.contains(item))
-                    || (items.is_empty() && self.is_missing(said))
-            }
-            (Term::Word(noun), true) => {
-                // "Enjoy your oysters and scotch."
-                let is_added = at > 1
-                    && word(at - 2) == "W"
-                    && listed("and with", word(at - 1))
-                    && !is_grammar(noun)
-                    && word(at + 1).is_empty();
-                let names_goods =
-                    is_added || Sense::is_common_ware(noun) || self.offers_unknown(clause, at);
-
-                !names_goods
-                    || self.is_missing(noun)
-                    || self.shop.currency.to_lowercase().contains(noun.as_str())
-            }
-            (Term::Sum(sum), false) => sums.contains(sum) && !has("W"),
-            (Term::Number(_), false) => !(has("cost costs price") || word(at + 1) == "W"),
-            (Term::Ware { items, .. }, false) => {
-                let is_stocked = items.iter().any(|item| self.shop.items[*item].stock != Some(0));
-                !is_own_stock || is_stocked != has(NEGATIONS)
-            }
-            (Term::Word(noun), false) => {
-                !(is_own_stock
-                    && has("sell stock offer sale")
-                    && !has(NEGATIONS)
-                    && Sense::is_common_ware(noun))
-            }
-        })
+        let is_sound_item = |(place, items): &(std::ops::Range<usize>, Vec<usize>)| match self.is_trade {
+            // "Enjoy your oysters and scotch."
+            true if listed("and with", word(place.end)) && place.end + 2 == said.len() => false,
+            true => items.iter().any(|item| self.items.contains(item)) || self.missing.contains(&singular(word(place.start))),
+            false => !is_own_stock || items.iter().any(|item| self.shop.items[*item].stock != Some(0)) != has(NEGATIONS),
+        };
+        numbers(said).all(is_sound_number) && named.iter().all(is_sound_item)
     }
+}
 
-    fn is_missing(&self, said: &str) -> bool {
-        said.split(' ')
-            .any(|word| self.missing.split(' ').any(|own| singular(own) == singular(word)))
-    }
-
-    /// "I have halberds", where the shop has none.
-    fn offers_unknown(&self, clause: &Clause, at: usize) -> bool {
-        listed(HAVING, clause.terms[at].word())
-            && matches!(&Object::read(&clause.terms[at + 1..]).thing, Thing::Unknown(phrase)
-                if !self.is_missing(phrase) && !phrase.split(' ').any(|word| Sense::is_never_sold(word) || listed("enough care good", word) || self.shop.currency.contains(word)))
-    }
+/// Each number among lower-case words, after the place of the word that follows it.
+fn numbers(said: &[String]) -> impl Iterator<Item = (usize, f64)> {
+    let is_number = |word: &String| !Language::En.phrases().amounts.contains_key(word) && Language::En.number(&[word]).is_some();
+    let runs = said.chunk_by(move |a, b| is_number(a) && is_number(b));
+    let ends = runs.scan(0, |end, run| {
+        *end += run.len();
+        Some((*end, run))
+    });
+    ends.filter(move |(_, run)| is_number(&run[0])).filter_map(|(end, run)| Some((end, Language::En.number(run)?)))
 }

@@ -1,21 +1,21 @@
-//! Shops and actions. The engine reads the player's line and decides; a model only voices that.
+//! Shops and actions. The engine decides from the reading of a line; a model only voices that.
 
 mod actions;
+mod arguments;
 mod audit;
 mod deal;
-mod hearing;
-mod mood;
+mod mentions;
 mod records;
-mod sense;
+mod request;
 #[cfg(test)]
 mod tests;
 mod till;
+mod wares;
 mod wording;
 
 pub use actions::{Action, attempted, warm_up_actions};
 pub use audit::{Audit, Stance};
-pub use deal::{Bargain, Ruling};
-pub use records::{Counter, Intent, Refusal, Trade, Verdict};
-pub use sense::Sense;
+pub use deal::Ruling;
+pub use records::{Counter, Goods, Intent, Refusal, Trade, Verdict};
 pub use till::Till;
-pub use wording::{Names, Wording, goods};
+pub use wording::{Names, Wording, basket, goods};

@@ -9,7 +9,7 @@ use crate::Item;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Intent {
-    /// To hear what is for sale.
+    /// To hear what is for sale, or how many there are of one item.
     Browse,
     /// To hear a price.
     Price,
@@ -69,18 +69,32 @@ pub enum Refusal {
     Vetoed,
 }
 
+/// One item of a basket.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Goods {
+    /// The shop's name for it.
+    pub item: String,
+    /// How many.
+    pub quantity: u64,
+    /// Their share of the price.
+    pub total: u64,
+}
+
 /// One step of a deal. Money and goods move only when `outcome` is [`Verdict::Done`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Trade {
     /// What the player meant.
     pub intent: Intent,
-    /// The shop's name for the item, if it has one.
+    /// The shop's name for the item, if it has one. Of several, it is the first.
     pub item: Option<String>,
     /// How many.
     pub quantity: Option<u64>,
-    /// The price of them all.
+    /// The price of everything in the basket.
     pub total: Option<u64>,
+    /// Each item of an offer or a deal, if only one. Otherwise it is empty.
+    pub basket: Vec<Goods>,
     /// What the engine decided.
     pub outcome: Verdict,
     /// Why, if it refused.

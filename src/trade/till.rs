@@ -1,15 +1,18 @@
-//! A shop in a save: hears a line, decides it, and carries a deal out.
+//! A shop in a save: decides what a line asks, and carries a deal out.
 
 use std::{collections::HashSet, rc::Rc};
 
 use super::{
-    Bargain, Counter, Intent, Refusal, Ruling, Sense, Trade, Verdict,
-    deal::{Holdings, MAX_MONEY},
-    hearing::{find_item, hear, warm_up},
+    Counter, Goods, Intent, Refusal, Ruling, Trade, Verdict,
+    deal::{Bargain, Holdings, MAX_MONEY},
+    mentions::Scene,
+    request::request,
+    wares::Wares,
 };
 use crate::{
-    Deal, Item, Result,
+    Deal, Item, Reading, Result,
     config::within,
+    model::Models,
     persona::{MOST, Shop},
     store::{MAX_NAME_CHARS, Owner, Store},
     text::checked,
@@ -57,13 +60,13 @@ impl Till {
         !self.shop.items.is_empty()
     }
 
-    pub fn warm_up(&self, sense: &mut Sense<'_>) -> Result<()> {
-        if self.is_open() { warm_up(&self.shop, sense) } else { Ok(()) }
+    pub fn warm_up(&self, models: &mut Models) -> Result<()> {
+        Wares::new(&self.shop).warm_up(models)
     }
 
-    /// The verdict on `line`, if it is about trade. Nothing is saved before [`Self::settle`].
-    pub fn rule(&mut self, line: &str, npc: &str, sense: &mut Sense<'_>) -> Result<Option<Ruling>> {
-        let Some(mut ruling) = self.decide(line, npc, sense)? else { return Ok(None) };
+    /// The verdict on a line, if it is about trade. Nothing is saved before [`Self::settle`].
+    pub fn rule(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Ruling>> {
+        let Some(mut ruling) = self.decide(reading, models)? else { return Ok(None) };
         if binds(&ruling.trade)
             && (self.is_forbidden
                 || self.veto.as_mut().is_some_and(|forbids| forbids(&ruling.trade)))
@@ -76,24 +79,21 @@ impl Till {
     }
 
     /// The trade that a veto would be asked about, with the bargain left as it was.
-    pub fn preview(
-        &mut self,
-        line: &str,
-        npc: &str,
-        sense: &mut Sense<'_>,
-    ) -> Result<Option<Trade>> {
+    pub fn preview(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Trade>> {
         let before = self.bargain.clone();
-        let ruling = self.decide(line, npc, sense);
+        let ruling = self.decide(reading, models);
         self.bargain = before;
         Ok(ruling?.map(|ruling| ruling.trade).filter(binds))
     }
 
-    fn decide(&mut self, line: &str, npc: &str, sense: &mut Sense<'_>) -> Result<Option<Ruling>> {
+    fn decide(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Ruling>> {
         if !self.is_open() {
             return Ok(None);
         }
         let Counter { purse, goods, .. } = self.counter()?;
-        let Some(request) = hear(line, npc, &self.shop, &mut self.bargain, sense)? else {
+        let (shop, language) = (&self.shop, reading.language);
+        let scene = Scene { shop, wares: Wares::new(shop), bargain: &self.bargain, language };
+        let Some(request) = request(reading, &scene, models)? else {
             self.bargain.digress();
             return Ok(None);
         };
@@ -105,30 +105,17 @@ impl Till {
         Ok(Some(self.bargain.decide(&request, &self.shop, &player)))
     }
 
-    /// Writes a trade that is done to the save.
-    pub fn settle(&self, trade: &Trade) -> Result<Option<Deal>> {
-        let Trade {
-            outcome: Verdict::Done,
-            item: Some(item),
-            quantity: Some(quantity),
-            total: Some(total),
-            selling,
-            purse,
-            ..
-        } = trade.clone()
-        else {
-            return Ok(None);
+    /// Writes a trade that is done to the save, a row of the ledger for each item.
+    pub fn settle(&self, trade: &Trade) -> Result<Vec<Deal>> {
+        let mut purse = self.store.purse(&self.owner, &self.shop.currency)?;
+        let settle = |Goods { item, quantity, total }: Goods| {
+            purse = if trade.selling { purse + total } else { purse - total };
+            let (currency, selling, time) = (self.shop.currency.clone(), trade.selling, self.store.now());
+            let deal = Deal { item, quantity, total, currency, selling, purse, time };
+            self.store.record_deal(&self.owner, &deal).map(|()| deal)
         };
-        let deal = Deal {
-            item,
-            quantity,
-            total,
-            currency: self.shop.currency.clone(),
-            selling,
-            purse,
-            time: self.store.now(),
-        };
-        self.store.record_deal(&self.owner, &deal).map(|()| Some(deal))
+        let done = trade.basket.iter().filter(|_| trade.outcome == Verdict::Done);
+        self.store.atomically(|| done.cloned().map(settle).collect())
     }
 
     /// Also brings the shop's stock up to date, as another player may have bought from it.
@@ -156,10 +143,10 @@ impl Till {
             for (item, _) in self.store.goods(&self.owner)? {
                 self.store.set_goods(&self.owner, &item, 0)?;
             }
-            let mut totals = std::collections::HashMap::new();
+            let (wares, mut totals) = (Wares::new(&self.shop), std::collections::HashMap::new());
             goods.iter().try_for_each(|(name, count)| {
                 let name = checked("the item's name", name, MAX_NAME_CHARS)?;
-                let name = find_item(&self.shop.items, &name)
+                let name = wares.named(&name)
                     .map_or(&name, |item| &self.shop.items[item].name);
                 let total: &mut u64 = totals.entry(name.to_lowercase()).or_default();
                 *total = total.saturating_add(*count);

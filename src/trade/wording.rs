@@ -1,10 +1,10 @@
 //! A verdict in words: what the model is told, how its reply begins, and what is said if it fails.
 
-use super::{Action, Audit, Intent, Refusal, Ruling, Stance, Trade, Verdict};
+use super::{Action, Audit, Goods, Refusal, Ruling, Stance, Trade, Verdict};
 use crate::{
     Item,
     persona::{Deed, Lines, Shop, enclosed, filled},
-    text::english::{capitalised, plural, series},
+    text::{Language, english::{capitalised, plural, series}},
 };
 
 /// The most items that are named in one breath.
@@ -16,7 +16,6 @@ struct Template {
     direction: &'static str,
     /// Taken in turn, and each holds the decision. With none, the line is said as it is.
     leads: &'static [&'static str],
-    line: &'static str,
 }
 
 const fn template(
@@ -24,44 +23,45 @@ const fn template(
     stance: Stance,
     direction: &'static str,
     leads: &'static [&'static str],
-    line: &'static str,
 ) -> Template {
-    Template { outcome, stance, direction, leads, line }
+    Template { outcome, stance, direction, leads }
 }
 
 #[rustfmt::skip]
-const TRADE: [Template; 19] = [
-    template("listed", Stance::Asks, "", &[], "I have {wares}."),
-    template("empty", Stance::Refuses, "{npc} has nothing left to sell.", &["I have nothing"], "I have nothing left to sell."),
+const TRADE: [Template; 21] = [
+    template("listed", Stance::Asks, "", &[]),
+    template("in_stock", Stance::Asks, "", &[]),
+    template("plenty", Stance::Asks, "", &[]),
+    template("empty", Stance::Refuses, "{npc} has nothing left to sell.", &["I have nothing"]),
     template("offered", Stance::Offers, "{npc} asks {total} {currency} for {goods}, and waits for an answer.",
-        &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"], "That is {total} {currency} for {goods}."),
+        &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"]),
     template("haggled", Stance::Offers, "{npc} comes down to {total} {currency} for {goods}, and waits for an answer.",
-        &["All right, I can do", "You drive a hard bargain, but I will take {total}", "Very well, I will come down to"], "Very well: {total} {currency} for {goods}."),
+        &["All right, I can do", "You drive a hard bargain, but I will take {total}", "Very well, I will come down to"]),
     template("offered_to_buy", Stance::Offers, "{npc} offers to pay {total} {currency} for {goods}, and waits for an answer.",
-        &["For {goods}, I will give you", "I can pay you"], "I will give you {total} {currency} for {goods}."),
+        &["For {goods}, I will give you", "I can pay you"]),
     template("sold", Stance::Agrees, "{npc} takes {total} {currency} and hands over {goods}.",
-        &["Done. Here", "Here you are,", "A pleasure doing"], "Done: {goods} for {total} {currency}."),
+        &["Done. Here", "Here you are,", "A pleasure doing"]),
     template("bought", Stance::Agrees, "{npc} takes {goods} and pays {total} {currency}.",
-        &["Done. Here is your {total}", "A fair trade. Here is your {total}"], "Done. Here is your {total} {currency}."),
-    template("dropped", Stance::Drops, "The deal is off, and {npc} does not mind.", &["Suit yourself", "Another time", "As you wish"], "Suit yourself."),
-    template("confirm", Stance::Asks, "", &[], "Do we have a deal, then: {goods} for {total} {currency}?"),
-    template("which", Stance::Asks, "", &[], "Which do you mean: {wares}?"),
-    template("not_stocked", Stance::Refuses, "{npc} does not sell that, and says so.", &["No, I don't sell", "I don't carry", "Sorry, I don't have"], "I don't sell that."),
-    template("sold_out", Stance::Refuses, "{npc} has no {item} left.", &["Sorry, I'm out of", "No, I have sold my last"], "I have no {item} left."),
-    template("too_few", Stance::Refuses, "{npc} has only {stock} of them.", &["I only have", "Sorry, I have only"], "I have only {stock} of those."),
-    template("bad_quantity", Stance::Refuses, "", &[], "That is no number I can trade in. How many do you really want?"),
-    template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"], "You don't have {total} {currency}."),
-    template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"], "You don't have {goods} to sell."),
-    template("not_wanted", Stance::Refuses, "", &[], "I don't buy that."),
-    template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"], "No. It is {total} {currency} for {goods}."),
-    template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"], "No, I won't make that trade."),
+        &["Done. Here is your {total}", "A fair trade. Here is your {total}"]),
+    template("dropped", Stance::Drops, "The deal is off, and {npc} does not mind.", &["Suit yourself", "Another time", "As you wish"]),
+    template("confirm", Stance::Asks, "", &[]),
+    template("which", Stance::Asks, "", &[]),
+    template("not_stocked", Stance::Refuses, "{npc} does not sell that, and says so.", &["No, I don't sell", "I don't carry", "Sorry, I don't have"]),
+    template("sold_out", Stance::Refuses, "{npc} has no {item} left.", &["Sorry, I'm out of", "No, I have sold my last"]),
+    template("too_few", Stance::Refuses, "{npc} has only {stock} of them.", &["I only have", "Sorry, I have only"]),
+    template("bad_quantity", Stance::Refuses, "", &[]),
+    template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"]),
+    template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"]),
+    template("not_wanted", Stance::Refuses, "", &[]),
+    template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"]),
+    template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"]),
 ];
 
 #[rustfmt::skip]
-const ACTION: [Template; 3] = [
-    template("done", Stance::Agrees, "{npc} agrees, and will {does}.", &["Very well, I", "All right, I"], "Very well."),
-    template("refused", Stance::Refuses, "{npc} refuses to {does}.", &["No, I won't", "No, I can't"], "No, I won't do that."),
-    template("unclear", Stance::Asks, "", &[], "Tell me exactly: what {missing}?"),
+const ACTION: [(Template, &str); 3] = [
+    (template("done", Stance::Agrees, "{npc} agrees, and will {does}.", &["Very well, I", "All right, I"]), "Very well."),
+    (template("refused", Stance::Refuses, "{npc} refuses to {does}.", &["No, I won't", "No, I can't"]), "No, I won't do that."),
+    (template("unclear", Stance::Asks, "", &[]), "Tell me exactly: what {missing}?"),
 ];
 
 pub struct Names<'a> {
@@ -88,13 +88,27 @@ pub fn goods(item: &str, quantity: u64) -> String {
     }
 }
 
+/// "the axe and 2 daggers". Another language's grammar cannot be put on an author's names.
+pub fn basket(trade: &Trade, language: Language) -> String {
+    let first = trade.item.iter().map(|item| (item, trade.quantity.unwrap_or(1)));
+    let all = trade.basket.iter().map(|Goods { item, quantity, .. }| (item, *quantity));
+    let worded = |(item, quantity): (&String, u64)| match language {
+        Language::En => goods(item, quantity),
+        _ => format!("{quantity} × {item}"),
+    };
+    let parts = all.chain(first.filter(|_| trade.basket.is_empty())).map(worded);
+    series(&Vec::from_iter(parts), &language.phrases().and)
+}
+
 fn outcome(ruling: &Ruling) -> &'static str {
-    let Trade { intent, outcome, reason, selling, .. } = ruling.trade;
+    let Trade { quantity, outcome, reason, selling, .. } = ruling.trade;
     match (outcome, reason) {
+        (Verdict::Listed, _) if quantity.is_some() => "in_stock",
+        (Verdict::Listed, _) if !ruling.items.is_empty() => "plenty",
         (Verdict::Listed, _) if ruling.choices.is_empty() => "empty",
         (Verdict::Listed, _) => "listed",
         (Verdict::Offered, _) if selling => "offered_to_buy",
-        (Verdict::Offered, _) if intent == Intent::Haggle => "haggled",
+        (Verdict::Offered, _) if ruling.is_lowered => "haggled",
         (Verdict::Offered, _) => "offered",
         (Verdict::Done, _) if selling => "bought",
         (Verdict::Done, _) => "sold",
@@ -113,7 +127,7 @@ fn outcome(ruling: &Ruling) -> &'static str {
     }
 }
 
-fn wares(ruling: &Ruling, shop: &Shop) -> String {
+fn wares(ruling: &Ruling, shop: &Shop, language: Language) -> String {
     let in_stock =
         || (0..shop.items.len()).filter(|&item| shop.items[item].stock != Some(0)).collect();
     let items: Vec<usize> =
@@ -121,37 +135,59 @@ fn wares(ruling: &Ruling, shop: &Shop) -> String {
     let is_asking = ruling.trade.outcome == Verdict::Unclear;
     let name = |&item: &usize| {
         let name = &shop.items[item].name;
-        if is_asking { goods(name, 1) } else { name.clone() }
+        if is_asking && language == Language::En { goods(name, 1) } else { name.clone() }
     };
     let mut names: Vec<String> = items.iter().take(LISTED).map(name).collect();
-    names.extend((items.len() > LISTED).then(|| if is_asking { "another" } else { "more" }.into()));
-    series(&names, if is_asking { "or" } else { "and" })
+    let rest = if language != Language::En { "…" } else if is_asking { "another" } else { "more" };
+    names.extend((items.len() > LISTED).then(|| rest.into()));
+    series(&names, if is_asking { &language.phrases().or } else { &language.phrases().and })
 }
 
 impl Wording {
     /// `turn` picks among lines and leads, so that they vary.
-    pub fn of_trade(ruling: &Ruling, shop: &Shop, names: &Names<'_>, turn: usize) -> Self {
+    pub fn of_trade(ruling: &Ruling, shop: &Shop, names: &Names<'_>, turn: usize, language: Language) -> Self {
         let template = TRADE
             .iter()
             .find(|template| template.outcome == outcome(ruling))
             .unwrap_or(&TRADE[TRADE.len() - 1]);
-        let item: Option<&Item> = ruling.item.map(|item| &shop.items[item]);
+        let item: Option<&Item> = ruling.items.first().map(|&item| &shop.items[item]);
         let (quantity, total) =
             (ruling.trade.quantity.unwrap_or(1), ruling.trade.total.unwrap_or(0));
         let name = item.map_or("", |item| &item.name);
         let value = |slot: &str| match slot {
             "item" => name.into(),
-            "goods" => goods(name, quantity),
+            "goods" if template.outcome == "in_stock" && quantity == 1 => format!("1 {name}"),
+            "goods" => basket(&ruling.trade, language),
             "quantity" => quantity.to_string(),
             "total" => total.to_string(),
             "price" => format!("{:.2}", total as f64 / quantity as f64).replace(".00", ""),
             "stock" => item.and_then(|item| item.stock).unwrap_or(0).to_string(),
             "purse" => ruling.trade.purse.to_string(),
             "currency" => shop.currency.clone(),
-            _ => wares(ruling, shop),
+            _ => wares(ruling, shop, language),
         };
         let audit = Audit::of_trade(template.stance, ruling, shop);
-        template.worded((&shop.lines, shop.voiced), names, turn, value, audit)
+        // An author's lines are in one language, and those for one item would hide the rest of a basket.
+        let is_basket = ruling.trade.basket.len() > 1;
+        let mut lines = shop.lines.clone();
+        lines.retain(|_, lines| {
+            let is_of_one = |line: &String| ["{item}", "{quantity}", "{price}"].iter().any(|slot| line.contains(slot));
+            language == Language::En && !(is_basket && lines.iter().any(is_of_one))
+        });
+        let mut wording = template.worded(language.line(template.outcome), (&lines, shop.voiced), names, turn, value, audit);
+        let remark = match (&ruling.missing, ruling.trade.outcome) {
+            (Some(missing), Verdict::Offered) => Some(filled(language.line("lacking"), |_| missing.clone())),
+            (Some(_), _) if !ruling.choices.is_empty() && !ruling.trade.selling => {
+                Some(filled(language.line("listed"), |_| wares(ruling, shop, language)))
+            }
+            _ => None,
+        };
+        // The player must hear all of these, which a small model would not see to.
+        if remark.is_some() || is_basket || language != Language::En {
+            wording.leads.clear();
+        }
+        wording.line.extend(remark.map(|remark| format!(" {remark}")));
+        wording
     }
 
     pub fn of_action(
@@ -161,7 +197,7 @@ impl Wording {
         names: &Names<'_>,
         turn: usize,
     ) -> Self {
-        let template = &ACTION[match action.outcome {
+        let (template, line) = &ACTION[match action.outcome {
             Verdict::Done => 0,
             Verdict::Refused => 1,
             _ => 2,
@@ -182,6 +218,7 @@ impl Wording {
             _ => missing.clone(),
         };
         template.worded(
+            line,
             (&deed.lines, deed.voiced),
             names,
             turn,
@@ -194,6 +231,7 @@ impl Wording {
 impl Template {
     fn worded(
         &self,
+        line: &str,
         (lines, voiced): (&Lines, bool),
         names: &Names<'_>,
         turn: usize,
@@ -210,7 +248,7 @@ impl Template {
             })
         };
         let authored = lines.get(self.outcome).map(|lines| lines[turn % lines.len()].as_str());
-        let line = authored.unwrap_or(self.line);
+        let line = authored.unwrap_or(line);
         let speech: String = line.split('*').step_by(2).collect();
         let mut leads: Vec<String> = self
             .leads

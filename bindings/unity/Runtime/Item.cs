@@ -9,6 +9,9 @@ namespace Townsfolk
         public string[] Aliases;
         public long Price;
 
+        /// <summary>What it is for, which a player's need is matched against.</summary>
+        public string Description;
+
         /// <summary>The lowest haggled price. Null allows no haggling.</summary>
         public long? Floor;
 
@@ -22,6 +25,7 @@ namespace Townsfolk
         {
             ["name"] = Name,
             ["aliases"] = Aliases ?? new string[0],
+            ["description"] = Description,
             ["price"] = Price,
             ["floor"] = Floor,
             ["pays"] = Pays,

@@ -1,6 +1,5 @@
 //! Makes one sentence of a question and its bare answer: "Where are you from?" "Harrowgate."
 
-use super::clauses::starts_with;
 use crate::text::english::{
     AUXILIARIES, DETERMINERS, MODALS, PREPOSITIONS, QUESTION_WORDS, VERBS, is_capitalised,
     is_grammar, is_past, is_word, listed, listed_in, number, past, third_person,
@@ -58,7 +57,7 @@ pub fn joined_up(
     }
     let (question, mut answer) = (turned(question), answer.to_vec());
     let word = |at: usize| question.get(at).map_or("", String::as_str);
-    let asks = |phrase: &str| starts_with(&question, phrase).is_some();
+    let asks = |phrase: &str| phrase.split(' ').enumerate().all(|(at, own)| listed(own, word(at)));
     let is_name = answer.len() <= 3
         && !is_grammar(&answer[0])
         && number(&answer[0]).is_none()

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{banter::is_sentence, clauses::Clause};
+use crate::understand::Act;
 use crate::text::{
     english::{
         FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
@@ -28,7 +28,7 @@ pub struct Excerpt {
     talkers: Vec<String>,
 }
 
-pub fn has_third_person(tokens: &[String]) -> bool {
+fn has_third_person(tokens: &[String]) -> bool {
     tokens.iter().any(|word| listed(THIRD_PERSON, word) || listed(POINTING, word))
 }
 
@@ -45,15 +45,15 @@ impl Thread {
         self.overheard = Some(format!("{speaker}: {}?", rewrite(question, speaker, listener)));
     }
 
-    pub fn follow(&mut self, speaker: &str, listener: &str, said: &Clause) -> Excerpt {
-        let clause = rewrite(&said.tokens, speaker, listener);
-        let line = format!("{speaker}: {clause}{}", if said.is_question { '?' } else { '.' });
-        let question = self.overheard.take().filter(|_| !is_sentence(&said.tokens));
+    pub fn follow(&mut self, [speaker, listener]: [&str; 2], said: &[String], act: Act) -> Excerpt {
+        let clause = rewrite(said, speaker, listener);
+        let line = format!("{speaker}: {clause}{}", if act.is_question() { '?' } else { '.' });
+        let question = self.overheard.take().filter(|_| act == Act::Answer);
         let lines = self.recent.iter().chain(&question).chain([&line]);
         let text = Vec::from_iter(lines.map(String::as_str)).join("\n");
-        self.recent.extend((said.tokens.len() <= MAX_TOKENS).then_some(line));
+        self.recent.extend((said.len() <= MAX_TOKENS).then_some(line));
         self.recent.drain(..self.recent.len().saturating_sub(REACH));
-        let talkers = if is_sentence(&said.tokens) {
+        let talkers = if act != Act::Answer {
             vec![speaker.into(), listener.into()]
         } else {
             Vec::new()

@@ -1,27 +1,23 @@
-//! From the lines of a talk to single, self-contained facts. All of it is pure.
+//! From the lines of a talk and their readings to single, self-contained facts. All of it is pure.
 //!
-//! Small models copy a transcript when asked to summarise it, and lose lines when allowed to
-//! skip them. So rules pick the statements, and a model is given one at a time. Its sentence
-//! is kept only if it says what the statement said. Otherwise the rules' wording stands, if they had one.
+//! Small models copy a transcript when asked to summarise it, and lose lines when allowed to skip
+//! them. So the reader picks the statements, and a model is given only those that cannot stand
+//! alone. Its sentence is kept only if it says what the statement said.
 
 mod answers;
-mod antecedents;
-mod banter;
 mod check;
-mod clauses;
 mod excerpt;
-mod forms;
-mod introduction;
 mod pick;
-mod rating;
+mod references;
 #[cfg(test)]
 mod tests;
 
-pub use clauses::starts_with;
-pub use introduction::introduced_name;
 pub use pick::{People, Statement, statements};
 
-use crate::text::english::{capitalised, is_capitalised, listed, number, words};
+use crate::{
+    text::english::{capitalised, is_capitalised, listed, number, words},
+    understand::Weight,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fact {
@@ -31,7 +27,7 @@ pub struct Fact {
 
 impl Statement {
     /// Whether its draft holds a number, or a name other than those of the two who talk.
-    pub fn is_exact(&self) -> bool {
+    fn is_exact(&self) -> bool {
         let talkers = format!("{} {}", self.speaker, self.listener);
         words(self.draft.as_deref().unwrap_or_default()).iter().skip(1).any(|word| {
             (is_capitalised(word) && !listed(&talkers, word))
@@ -55,6 +51,11 @@ impl Statement {
         } else {
             format!("{text}.")
         };
-        Some(Fact { rating: rating::rate(&text, is_hearsay), text: capitalised(&text) })
+        let base = match self.weight {
+            Weight::Minor => 3,
+            Weight::Ordinary => 5,
+            Weight::Major => 7,
+        };
+        Some(Fact { rating: base + u8::from(self.is_exact()) - u8::from(is_hearsay), text: capitalised(&text) })
     }
 }

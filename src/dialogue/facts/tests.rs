@@ -2,18 +2,31 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::Value;
 
 use super::*;
-use crate::store::{Line, Side};
+use crate::{model::Models, store::{Line, Side}, understand::read};
 
 const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };
 
-fn said(lines: &[&str]) -> Vec<Statement> {
-    statements(
-        &lines.iter().map(|text| Line::new(Side::Player, "Rowan", text)).collect::<Vec<_>>(),
-        &PEOPLE,
-    )
+thread_local!(static MODELS: std::cell::RefCell<Models> = Models::real().into());
+
+fn reading(line: &str) -> crate::Reading {
+    MODELS.with_borrow_mut(|models| read(line, models).unwrap())
 }
 
-fn by_rules(statements: &[Statement]) -> Vec<String> {
+fn picked(lines: &[Line]) -> Vec<Statement> {
+    statements(lines, &Vec::from_iter(lines.iter().map(|line| reading(&line.text))), &PEOPLE)
+}
+
+fn said(lines: &[&str]) -> Vec<Statement> {
+    picked(&Vec::from_iter(lines.iter().map(|text| Line::new(Side::Player, "Rowan", text))))
+}
+
+fn introduced_name(line: &str, asked: &str) -> Option<String> {
+    let mut player = crate::dialogue::acquaintance::Acquaintance::default();
+    player.hear(&reading(line).after(&reading(asked)));
+    player.name().map(Into::into)
+}
+
+fn drafts(statements: &[Statement]) -> Vec<String> {
     statements.iter().filter_map(|statement| statement.fact(None)).map(|fact| fact.text).collect()
 }
 
@@ -25,7 +38,7 @@ fn statements_become_facts_and_chatter_leaves_nothing() {
         let list = |key: &str| -> Vec<&str> {
             case[key].as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect()
         };
-        let facts = by_rules(&said(&list("lines")));
+        let facts = drafts(&said(&list("lines")));
         if facts != list("facts") {
             wrong.push(format!("{line}\n  gave {facts:?}"));
         }
@@ -68,16 +81,16 @@ fn a_bare_answer_is_joined_to_its_question() {
     ] {
         let lines =
             [Line::new(Side::Npc, "Brenna", question), Line::new(Side::Player, "Rowan", answer)];
-        assert_eq!(by_rules(&statements(&lines, &PEOPLE)), [fact]);
+        assert_eq!(drafts(&picked(&lines)), [fact]);
     }
 }
 
 #[test]
 fn the_npcs_words_count_only_where_an_author_wrote_them() {
     let line = Line::new(Side::Npc, "Brenna", "The mine is flooded. I'll mend your sword by dusk.");
-    assert!(statements(std::slice::from_ref(&line), &PEOPLE).is_empty());
+    assert!(picked(std::slice::from_ref(&line)).is_empty());
     assert_eq!(
-        by_rules(&statements(&[Line { authored: true, ..line }], &PEOPLE)),
+        drafts(&picked(&[Line { authored: true, ..line }])),
         ["The mine is flooded.", "Brenna will mend Rowan's sword by dusk."]
     );
 }
@@ -87,7 +100,7 @@ fn a_pronoun_can_point_to_the_other_speakers_words() {
     let lines = [(Side::Player, "My sword is bent."), (Side::Npc, "I'll have it ready by dawn.")]
         .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
     assert_eq!(
-        by_rules(&statements(&lines, &PEOPLE))[1],
+        drafts(&picked(&lines))[1],
         "Brenna will have Rowan's sword ready by dawn."
     );
 }
@@ -156,7 +169,7 @@ fn a_models_words_change_no_fact() {
         (Side::Player, "She vanished in Karth."),
     ];
     assert_eq!(
-        by_rules(&statements(&lines.map(|(side, text)| Line::new(side, "", text)), &PEOPLE))[1],
+        drafts(&picked(&lines.map(|(side, text)| Line::new(side, "", text))))[1],
         "Rowan's sister vanished in Karth."
     );
 }

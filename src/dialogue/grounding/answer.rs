@@ -1,19 +1,26 @@
 //! Finds the memory that answers a question.
 
 use super::{
-    RELEVANT, distinct,
+    Evidence, Needed, RELEVANT, distinct,
     evidence::{Bearing, weigh},
-    question::{Question, Wanted},
+    passage::{self, is_passage},
+    question::Question,
+    with_subject,
 };
-use crate::dialogue::{Answer, Mind, plan::Plan, prompts};
 use crate::{
-    Memory, MemoryId, Origin, Recalled, Result,
+    Memory, MemoryId, Origin, Reading, Recalled, Result,
+    dialogue::{
+        Mind,
+        decide::{Decided, Decision},
+        prompts,
+    },
     memory::{is_claim, without_source},
     model::Models,
     text::{
-        english::{NEGATIONS, capitalised, listed, listed_in, tokens},
+        english::{capitalised, listed_in},
         sentences,
     },
+    understand::Wanted,
 };
 
 /// Memories that the ranker reads, and how many of its best are weighed as answers.
@@ -29,26 +36,39 @@ const BEHIND: f32 = 3.5;
 const FOREMOST: f32 = 1.0;
 /// The cosine from which the best memory for the subjects alone is weighed in any case.
 const CLOSE: f32 = 0.4;
+/// How many passages are read, each of which takes as long as several short memories.
+const PASSAGES: usize = 2;
 /// An answer this sure ends the search.
 const SURE: f32 = 13.0;
 
+/// An answer or a correction, or else any memory that touches on the question.
+type Finding = std::result::Result<Decision, Option<Memory>>;
+
 impl Mind {
-    /// Where no memory answers the question, leaves `answer` empty and returns one that touches on it.
-    pub(super) fn plan_answer(
-        &mut self,
-        question: &Question,
-        line: &str,
-        plan: &mut Plan,
-        models: &mut Models,
-    ) -> Result<Option<Memory>> {
+    pub(super) fn decide_answer(&mut self, question: &Question, reading: &Reading, models: &mut Models) -> Result<Decided> {
+        let subject = self.subject(reading, models)?;
+        let (decision, recalled) = self.look_up(question, subject.as_ref(), models)?;
+        // "Is it sharp?" calls for a word of the NPC's own.
+        let is_own_call = question.wanted == Wanted::YesOrNo && self.till.is_open()
+            && (question.points_back && self.till.bargain.offer.is_some() || self.small_talk_audit().is_in_play(reading));
+        let is_about_npc = question.is_about_npc && !question.is_about_player;
+        let decision = match decision {
+            Err(_) if is_own_call => Decision::Talk(Vec::new()),
+            Err(related) => self.admission(&question.query, is_about_npc, related, models)?,
+            Ok(decision) => decision,
+        };
+        Ok(Decided { decision, recalled })
+    }
+
+    fn look_up(&mut self, question: &Question, subject: Option<&Reading>, models: &mut Models) -> Result<(Finding, Vec<Recalled>)> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
-        let query = self.with_subject(line, &question.query);
+        let query = with_subject(subject, &question.query);
         let weights = crate::Weights { context: 0.0, ..weights };
         // A name that is in half of all memories draws recall to itself, so the subjects are also sought alone.
         let mut candidates = contenders(self.memories.search(
             models,
             &question.subjects.join(" "),
-            BY_SUBJECT * top.min(1),
+            BY_SUBJECT * top.min(question.subjects.len()).min(1),
             weights,
         )?);
         let is_close = candidates.first().is_some_and(|found| found.similarity >= CLOSE);
@@ -66,13 +86,14 @@ impl Mind {
         let texts: Vec<String> = candidates
             .iter()
             .map(|found| {
-                prompts::fact(
-                    &Memory { text: without_source(&found.memory.text), ..found.memory.clone() },
-                    npc,
-                )
+                let text = match &found.memory {
+                    memory if is_passage(memory) => passage::excerpt(question, &memory.text),
+                    memory => without_source(&memory.text),
+                };
+                prompts::fact(&Memory { text, ..found.memory.clone() }, npc)
             })
             .collect();
-        let asked = self.with_subject(line, &question.text);
+        let asked = with_subject(subject, &question.text);
         let scores = match models.ranker()? {
             Some(ranker) => {
                 ranker.rank(&asked, &texts.iter().map(String::as_str).collect::<Vec<&str>>())?
@@ -88,8 +109,21 @@ impl Mind {
         order.retain(|at| scores[*at] >= IRRELEVANT.max(best - BEHIND));
 
         order.truncate(top.max(WEIGHED));
+        let stored = |order: &[usize]| {
+            let found = order.iter().map(|&at| candidates[at].clone());
+            distinct(found.filter(|found| found.memory.id != MemoryId(0)).collect(), top)
+        };
+        for &at in order.iter().take_while(|&&at| is_passage(&candidates[at].memory)).take(PASSAGES) {
+            if let Some(evidence) = passage::answer(question, &candidates[at].memory, models)? {
+                order.sort_by_key(|other| *other != at);
+                return Ok((Ok(Decision::Answer(evidence)), stored(&order)));
+            }
+        }
         let mut weighed: Vec<usize> = order.iter().copied().take(WEIGHED).collect();
         weighed.extend((is_close && !weighed.contains(&0)).then_some(0));
+        // A question with no subject of its own can lean only on the line before.
+        let is_blank = question.subjects.is_empty() && subject.is_none();
+        weighed.retain(|&at| !is_blank && !is_passage(&candidates[at].memory));
         let mut found: Vec<(usize, Bearing)> = Vec::new();
         for at in weighed {
             let bearing = weigh(
@@ -119,53 +153,27 @@ impl Mind {
         found.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         order.extend(found.first().map(|(at, _)| *at).filter(|at| !order.contains(at)));
         order.sort_by_key(|at| found.first().is_none_or(|(chosen, _)| chosen != at));
-        let stored = order
-            .iter()
-            .map(|&at| candidates[at].clone())
-            .filter(|found| found.memory.id != MemoryId(0));
-        plan.reply.recalled = distinct(stored.collect(), top);
-        match found.into_iter().next().map(|(at, bearing)| (candidates[at].memory.clone(), bearing))
-        {
-            Some((memory, Bearing::Touches)) => return Ok(Some(memory)),
+        let recalled = stored(&order);
+        let finding = match found.into_iter().next().map(|(at, bearing)| (candidates[at].memory.clone(), bearing)) {
             Some((memory, Bearing::Answers(_, answer))) => {
-                // The model mixes up "me" and "you", so the one that cannot be meant is not drawn.
-                let fact = prompts::fact(&memory, npc).to_lowercase();
-                plan.suppressed =
-                    match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
-                        [false, true] if question.wanted != Wanted::YesOrNo => "me my My mine I",
-                        [false, true] => "me my My mine",
-                        [true, false] => "your Your yours",
-                        _ => "",
-                    }
-                    .into();
-                if question.wanted != Wanted::YesOrNo
-                    && !tokens(&fact).iter().any(|word| listed(NEGATIONS, word))
-                {
-                    plan.suppressed += prompts::DOUBTING;
-                }
-                plan.ending = Some((prompts::recited(&memory.text, npc, player), answer))
-                    .filter(|(_, answer)| !answer.is_empty());
-                // With these the model goes on to embroider.
-                plan.suppressed.extend(
-                    [" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)),
-                );
-                plan.screen.keeps_to_notes = true;
-                plan.reply.answer = Some(Answer::Known);
-                if question.wanted == Wanted::YesOrNo {
-                    (plan.screen.holds, plan.screen.evidence) =
-                        (true, Some(without_source(&memory.text)));
-                }
-                let others =
-                    plan.reply.recalled.iter().map(|found| &found.memory).filter(|other| {
-                        other.id != memory.id && question.wanted == Wanted::Anything
-                    });
-                plan.notes = others.take(2).chain([&memory]).cloned().collect();
-                plan.line = Some((prompts::recited(&memory.text, npc, player), Vec::new()));
+                let others = recalled.iter().map(|found| &found.memory);
+                let others = others.filter(|other| other.id != memory.id && question.wanted == Wanted::Anything);
+                let others = others.take(2).cloned().collect();
+                Ok(Decision::Answer(Evidence { memory, answer: Needed::AnyOf(answer), wanted: question.wanted, others }))
             }
-            Some((memory, _)) => self.plan_correction(memory, plan),
-            None => {}
-        }
-        Ok(None)
+            Some((memory, Bearing::Contradicts)) => Ok(Decision::Correct(memory)),
+            found => Err(found.map(|(memory, _)| memory)),
+        };
+        Ok((finding, recalled))
+    }
+
+    fn description(&self) -> impl Iterator<Item = (String, Origin)> {
+        let all = sentences(&self.persona.description).into_iter();
+        all.map(|sentence| (prompts::described(sentence, &self.persona.name), Origin::Persona))
+    }
+
+    pub(super) fn described_near(&self, query: &str, models: &mut Models) -> Result<Vec<Recalled>> {
+        near(query, &Vec::from_iter(self.description()), models)
     }
 
     /// What the NPC knows that is no memory yet: its description, and what it was told in this talk.
@@ -176,18 +184,13 @@ impl Mind {
         rival: f32,
         models: &mut Models,
     ) -> Result<Vec<Recalled>> {
-        let described = sentences(&self.persona.description)
-            .into_iter()
-            .map(|sentence| (prompts::described(sentence, &self.persona.name), Origin::Persona));
         let name = self.player.name().map(|name| format!("The visitor's name is {name}."));
         let heard = self
-            .talk
-            .heard
-            .iter()
-            .cloned()
+            .heard(models)?
+            .into_iter()
             .chain(name.filter(|_| question.subjects == ["name"]))
             .map(|text| (text, Origin::Talk));
-        let mut texts: Vec<(String, Origin)> = described.chain(heard).collect();
+        let mut texts: Vec<(String, Origin)> = self.description().chain(heard).collect();
         let currency = &self.till.shop.currency;
         if self.till.is_open()
             && question.wanted == Wanted::Number
@@ -203,6 +206,21 @@ impl Mind {
                 Origin::Added,
             ));
         }
+        let mut found = near(query, &texts, models)?;
+        found.retain(|found| found.similarity + FAR_BEHIND >= rival);
+        Ok(found)
+    }
+}
+
+/// The ranker is most of the wait, and need not read what is far behind the best.
+fn contenders(mut recalled: Vec<Recalled>) -> Vec<Recalled> {
+    let least = recalled.first().map_or(0.0, |best| best.score - FAR_BEHIND);
+    recalled.retain(|found| found.score >= least);
+    recalled
+}
+
+/// The few of `texts` that are most like `query`, as if they were memories.
+fn near(query: &str, texts: &[(String, Origin)], models: &mut Models) -> Result<Vec<Recalled>> {
         let cosines = models
             .embedder()?
             .cosines(query, &texts.iter().map(|(text, _)| text.as_str()).collect::<Vec<&str>>())?;
@@ -220,14 +238,5 @@ impl Mind {
             .collect();
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
         found.truncate(WEIGHED);
-        found.retain(|found| found.similarity + FAR_BEHIND >= rival);
-        Ok(found)
-    }
-}
-
-/// The ranker is most of the wait, and need not read what is far behind the best.
-fn contenders(mut recalled: Vec<Recalled>) -> Vec<Recalled> {
-    let least = recalled.first().map_or(0.0, |best| best.score - FAR_BEHIND);
-    recalled.retain(|found| found.score >= least);
-    recalled
+    Ok(found)
 }

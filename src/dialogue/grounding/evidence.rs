@@ -1,11 +1,12 @@
 //! Whether one memory answers a question, or shows its premise to be false.
 
-use super::question::{Question, Wanted};
+use super::question::Question;
 use crate::{
     Result,
     memory::{Gist, canonical, is_reversed},
     model::Models,
     text::english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, number, words},
+    understand::Wanted,
 };
 
 /// `townsfolk bench memory` set all of these. First the cosine from which two words count as

@@ -1,136 +1,123 @@
-//! Plans a reply from memory. A small model that is told to admit ignorance invents anyway, so
-//! the engine judges whether memory holds the answer, and starts the reply accordingly.
+//! Decides a reply from memory. A small model that is told to admit ignorance invents anyway, so
+//! the engine judges whether memory holds the answer.
 
 mod answer;
 mod evidence;
+mod open;
+mod passage;
 mod question;
 
-use question::{Question, Wanted};
+use question::Question;
 
-use super::{Answer, Mind, lead, notes, plan::Plan, prompts};
+use super::{
+    Mind,
+    decide::{Decided, Decision},
+    notes,
+};
 use crate::{
-    Config, Memory, Origin, Recalled, Result,
-    memory::{Gist, is_follow_up, without_source},
+    Memory, Origin, Reading, Recalled, Result,
+    memory::{Gist, without_source},
     model::Models,
     text::{
-        english::{has_rival, is_capitalised, is_fellow, listed, tokens, words},
-        retold, rewrite, sentences,
+        english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, tokens, words},
+        retold, rewrite,
     },
+    understand::{Act, Role, Wanted, Word, read},
 };
 
 /// The cosine below which a memory has nothing to do with a remark, whatever its rating.
 const RELEVANT: f32 = 0.25;
-/// The most memories that keys call up in a turn.
-const KEYED: usize = 2;
+const PLAYER_MEMORIES: usize = 3;
+/// How many lines back a follow-up looks for its subject.
+const FOLLOWED: usize = 4;
+
+/// The memory that answers a question.
+pub struct Evidence {
+    pub memory: Memory,
+    /// What the reply must hold, or the memory is added to it.
+    pub answer: Needed,
+    pub wanted: Wanted,
+    /// Memories that tell more.
+    pub others: Vec<Memory>,
+}
+
+#[derive(Clone)]
+pub enum Needed {
+    /// A number, or any of these stems. With none, nothing is needed.
+    AnyOf(Vec<String>),
+    /// These very words.
+    Phrase(String),
+}
+
+/// Whether a line leans on an earlier one for its subject, as "and her?" and "why?" do.
+fn is_follow_up(reading: &Reading) -> bool {
+    let core = Vec::from_iter(reading.clauses.iter().flat_map(|clause| clause.core()));
+    let matter = words(&Word::joined(&core)).iter().filter(|word| !is_grammar(word)).count();
+    let points_back = core.iter().any(|word| word.role == Role::Pronoun);
+    let wants_more = reading.has(|act| matches!(act, Act::Ask(_) | Act::Social | Act::Answer));
+    (points_back && matter <= 2) || (wants_more && matter == 0 && core.len() <= 2)
+        || (reading.has(|act| act == Act::Social) && !core.iter().any(|word| listed("you your", &word.text)) && core.len() <= 3)
+}
 
 impl Mind {
-    pub(super) fn plan_from_memory(&mut self, line: &str, models: &mut Models) -> Result<Plan> {
-        let mut plan = Plan::default();
+    pub(super) fn decide_from_memory(&mut self, reading: &Reading, models: &mut Models) -> Result<Decided> {
+        let question = Question::find(reading, &self.persona.name, self.player.subject());
+        let open = reading.clauses.iter().rev().map(|clause| clause.act).find(|act| act.is_question() && *act != Act::Social);
         // Asked to voice these, a small model answers from older memories.
-        if let Some(answer) = self.persona.situation.answer(line) {
-            (plan.reply.answer, plan.reply.scripted) = (Some(Answer::Known), true);
-            return Ok(Plan { line: Some((answer, Vec::new())), ..plan });
+        if let Some(answer) = open.and_then(|act| self.persona.situation.answer(act)) {
+            return Ok(Decision::Recite(answer).into());
         }
-        let puzzled = lead::for_line(line, &self.persona);
-        let audit = self.small_talk_audit();
-        let is_about_goods = audit.as_ref().is_some_and(|audit| audit.is_in_play(line));
-        let is_dealing = self.till.bargain.offer.is_some();
-        (plan.screen.holds, plan.screen.audit) = (is_about_goods || is_dealing, audit);
-        let introduction = lead::introduction(line, &self.persona);
-        let reminders = notes::reminders(line, &self.talk);
-        match Question::find(line, &self.persona.name, self.player.subject()) {
-            _ if !puzzled.is_empty() => {
-                (plan.leads, plan.screen.limit) = (vec![puzzled.into()], Some(1))
+        if reading.has(|act| act == Act::Meta) && !self.persona.is_machine() {
+            return Ok(Decision::StayInWorld.into());
+        }
+        let decided = match (open, question) {
+            (Some(Act::Who), _) => Decision::Introduce.into(),
+            (Some(Act::Recall), _) if !self.talk.about_player.is_empty() => {
+                let chief = self.talk.about_player.iter().take(PLAYER_MEMORIES);
+                Decision::Remind(chief.rev().cloned().collect()).into()
             }
-            _ if introduction.is_some() => plan.leads.extend(introduction),
-            Some(question) => {
-                let related = self.plan_answer(&question, line, &mut plan, models)?;
-                // "Is it sharp?" and "Are you cold?" call for a word of the NPC's own.
-                let is_own_call = question.wanted == Wanted::YesOrNo
-                    && (question.points_back
-                        || is_about_goods
-                        || line.to_lowercase().contains("are you"));
-                if plan.reply.answer.is_none() && reminders.is_empty() && !is_own_call {
-                    let may_invent = self.persona.improvises
-                        && !self.memories.is_near_secret(&question.query, models)?;
-                    self.plan_ignorance(&question, related, may_invent, &mut plan);
-                }
-            }
-            None => self.plan_remark(line, &mut plan, models)?,
-        }
-        if puzzled.is_empty()
-            && !plan.reply.scripted
-            && let Some(memory) = self.contradicted(line, models)?
-        {
-            self.plan_correction(memory, &mut plan);
-        }
-        if plan.reply.answer.is_none() && !reminders.is_empty() {
-            (plan.notes, plan.reply.answer, plan.suppressed) =
-                (reminders, Some(Answer::Known), format!("which{}", prompts::DOUBTING));
-        }
-        self.add_keyed(line, &mut plan, models)?;
-        Ok(plan)
+            (Some(act @ (Act::News | Act::Here | Act::Trouble)), _) => self.decide_open(act, models)?,
+            (_, Some(question)) => self.decide_answer(&question, reading, models)?,
+            (_, None) => self.decide_remark(reading, models)?,
+        };
+        Ok(match self.contradicted(reading, models)? {
+            Some(memory) => Decided { decision: Decision::Correct(memory), ..decided },
+            None => decided,
+        })
     }
 
-    /// A memory with keys is called up by any of them, however unlike the line it is.
-    fn add_keyed(&mut self, line: &str, plan: &mut Plan, models: &mut Models) -> Result<()> {
-        if self.memories.keyed(line).is_empty() {
-            return Ok(());
-        }
-        let Config { recall, weights, .. } = models.loader.config;
-        let top = self.memories.keyed(line).len().min(recall).min(KEYED);
-        for found in self.memories.search(models, line, top, weights)? {
-            if !plan.notes.contains(&found.memory) {
-                plan.notes.push(found.memory.clone());
-            }
-            if !plan.reply.recalled.iter().any(|other| other.memory.id == found.memory.id) {
-                plan.reply.recalled.insert(0, found);
+    /// The line that a follow-up follows, to be looked up together with it.
+    fn subject(&self, reading: &Reading, models: &mut Models) -> Result<Option<Reading>> {
+        let earlier = self.talk.exchanges.iter().rev().take(if is_follow_up(reading) { FOLLOWED } else { 0 });
+        for exchange in earlier {
+            let subject = read(&exchange.line, models)?;
+            if !is_follow_up(&subject) {
+                return Ok(Some(subject));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    /// A follow-up is looked up together with the line that it follows.
-    fn with_subject(&self, line: &str, query: &str) -> String {
-        let mut earlier =
-            self.talk.exchanges.iter().rev().take(4).map(|exchange| exchange.line.as_str());
-        let subject = earlier.find(|earlier| !is_follow_up(earlier)).filter(|_| is_follow_up(line));
-        subject.map_or_else(|| query.to_owned(), |subject| format!("{subject} {query}"))
-    }
-
-    pub(super) fn plan_remark(
-        &mut self,
-        line: &str,
-        plan: &mut Plan,
-        models: &mut Models,
-    ) -> Result<()> {
+    pub(super) fn decide_remark(&mut self, reading: &Reading, models: &mut Models) -> Result<Decided> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
-        let mut recalled =
-            self.memories.search(models, &self.with_subject(line, line), 2 * top, weights)?;
+        let query = with_subject(self.subject(reading, models)?.as_ref(), &reading.text());
+        let mut recalled = self.memories.search(models, &query, 2 * top, weights)?;
         recalled.retain(|found| found.similarity >= RELEVANT);
-        plan.reply.recalled = distinct(recalled, top);
-        plan.notes = notes::choose(line, &plan.reply.recalled);
-        // Told of someone new, the model makes up what has become of them.
-        if !self.persona.improvises
-            && plan.notes.is_empty()
-            && words(line).windows(2).any(|pair| listed("my our", &pair[0]) && is_fellow(&pair[1]))
-        {
-            plan.direction = prompts::news(&self.persona.name);
-            plan.suppressed = prompts::THIRD_PARTIES.into();
-        }
-        Ok(())
+        let recalled = distinct(recalled, top);
+        Ok(Decided { decision: Decision::Talk(notes::choose(reading, &recalled)), recalled })
     }
 
-    /// A memory of the NPC's own that a statement in the line denies: "Your daughter is called Ann."
-    fn contradicted(&mut self, line: &str, models: &mut Models) -> Result<Option<Memory>> {
+    /// What the NPC does when no memory answers.
+    fn admission(&mut self, query: &str, is_about_npc: bool, related: Option<Memory>, models: &mut Models) -> Result<Decision> {
+        let may_invent = self.persona.improvises && !self.memories.is_near_secret(query, models)?;
+        Ok(if may_invent { Decision::Improvise } else { Decision::Admit { is_about_npc, related } })
+    }
+
+    /// A memory of the NPC's own that the line denies: "Your daughter is called Ann."
+    fn contradicted(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Memory>> {
         let (npc, player) = (self.persona.name.clone(), self.player.subject().to_owned());
-        let clauses = sentences(line)
-            .into_iter()
-            .flat_map(|sentence| sentence.split(','))
-            .filter(|clause| !clause.ends_with('?'))
-            .take(4);
         // "How is your son Wren?"
-        for named in words(line).windows(3).filter(|named| {
+        for named in words(&reading.text()).windows(3).filter(|named| {
             listed("your", &named[0]) && is_fellow(&named[1]) && is_capitalised(&named[2])
         }) {
             let is_otherwise = |memory: &&Memory| {
@@ -140,28 +127,16 @@ impl Mind {
                     && held[0] == "My"
                     && has_rival(&named[1], &held[1..held.len().min(3)])
             };
-            if let Some(memory) =
-                self.memories.current().map(|(_, memory)| memory).find(is_otherwise)
-            {
+            if let Some(memory) = self.memories.current().map(|(_, memory)| memory).find(is_otherwise) {
                 return Ok(Some(memory.clone()));
             }
         }
-        for clause in clauses.map(tokens).filter(|clause| clause.len() > 3) {
-            let claim = rewrite(
-                &clause[usize::from(listed("since as because and but so", &clause[0]))..],
-                &player,
-                &npc,
-            );
-            for found in self.memories.search(
-                models,
-                &claim,
-                2,
-                crate::Weights { context: 0.0, ..models.loader.config.weights },
-            )? {
-                let is_own = matches!(
-                    found.memory.origin,
-                    Origin::Persona | Origin::Added | Origin::Deal | Origin::Improvised
-                );
+        let claims = reading.clauses.iter().filter(|clause| matches!(clause.act, Act::Tell(_) | Act::Chat));
+        for clause in claims.map(|clause| tokens(&Word::joined(&clause.core()))).filter(|clause| clause.len() > 3).take(4) {
+            let claim = rewrite(&clause, &player, &npc);
+            let weights = crate::Weights { context: 0.0, ..models.loader.config.weights };
+            for found in self.memories.search(models, &claim, 2, weights)? {
+                let is_own = matches!(found.memory.origin, Origin::Persona | Origin::Added | Origin::Deal | Origin::Improvised);
                 if is_own && evidence::denies(&claim, &retold(&found.memory.text, &npc)) {
                     return Ok(Some(found.memory));
                 }
@@ -169,47 +144,10 @@ impl Mind {
         }
         Ok(None)
     }
+}
 
-    /// The fact itself is the correction, since a small model would rather agree.
-    fn plan_correction(&self, memory: Memory, plan: &mut Plan) {
-        let fact = prompts::recited(&memory.text, &self.persona.name, self.player.subject());
-        (plan.reply.answer, plan.reply.scripted) = (Some(Answer::Known), true);
-        (plan.line, plan.notes) =
-            (Some((prompts::correction(&fact, self.turns as usize), Vec::new())), vec![memory]);
-    }
-
-    fn plan_ignorance(
-        &self,
-        question: &Question,
-        related: Option<Memory>,
-        may_invent: bool,
-        plan: &mut Plan,
-    ) {
-        plan.reply.answer = Some(Answer::Unknown);
-        if may_invent {
-            plan.direction = prompts::improvising(&self.persona.name);
-            return;
-        }
-        let leads = if question.is_about_npc && !question.is_about_player {
-            prompts::UNSURE
-        } else {
-            prompts::IGNORANT
-        };
-        plan.leads = (0..leads.len())
-            .map(|at| leads[(at + self.turns as usize) % leads.len()].into())
-            .collect();
-        (plan.suppressed, plan.screen.limit) = (prompts::GUESSING.into(), Some(1));
-        plan.line = Some((format!("{}.", plan.leads[0]), Vec::new()));
-        // The judgment may be wrong, and the memory is true either way.
-        plan.ending = related
-            .map(|memory| {
-                prompts::all_i_know(
-                    &prompts::recited(&memory.text, &self.persona.name, self.player.subject()),
-                    &memory.text,
-                )
-            })
-            .map(|ending| (ending, Vec::new()));
-    }
+fn with_subject(subject: Option<&Reading>, query: &str) -> String {
+    subject.map_or_else(|| query.to_owned(), |subject| format!("{} {query}", subject.text()))
 }
 
 /// The first `top` that do not repeat each other.

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{fetch::read_json, loader::RULES};
-use crate::{Config, Error, Result};
+use crate::{Config, Error, Languages, Result};
 
 const MANIFEST: &str = "bundle.json";
 const FORMAT: u32 = 1;
@@ -23,6 +23,12 @@ struct Manifest {
     ranker: Option<String>,
     reader: Option<String>,
     comparer: Option<String>,
+    /// The encoders of the line readers, where the embedder is another model.
+    #[serde(default)]
+    encoders: Vec<String>,
+    line_reader: Option<String>,
+    #[serde(default)]
+    languages: Languages,
 }
 
 pub fn read_bundle(folder: &Path) -> Result<Config> {
@@ -60,6 +66,9 @@ pub fn read_bundle(folder: &Path) -> Result<Config> {
         ranker: manifest.ranker.map(find).transpose()?,
         reader: manifest.reader.map(find).transpose()?,
         comparer: manifest.comparer.map(find).transpose()?,
+        bundled_encoders: manifest.encoders.into_iter().map(find).collect::<Result<_>>()?,
+        line_reader: manifest.line_reader.map(find).transpose()?.map(Into::into),
+        languages: manifest.languages,
         offline: true,
         ..Config::default()
     })

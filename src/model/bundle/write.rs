@@ -15,7 +15,7 @@ use crate::{
     files::write_whole,
     kernel::Format,
     model::{
-        Loader,
+        Loader, ModelInfo, Trained,
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
         judge::HEAD_MODULES,
         loader::{RULES, plan_encoder, sample},
@@ -25,7 +25,11 @@ use crate::{
 
 const NOTICE: &str = "NOTICE.txt";
 const APACHE: &str = include_str!("../../../LICENSE");
-const ROLES: [&str; 6] = ["model", "embedder", "summariser", "ranker", "reader", "comparer"];
+const ROLES: [&str; 8] =
+    ["model", "embedder", "summariser", "ranker", "reader", "comparer", "english", "multilingual"];
+const LINE_READER: &str = "line-reader.safetensors";
+/// The trained files are part of the engine, and their data asks to be credited.
+const CREDITS: &str = include_str!("../../../training/NOTICE.txt");
 
 struct Writer<'a> {
     loader: &'a Loader,
@@ -66,7 +70,7 @@ impl Loader {
     /// Bundles the models of the settings, and returns those whose licence text is still wanted.
     pub fn bundle(&self, folder: &Path) -> Result<Vec<String>> {
         let is_ours = |name: &str| {
-            ROLES.contains(&name) || [MANIFEST, NOTICE].contains(&name) || name.starts_with('.')
+            ROLES.contains(&name) || [MANIFEST, NOTICE, LINE_READER].contains(&name) || name.starts_with('.')
         };
         // The notice is written first, so that a bundle which was cut off can be written again.
         if names_in(folder).any(|name| {
@@ -81,14 +85,21 @@ impl Loader {
             &self.config,
             Writer { loader: self, folder, notices: Vec::new(), unlicensed: Vec::new() },
         );
-        let summariser = config.summariser.as_ref().filter(|name| **name != config.model);
+        let summariser = config.summariser.as_deref().filter(|name| *name != config.model);
+        let embedder = config.embedder_in_use();
+        let [english, multilingual] = crate::understand::trained_files(config)?;
+        let is_embedder = |base: &&str| ModelInfo::find(embedder).is_some_and(|entry| entry.repository == *base);
+        let [english, multilingual] = [&english, &multilingual]
+            .map(|trained| trained.as_ref().map(Trained::base).filter(|base| !is_embedder(base)));
         let names = [
-            Some(&config.model),
-            Some(&config.embedder),
+            Some(config.model.as_str()),
+            Some(embedder),
             summariser,
-            config.ranker.as_ref(),
-            config.reader.as_ref(),
-            config.comparer.as_ref(),
+            config.ranker.as_deref(),
+            config.reader.as_deref(),
+            config.comparer.as_deref(),
+            english,
+            multilingual,
         ];
         // All are fetched and packed before an older bundle is touched.
         let prepared: Vec<Option<(Source, Option<PathBuf>)>> = names
@@ -114,7 +125,12 @@ impl Loader {
             ranker: next()?,
             reader: next()?,
             comparer: next()?,
+            encoders: [next()?, next()?].into_iter().flatten().collect(),
+            line_reader: config.line_reader.as_ref().map(|_| LINE_READER.into()),
+            languages: config.languages,
         };
+        config.line_reader.iter().try_for_each(|file| copy(file, &folder.join(LINE_READER)))?;
+        writer.notices.push(CREDITS.into());
         put(&folder.join(NOTICE), writer.notices.join("\n"))?;
         put(&folder.join(MANIFEST), format!("{:#}\n", json!(manifest))).map(|()| writer.unlicensed)
     }

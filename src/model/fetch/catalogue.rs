@@ -60,6 +60,7 @@ static CATALOGUE: LazyLock<Vec<ModelInfo>> = LazyLock::new(|| {
         "llama-3.2-1b",
         "minilm",
         "paraphrase-minilm",
+        "multilingual-minilm",
         "flan-t5-small",
         "flan-t5-base",
         "bart-large-cnn",

@@ -24,7 +24,7 @@ pub struct BertLayout {
     words: WeightId,
     positions: WeightId,
     segments: WeightId,
-    embedding_norm: Norm,
+    pub embedding_norm: Norm,
     layers: Vec<Layer>,
     /// RoBERTa's first rows of positions are unused.
     pub first_position: u32,
@@ -33,6 +33,15 @@ pub struct BertLayout {
 }
 
 impl BertLayout {
+    /// Each product, by its name in a trained file.
+    pub fn products(&self) -> impl Iterator<Item = (String, Linear)> {
+        self.layers.iter().enumerate().flat_map(|(at, layer)| {
+            let Layer { qkv, attention_out, up, down, .. } = *layer;
+            [("qkv", qkv), ("attention_out", attention_out), ("up", up), ("down", down)]
+                .map(|(name, linear)| (format!("{at}.{name}"), linear))
+        })
+    }
+
     pub fn plan(plan: &mut Plan, shape: &Shape, segments: usize) -> Self {
         let Shape { width, inner, epsilon, .. } = *shape;
         let layer = |index: usize| {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Backend, CacheShape, Slot, Span,
+    Backend, CacheShape, LowRank, Slot, Span,
     backend::{Attention, Linear, Norm},
 };
 use crate::{
@@ -22,6 +22,8 @@ pub struct Cpu {
     shape: CacheShape,
     caches: HashMap<Slot, KvCache>,
     scratch: Scratch,
+    /// A trained correction for some of the matrices, by their ids.
+    pub adapter: HashMap<usize, LowRank>,
     /// While calibrating, where the inputs of products are summed up.
     pub usage: Option<Rc<RefCell<Usage>>>,
 }
@@ -54,6 +56,7 @@ impl Cpu {
             shape,
             caches: HashMap::new(),
             scratch: Scratch::default(),
+            adapter: HashMap::new(),
             usage: None,
         }
     }
@@ -128,6 +131,9 @@ impl Backend for Cpu {
         let matrix = self.weights.matrix(linear.weight);
         let out = out.reshape(rows.count, matrix.rows);
         kernel::matmul(&self.cores, matrix, rows.values(), &mut self.scratch, out);
+        if let Some(low_rank) = self.adapter.get(&linear.weight.0) {
+            add(out, &low_rank.update(&self.cores, rows.values(), &mut self.scratch));
+        }
         self.add_bias(linear.bias, out);
         Ok(())
     }

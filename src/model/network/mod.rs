@@ -5,6 +5,7 @@ mod bert;
 mod cpu;
 mod decoder;
 mod layout;
+mod low_rank;
 mod rotary;
 mod shape;
 mod tensors;
@@ -14,6 +15,7 @@ pub use bert::{Bert, BertLayout};
 pub use cpu::Cpu;
 pub use decoder::Decoder;
 pub use layout::Layout;
+pub use low_rank::LowRank;
 pub use shape::Shape;
 pub use tensors::Tensors;
 

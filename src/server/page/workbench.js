@@ -24,10 +24,16 @@ function addLine(className, text) {
   return line;
 }
 
-function tradeNote({ intent, item, quantity, total, outcome, reason }) {
-  const terms = [quantity > 1 && `${quantity} ×`, item, total !== null && `for ${total}`];
+function tradeNote({ intent, item, quantity, total, basket, outcome, reason }) {
+  const counted = (goods) => [goods.quantity > 1 && `${goods.quantity} ×`, goods.item].filter(Boolean).join(" ");
+  const terms = [(basket.length ? basket : [{ item, quantity }]).map(counted).join(", "), total !== null && `for ${total}`];
   const why = reason ? ` (${reason.replaceAll("_", " ")})` : "";
   return `${[intent, ...terms].filter(Boolean).join(" ")}: ${outcome}${why}`;
+}
+
+function clauseNote({ text, act, sureness, mentions }) {
+  const named = mentions.map((mention) => `, ${mention.role}: ${mention.text}`).join("");
+  return `“${text}” was read as ${act} (${Math.round(100 * sureness)}% sure)${named}.`;
 }
 
 function explain(line, reply) {
@@ -35,6 +41,7 @@ function explain(line, reply) {
   line.classList.add("chosen");
   const { answer, trade, action, blocked } = reply;
   const reasons = [
+    ...(reply.reading?.clauses ?? []).map(clauseNote),
     blocked && `The blocklist stopped ${blocked.by_player ? "the line" : "the reply"}: ${blocked.rule}.`,
     trade && `The engine decided the trade. ${tradeNote(trade)}.`,
     action && `The line asked for the action ${action.name}: ${action.outcome}.`,

@@ -1,0 +1,120 @@
+//! Encoders that run with a trained adapter. They are small, and stay on the CPU whatever the device.
+
+use std::{path::Path, rc::Rc};
+
+use tokenizers::Tokenizer;
+
+use super::{
+    Loader, Slot, Trained,
+    fetch::Source,
+    judge::pooler,
+    loader::{JUDGE_FORMAT, plan_encoder},
+    network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
+    text::read_tokenizer,
+    trained::Dense,
+    weights::Packed,
+};
+use crate::{
+    Error, Result,
+    kernel::{BLOCK, Format},
+};
+
+/// The most tokens that are read at once.
+const MAX_TOKENS: usize = 192;
+
+pub struct Adapted {
+    pub width: usize,
+    network: Bert<Cpu>,
+    tokenizer: Tokenizer,
+}
+
+impl Adapted {
+    /// A state for each token of `input`, and which word each token is of.
+    fn states<'a>(
+        &mut self,
+        input: impl Into<tokenizers::EncodeInput<'a>>,
+    ) -> Result<(Vec<f32>, Vec<Option<u32>>)> {
+        let encoding = self.tokenizer.encode(input, true);
+        let encoding = encoding
+            .map_err(|cause| Error::model(format!("the line reader's tokenizer failed: {cause}")))?;
+        let (len, mut states) = (encoding.len().min(MAX_TOKENS), Vec::new());
+        let span = Span { slot: Slot(0), start: 0, len, wanted: len };
+        self.network.forward(&encoding.get_ids()[..len], &[span], &mut states)?;
+        Ok((states, encoding.get_word_ids()[..len].to_vec()))
+    }
+
+    /// The state of each word's first token, and the mean of all states.
+    pub fn read_words(&mut self, words: &[String]) -> Result<(Vec<Vec<f32>>, Vec<f32>)> {
+        let (states, owners) = self.states(words)?;
+        let first = |word: u32| owners.iter().position(|owner| *owner == Some(word)).unwrap_or(0);
+        let state = |word: u32| states[first(word) * self.width..][..self.width].to_vec();
+        let mean = |column: usize| {
+            states.iter().skip(column).step_by(self.width).sum::<f32>() / owners.len() as f32
+        };
+        Ok(((0..words.len() as u32).map(state).collect(), (0..self.width).map(mean).collect()))
+    }
+
+    /// The state of the first token of two texts read together.
+    pub fn read_pair(&mut self, first: &str, second: &str) -> Result<Vec<f32>> {
+        Ok(self.states((first, second))?.0[..self.width].to_vec())
+    }
+
+    /// Whether a lower-case `word` is common enough to be one token.
+    pub fn knows_word(&self, word: &str) -> bool {
+        self.tokenizer.token_to_id(word).is_some()
+    }
+}
+
+impl Loader {
+    /// The encoder that `trained` needs: a folder among the settings that holds it, or else the hub's.
+    pub fn adapted(&self, trained: &Trained) -> Result<Adapted> {
+        let folders = [&self.config.embedder].into_iter().chain(&self.config.bundled_encoders);
+        let found = folders.filter(|name| Path::new(name).is_dir()).find_map(|name| {
+            self.adapt(&Source::locate(name, self).ok()?, trained, Format::F16).transpose()
+        });
+        found.unwrap_or_else(|| {
+            let base = self.adapt(&Source::locate(trained.base(), self)?, trained, Format::F16)?;
+            base.ok_or_else(|| trained.fault(format!("{} has other weights", trained.base())))
+        })
+    }
+
+    /// The comparer with `trained` and its pooling layer, if it is the model that this was trained on.
+    pub fn adapted_comparer(&self, trained: &Trained) -> Result<Option<(Adapted, Dense)>> {
+        let Some(name) = &self.config.comparer else { return Ok(None) };
+        let source = Source::locate(name, self)?;
+        let adapted = self.adapt(&source, trained, JUDGE_FORMAT)?;
+        adapted.map(|adapted| pooler(&source, adapted.width).map(|dense| (adapted, dense))).transpose()
+    }
+
+    fn adapt(&self, source: &Source, trained: &Trained, format: Format) -> Result<Option<Adapted>> {
+        let (shape, plan, layout) = plan_encoder(source, format)?;
+        if !plan.fits_kernels() {
+            return Ok(None);
+        }
+        let weights = Packed::open(source, plan, self)?;
+        if !trained.fits(weights.vector(layout.embedding_norm.gain)) {
+            return Ok(None);
+        }
+        let mut adapter = Vec::new();
+        for (name, linear) in layout.products() {
+            let matrix = weights.matrix(linear.weight);
+            let narrowing = trained.matrix(&format!("{name}.in"), matrix.columns)?;
+            match (narrowing, trained.matrix(&format!("{name}.out"), BLOCK)?) {
+                (None, None) => {}
+                (Some(narrowing), Some(widening))
+                    if [narrowing.len(), widening.len()]
+                        == [matrix.columns, matrix.rows].map(|len| len * BLOCK) =>
+                {
+                    adapter.push((linear.weight.0, LowRank::new(&self.cores, narrowing, widening)));
+                }
+                _ => return Err(trained.fault(format!("{name} has another shape"))),
+            }
+        }
+        let cache = CacheShape { layers: 1, heads: shape.heads, positions: MAX_TOKENS };
+        let mut backend = Cpu::new(Rc::clone(&self.cores), weights, cache);
+        backend.adapter.extend(adapter);
+        let mut tokenizer = read_tokenizer(&source.path)?;
+        tokenizer.with_truncation(None).map_err(|cause| Error::damaged(&source.path, cause))?;
+        Ok(Some(Adapted { width: shape.width, network: Bert::new(backend, shape, layout), tokenizer }))
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds an action's arguments among the words of a line.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use crate::{
+    Reading, Value,
+    persona::{Argument, Deed, Free},
+    text::{
+        Language,
+        english::{PREPOSITIONS, is_grammar, is_word, listed, singular, words},
+    },
+    understand::{Act, Role, Word},
+};
+
+const MAX_TEXT_WORDS: usize = 8;
+
+/// Of two values for one argument, the later stands: "Red, no wait, black." In a bare answer,
+/// all of the words can be a text.
+pub fn arguments(reading: &Reading, deed: &Deed, is_answer: bool) -> BTreeMap<String, Value> {
+    let mut found = BTreeMap::new();
+    for clause in reading.clauses.iter().filter(|clause| !matches!(clause.act, Act::Kind | Act::Bye)) {
+        let said = clause.core();
+        for (name, kind) in &deed.arguments {
+            let value = match kind {
+                Argument::Free(Free::Number) => number(&Word::lowered(&clause.words)),
+                Argument::Choice(choices) => choice(&Word::lowered(&clause.words), choices),
+                Argument::Free(Free::Text) => {
+                    let place = text(&said, &markers(deed, name), is_answer);
+                    place.map(|place| Value::Text(Word::joined(&said[place])))
+                }
+            };
+            found.extend(value.map(|value| (name.clone(), value)));
+        }
+    }
+    found
+}
+
+fn number(said: &[String]) -> Option<Value> {
+    let is_number = |word: &String| word != "-" && Language::En.number(&[word]).is_some();
+    let run = said.chunk_by(|a, b| is_number(a) == is_number(b)).rfind(|run| is_number(&run[0]))?;
+    let number = Language::En.number(run).filter(|n| n.fract() == 0.0 && (0.0..=1e9).contains(n));
+    number.map(|number| Value::Number(number as i64))
+}
+
+fn choice(said: &[String], choices: &[String]) -> Option<Value> {
+    let places = choices.iter().filter_map(|choice| {
+        let wanted = Vec::from_iter(words(&choice.replace('_', " ").to_lowercase()).iter().map(|word| singular(word)));
+        let is_same = |(word, wanted): (&String, &String)| {
+            strsim::damerau_levenshtein(&singular(word), wanted) <= usize::from(wanted.len() > 5)
+        };
+        let mut windows = said.windows(wanted.len().max(1));
+        let at = windows.rposition(|words| words.iter().zip(&wanted).all(is_same))?;
+        Some((at + wanted.len(), wanted.len(), choice))
+    });
+    places.max().map(|(.., choice)| Value::Text(choice.clone()))
+}
+
+/// The words that stand before a slot in the examples.
+fn markers(deed: &Deed, name: &str) -> Vec<String> {
+    let before = |example: &String| {
+        let head = example.split_once(&format!("{{{name}}}"))?.0.to_lowercase();
+        words(&head).into_iter().rfind(|word| !listed("the a an", word))
+    };
+    deed.examples.iter().filter_map(before).collect()
+}
+
+/// What follows a marker, or where the markers are prepositions any other, up to the next grammar word.
+fn text(said: &[Word], markers: &[String], is_answer: bool) -> Option<Range<usize>> {
+    let lowered = Word::lowered(said);
+    let is_preposition = |word: &String| listed(PREPOSITIONS, word);
+    let marker = lowered.iter().rposition(|word| markers.contains(word)).or_else(|| {
+        lowered.iter().rposition(is_preposition).filter(|_| markers.iter().any(is_preposition))
+    });
+    let start = marker.map(|at| at + 1).or(is_answer.then_some(0))?;
+    let is_matter = |word: &Word| is_word(&word.text) && !is_grammar(&word.text) && word.role != Role::Pronoun;
+    let first = start + said[start..].iter().take(2).position(is_matter)?;
+    let goes_on = |word: &&Word| is_matter(word) || ["of", "-"].contains(&word.text.as_str());
+    Some(start..first + said[first..].iter().take(MAX_TEXT_WORDS).take_while(goes_on).count())
+}

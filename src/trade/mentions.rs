@@ -1,0 +1,132 @@
+//! The goods, counts and sums of one clause, as a shop's items and as numbers.
+
+use super::{
+    deal::Bargain,
+    wares::{Found, Wares},
+};
+use crate::{
+    Result,
+    model::Models,
+    persona::Shop,
+    text::Language,
+    understand::{Act, Clause, Role, Word},
+};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Count {
+    /// As it was said, so possibly negative, broken or vast.
+    Exactly(f64),
+    All,
+}
+
+#[derive(Debug, Clone)]
+pub struct Mention {
+    pub found: Found,
+    pub count: Option<Count>,
+}
+
+#[derive(Debug, Default)]
+pub struct Mentions {
+    pub wanted: Vec<Mention>,
+    pub unwanted: Vec<usize>,
+    /// A count that goes with no item.
+    pub count: Option<Count>,
+    pub sum: Option<f64>,
+}
+
+/// A shop, and where the talk with it stands.
+pub struct Scene<'a> {
+    pub shop: &'a Shop,
+    pub wares: Wares<'a>,
+    pub bargain: &'a Bargain,
+    pub language: Language,
+}
+
+impl Scene<'_> {
+    pub fn mentions(&self, clause: &Clause, models: &mut Models) -> Result<Mentions> {
+        let (mut found, all) = (Mentions::default(), Word::lowered(&clause.words));
+        let (mut pick, mut is_either) = (None, false);
+        for (role, span) in clause.spans() {
+            let said = Word::lowered(span);
+            match role {
+                Role::Count if said.iter().any(|word| self.language.phrases().all.contains(word)) => {
+                    found.count = Some(Count::All)
+                }
+                Role::Count => found.count = self.language.number(&said).map(Count::Exactly),
+                Role::Sum => found.sum = self.language.number(&said).or(found.sum),
+                Role::Unwanted => {
+                    found.unwanted.extend(self.item(span, clause, models)?.items());
+                    found.count = None;
+                }
+                Role::Item => {
+                    let (item, count) = (self.item(span, clause, models)?, found.count.take());
+                    match found.wanted.last_mut().filter(|_| is_either) {
+                        Some(last) => {
+                            let either = Found::among([last.found.items(), item.items()].concat());
+                            last.found = either.unwrap_or(item);
+                        }
+                        None => found.wanted.push(Mention { found: item, count }),
+                    }
+                    is_either = false;
+                }
+                Role::Cheap | Role::Dear | Role::Other | Role::First | Role::Last => pick = Some(role),
+                _ => is_either |= !found.wanted.is_empty() && said.contains(&self.language.phrases().or),
+            }
+        }
+        // The reader has never seen this shop, and may pass over a name such as "crossing".
+        if found.wanted.is_empty() && found.unwanted.is_empty() && clause.act != Act::Need {
+            let named = self.wares.scan(&all).into_iter().filter_map(|(_, items)| Found::among(items));
+            found.wanted.extend(named.map(|found| Mention { found, count: None }));
+        }
+        if let Some(role) = pick {
+            self.apply_pick(role, &mut found);
+        }
+        // "Arrows, twelve of them."
+        if let [Mention { count: count @ None, .. }] = &mut found.wanted[..] {
+            *count = found.count.take();
+        }
+        Ok(found)
+    }
+
+    fn item(&self, span: &[Word], clause: &Clause, models: &mut Models) -> Result<Found> {
+        let shown = &self.bargain.shown;
+        let is_choosing = !shown.is_empty() || clause.act != Act::Buy;
+        let found = self.wares.find(&Word::joined(span), self.language, is_choosing, models)?;
+        let Found::OneOf(items) = &found else { return Ok(found) };
+        let items = self.wares.narrowed(items, &Word::lowered(&clause.words));
+        // "The potion" is the one that is on offer, and "the iron" one of those just named.
+        let offered = self.bargain.offer.iter().flat_map(|offer| offer.items());
+        let at_hand = if self.bargain.asked.is_some() { shown.clone() } else { offered.collect() };
+        let narrowed = items.iter().copied().filter(|item| at_hand.contains(item));
+        Ok(Found::among(narrowed.collect()).or(Found::among(items)).unwrap_or(found))
+    }
+
+    /// Settles "the cheaper one" among the items that the clause names, or those last spoken of.
+    fn apply_pick(&self, role: Role, found: &mut Mentions) {
+        let Bargain { shown, focus, .. } = self.bargain;
+        let named = match found.wanted.last().map(|last| &last.found) {
+            Some(Found::Item(_)) => return,
+            Some(Found::OneOf(items)) => items.clone(),
+            _ => Vec::new(),
+        };
+        let in_stock = |item: &usize| self.shop.items[*item].stock != Some(0);
+        let everything = Vec::from_iter((0..self.shop.items.len()).filter(in_stock));
+        let price = |item: &usize| self.shop.items[*item].price;
+        let pick = |items: &Vec<usize>| {
+            let others = items.iter().copied().filter(|item| focus.last() != Some(item));
+            let picked = match role {
+                Role::Cheap => items.iter().copied().min_by_key(price),
+                Role::Dear => items.iter().copied().max_by_key(price),
+                Role::First => items.first().copied(),
+                Role::Last => items.last().copied(),
+                _ => return Found::among(others.collect()),
+            };
+            picked.map(Found::Item)
+        };
+        let groups = [&named, shown, focus, &everything];
+        if let Some(item) = groups.into_iter().find(|items| items.len() > 1).and_then(pick) {
+            let count = found.wanted.pop().and_then(|last| last.count);
+            found.wanted.push(Mention { found: item, count });
+        }
+    }
+}

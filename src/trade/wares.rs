@@ -1,0 +1,243 @@
+//! Which of a shop's items some words mean. Nothing here is trained, so any shop works at once.
+
+use std::ops::Range;
+
+use crate::{
+    Item, Result,
+    model::Models,
+    persona::Shop,
+    text::{
+        Language,
+        english::{is_grammar, singular, words},
+    },
+    understand::is_common,
+};
+
+/// The cosine from which a word of another language is taken for an item's name.
+const TRANSLATION: f32 = 0.6;
+/// The cosine from which an item meets a need, and how near the best another must be to be named
+/// beside it. These were set on the tuning part of `townsfolk bench understanding`.
+const MEETS_NEED: f32 = 0.2;
+const AS_FITTING: f32 = 0.05;
+const MOST_SUGGESTED: usize = 4;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Found {
+    Item(usize),
+    /// The NPC must ask which.
+    OneOf(Vec<usize>),
+    /// The player's words for what the shop lacks, and the items of the same sort.
+    Missing(String, Vec<usize>),
+}
+
+impl Found {
+    pub fn among(items: Vec<usize>) -> Option<Self> {
+        match items[..] {
+            [] => None,
+            [item] => Some(Self::Item(item)),
+            _ => Some(Self::OneOf(items)),
+        }
+    }
+
+    pub fn items(&self) -> &[usize] {
+        match self {
+            Self::Item(item) => std::slice::from_ref(item),
+            Self::OneOf(items) => items,
+            Self::Missing(..) => &[],
+        }
+    }
+}
+
+/// A name or a phrase, without grammar and in the singular.
+struct Phrase {
+    keys: Vec<String>,
+    /// Those that say what kind of thing it is: both "jar" and "roe" of "jar of roe".
+    heads: Vec<String>,
+}
+
+fn key(word: &str) -> String {
+    let word = singular(&word.to_lowercase()).replace("our", "or").replace("ey", "y");
+    word.strip_suffix('e').filter(|root| root.ends_with('x')).map_or(word.clone(), str::to_owned)
+}
+
+impl Phrase {
+    fn of(text: &str) -> Self {
+        let all = words(&text.replace('-', " "));
+        let kept = || all.iter().enumerate().filter(|(_, word)| all.len() == 1 || !is_grammar(word));
+        let ends_part = |at: usize| all.get(at + 1).is_none_or(|next| is_grammar(next) && next != "'s");
+        Self {
+            keys: kept().map(|(_, word)| key(word)).collect(),
+            heads: kept().filter(|(at, _)| ends_part(*at)).map(|(_, word)| key(word)).collect(),
+        }
+    }
+
+    fn is_within(&self, keys: &[String]) -> bool {
+        !self.keys.is_empty() && self.keys.iter().all(|key| keys.contains(key))
+    }
+}
+
+pub struct Wares<'a> {
+    shop: &'a Shop,
+    names: Vec<(usize, Phrase)>,
+}
+
+/// What a need is compared with.
+fn purposes(item: &Item) -> impl Iterator<Item = String> {
+    let described = item.description.iter().map(|text| format!("{}. {text}", item.name));
+    item.names().map(str::to_owned).chain(described)
+}
+
+impl<'a> Wares<'a> {
+    pub fn new(shop: &'a Shop) -> Self {
+        let items = shop.items.iter().enumerate();
+        let names = items.flat_map(|(at, item)| item.names().map(move |name| (at, Phrase::of(name))));
+        Self { shop, names: names.collect() }
+    }
+
+    /// Embeds the shop's words, so that no turn waits for that.
+    pub fn warm_up(&self, models: &mut Models) -> Result<()> {
+        let texts = Vec::from_iter(self.shop.items.iter().flat_map(purposes));
+        models.embedder()?.keep(&Vec::from_iter(texts.iter().map(String::as_str)))
+    }
+
+    fn items(&self, fits: impl Fn(&Phrase) -> bool) -> Vec<usize> {
+        let mut items = Vec::from_iter(self.names.iter().filter(|(_, name)| fits(name)).map(|name| name.0));
+        items.dedup();
+        items
+    }
+
+    fn vocabulary(&self) -> impl Iterator<Item = &String> {
+        self.names.iter().flat_map(|(_, name)| &name.keys)
+    }
+
+    pub fn has_word(&self, word: &str) -> bool {
+        let key = key(word);
+        self.vocabulary().any(|known| *known == key)
+    }
+
+    /// The shop's word that `typed` is a slip for. A common word is meant as typed: "danger" is no dagger.
+    fn mended(&self, typed: &str, models: &mut Models) -> Result<String> {
+        if typed.len() < 3 || self.has_word(typed) || is_common(typed, models)? {
+            return Ok(typed.into());
+        }
+        let near = self.vocabulary().map(|known| (strsim::damerau_levenshtein(known, typed), known));
+        // Two slips could turn "longsword" into "long bow", were the first letters free.
+        let is_slip = |(slips, known): &(usize, &String)| match slips {
+            1 => typed.len() > 5 || known.get(..1) == typed.get(..1),
+            2 => typed.len() > 6 && known.get(..3) == typed.get(..3),
+            _ => false,
+        };
+        Ok(near.filter(is_slip).min().map_or(typed, |(_, known)| known).into())
+    }
+
+    /// The items whose names have every one of `phrase`'s words, or else lie whole within it.
+    fn by_words(&self, phrase: &Phrase, is_choosing: bool) -> Vec<usize> {
+        let Phrase { keys, heads } = phrase;
+        let same = self.items(|name| name.keys.concat() == keys.concat());
+        if !same.is_empty() || keys.is_empty() {
+            return same;
+        }
+        let has = |item: usize, key: &String| {
+            self.names.iter().any(|(own, name)| *own == item && name.keys.contains(key))
+        };
+        let mut holding = self.items(|name| keys.iter().any(|key| name.keys.contains(key)));
+        holding.retain(|&item| keys.iter().all(|key| has(item, key)));
+        // "A bow" may be the longbow as well as the hunting bow.
+        let is_kind = |head: &String| heads.iter().any(|own| head == own || (head.len() > own.len() + 2 && head.ends_with(own)));
+        let of_kind = self.items(|name| name.heads.iter().any(is_kind));
+        match &keys[..] {
+            [_] if !of_kind.is_empty() => of_kind,
+            [_] if holding.len() == 1 && !is_choosing => Vec::new(),
+            _ if !holding.is_empty() => holding,
+            _ => {
+                let is_whole = |name: &Phrase| name.is_within(keys) && name.heads.iter().any(|head| heads.contains(head));
+                let whole = self.names.iter().filter(|(_, name)| is_whole(name));
+                Vec::from_iter(whole.max_by_key(|(_, name)| name.keys.len()).map(|name| name.0))
+            }
+        }
+    }
+
+    /// While `is_choosing` among items, "the iron" is enough for the iron sword.
+    pub fn find(&self, text: &str, language: Language, is_choosing: bool, models: &mut Models) -> Result<Found> {
+        let mut phrase = Phrase::of(text);
+        for word in phrase.keys.iter_mut().chain(&mut phrase.heads) {
+            *word = self.mended(word, models)?;
+        }
+        if let Some(found) = Found::among(self.by_words(&phrase, is_choosing)) {
+            return Ok(found);
+        }
+        let (least, spread) = match language {
+            Language::En => (self.shop.threshold, 0.0),
+            _ => (TRANSLATION, AS_FITTING),
+        };
+        let names = |item: &Item| Vec::from_iter(item.names().map(str::to_owned));
+        let near = self.nearest(&text.to_lowercase(), names, (least, spread), models)?;
+        let alike = self.items(|name| name.heads.iter().any(|head| phrase.heads.contains(head)));
+        Ok(Found::among(near).unwrap_or(Found::Missing(text.into(), alike)))
+    }
+
+    /// The items in stock that best meet a need.
+    pub fn meeting(&self, need: &str, models: &mut Models) -> Result<Vec<usize>> {
+        let in_stock = |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
+        self.nearest(need, in_stock, (MEETS_NEED, AS_FITTING), models)
+    }
+
+    /// Best first, those with a cosine of at least `least`, and within `spread` of the best.
+    fn nearest(
+        &self,
+        text: &str,
+        texts_of: impl Fn(&Item) -> Vec<String>,
+        (least, spread): (f32, f32),
+        models: &mut Models,
+    ) -> Result<Vec<usize>> {
+        let items = self.shop.items.iter().enumerate();
+        let (owners, texts): (Vec<usize>, Vec<String>) =
+            items.flat_map(|(at, item)| texts_of(item).into_iter().map(move |text| (at, text))).unzip();
+        let cosines = models.embedder()?.cosines(text, &Vec::from_iter(texts.iter().map(String::as_str)))?;
+        let mut ranked = Vec::from_iter(cosines.into_iter().zip(owners));
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let least = ranked.first().map_or(least, |(best, _)| least.max(best - spread));
+        let mut near = Vec::new();
+        for (_, item) in ranked.into_iter().take_while(|(cosine, _)| *cosine >= least) {
+            near.extend((!near.contains(&item) && near.len() < MOST_SUGGESTED).then_some(item));
+        }
+        Ok(near)
+    }
+
+    /// Where `words` name items to the letter, longest names first.
+    pub fn scan(&self, words: &[String]) -> Vec<(Range<usize>, Vec<usize>)> {
+        let (mut found, mut at) = (Vec::new(), 0);
+        while at < words.len() {
+            let run = words[at..].iter().take(5).take_while(|word| self.has_word(word) || *word == "of");
+            let named = (at + 1..=at + run.count()).rev().find_map(|end| {
+                let items = self.by_words(&Phrase::of(&words[at..end].join(" ")), false);
+                (!items.is_empty() && words[at] != "of").then_some((at..end, items))
+            });
+            at = named.as_ref().map_or(at + 1, |(place, _)| place.end);
+            found.extend(named);
+        }
+        found
+    }
+
+    /// Of `items`, those whose names have the most of `words`.
+    pub fn narrowed(&self, items: &[usize], words: &[String]) -> Vec<usize> {
+        let keys = Vec::from_iter(words.iter().map(|word| key(word)));
+        let shared = |item: &usize| {
+            let names = self.names.iter().filter(|(own, _)| own == item);
+            names.map(|(_, name)| name.keys.iter().filter(|key| keys.contains(key)).count()).max()
+        };
+        let most = items.iter().map(shared).max().flatten();
+        items.iter().copied().filter(|item| shared(item) == most).collect()
+    }
+
+    /// The one item that a game's or a user's name for it means.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let exact = self.shop.items.iter().position(|item| item.name.to_lowercase() == name.to_lowercase());
+        let phrase = Phrase::of(name);
+        let is_known = phrase.keys.iter().all(|key| self.has_word(key));
+        exact.or(match self.by_words(&phrase, false)[..] {
+            [item] if is_known => Some(item),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! One pass of an adapted MiniLM, and the heads that label each word and the whole line.
+
+use serde::de::{DeserializeOwned, value::StrDeserializer};
+
+use super::{
+    reading::{Act, Clause, Deed, Reading, Role, Word},
+    words::{Piece, is_other_script, passes},
+};
+use crate::{
+    Result,
+    model::{Adapted, Dense, Loader, Trained},
+    text::{Language, english::capitalised},
+};
+
+/// The probability from which a word opens a clause, and the lower one where its act also changes.
+const OPENS: f32 = 0.5;
+const OPENS_NEW_ACT: f32 = 0.1;
+/// Taking English for another language costs more than the reverse, and so does a wrong respelling.
+const SURELY_FOREIGN: f32 = 0.8;
+const SURELY_RESPELT: f32 = 0.8;
+const NAME: f32 = 0.6;
+
+struct Head<T>(Dense, Vec<T>);
+
+impl<T: Clone> Head<T> {
+    fn new(trained: &Trained, key: &str, width: usize, label: impl Fn(&str) -> Option<T>) -> Result<Self> {
+        trained.head(key, width, label).map(|(dense, labels)| Self(dense, labels))
+    }
+
+    fn odds(&self, state: &[f32]) -> Vec<f32> {
+        let logits = self.0.apply(state);
+        let share = |own: &f32| logits.iter().map(|other| (other - own).exp()).sum::<f32>().recip();
+        logits.iter().map(share).collect()
+    }
+
+    fn sum(&self, odds: &[f32], is_counted: impl Fn(&T) -> bool) -> f32 {
+        self.1.iter().zip(odds).filter(|(label, _)| is_counted(label)).map(|(_, odds)| odds).sum()
+    }
+
+    fn best(&self, odds: &[f32]) -> (T, f32) {
+        let at = (0..odds.len()).max_by(|a, b| odds[*a].total_cmp(&odds[*b])).unwrap_or(0);
+        (self.1[at].clone(), odds[at])
+    }
+
+    fn label(&self, state: &[f32]) -> (T, f32) {
+        self.best(&self.odds(state))
+    }
+}
+
+impl Head<bool> {
+    fn yes(&self, state: &[f32]) -> f32 {
+        self.sum(&self.odds(state), |yes| *yes)
+    }
+}
+
+impl Head<Act> {
+    /// The likeliest act of the likeliest family, and that family's probability.
+    fn act(&self, odds: &[f32]) -> (Act, f32) {
+        let family = |act: &Act| self.sum(odds, |other| other.family() == act.family());
+        let merits = self.1.iter().zip(odds).map(|(act, own)| family(act) + 1e-3 * own);
+        let (act, _) = self.best(&Vec::from_iter(merits));
+        (act, family(&act))
+    }
+}
+
+fn parsed<T: DeserializeOwned>(name: &str) -> Option<T> {
+    T::deserialize(StrDeserializer::<serde::de::value::Error>::new(name)).ok()
+}
+
+pub struct Reader {
+    pub encoder: Adapted,
+    act: Head<Act>,
+    role: Head<Role>,
+    opens: Head<bool>,
+    name: Head<bool>,
+    spelling: Head<String>,
+    consent: Head<bool>,
+    language: Head<Language>,
+    deed: Head<Deed>,
+}
+
+impl Reader {
+    pub fn new(trained: &Trained, loader: &Loader) -> Result<Self> {
+        let encoder = loader.adapted(trained)?;
+        let width = encoder.width;
+        let flag = |key: &str| Head::new(trained, key, width, |name| Some(name == "yes"));
+        Ok(Self {
+            act: Head::new(trained, "act", width, Act::named)?,
+            role: Head::new(trained, "role", width, Role::named)?,
+            opens: flag("opens")?,
+            name: flag("name")?,
+            spelling: Head::new(trained, "spelling", width, |name| Some(name.into()))?,
+            consent: flag("consent")?,
+            language: Head::new(trained, "language", width, parsed)?,
+            deed: Head::new(trained, "deed", width, parsed)?,
+            encoder,
+        })
+    }
+
+    pub fn read(&mut self, line: &str) -> Result<Reading> {
+        let mut reading = Reading::default();
+        for (at, pieces) in passes(line).iter().enumerate() {
+            let lowered = Vec::from_iter(pieces.iter().map(|(text, _)| text.to_lowercase()));
+            let (states, whole) = self.encoder.read_words(&lowered)?;
+            let consent = self.consent.yes(&whole);
+            reading.consent = if at == 0 { consent } else { reading.consent.min(consent) };
+            if at == 0 {
+                let odds = self.language.odds(&whole);
+                let foreign = self.language.sum(&odds, |language| *language != Language::En);
+                if foreign >= SURELY_FOREIGN {
+                    reading.language = self.language.best(&odds).0;
+                }
+                reading.deed = self.deed.label(&whole).0;
+            }
+            reading.clauses.extend(self.clauses(pieces, &states, reading.language));
+        }
+        if is_other_script(line) {
+            reading.language = Language::Other;
+        }
+        Ok(reading)
+    }
+
+    fn word(&self, (typed, is_attached): &Piece, state: &[f32], language: Language) -> Word {
+        let (role, (spelling, sureness)) = (self.role.label(state).0, self.spelling.label(state));
+        let text = match typed {
+            _ if language != Language::En || matches!(role, Role::Count | Role::Sum) => typed.clone(),
+            _ if !spelling.is_empty() && sureness >= SURELY_RESPELT => spelling,
+            _ if role == Role::OwnName || self.name.yes(state) >= NAME => capitalised(typed),
+            _ => typed.clone(),
+        };
+        Word { text, role, is_attached: *is_attached }
+    }
+
+    fn clauses(&self, pieces: &[Piece], states: &[Vec<f32>], language: Language) -> Vec<Clause> {
+        // Each clause's words, and the sums of their odds for each act.
+        let mut found: Vec<(Vec<Word>, Vec<f32>)> = Vec::new();
+        for (piece, state) in pieces.iter().zip(states) {
+            let (word, odds) = (self.word(piece, state, language), self.act.odds(state));
+            let goes_on = |(_, sums): &&mut (Vec<Word>, Vec<f32>)| {
+                let is_new = self.act.act(sums).0.family() != self.act.act(&odds).0.family();
+                self.opens.yes(state) < if is_new { OPENS_NEW_ACT } else { OPENS }
+            };
+            match found.last_mut().filter(goes_on) {
+                Some((words, sums)) => {
+                    words.push(word);
+                    sums.iter_mut().zip(odds).for_each(|(sum, odds)| *sum += odds);
+                }
+                None => found.push((vec![word], odds)),
+            }
+        }
+        let clause = |(words, sums): (Vec<Word>, Vec<f32>)| {
+            let (act, sum) = self.act.act(&sums);
+            Clause { act, sureness: sum / words.len() as f32, words }
+        };
+        found.into_iter().map(clause).collect()
+    }
+}

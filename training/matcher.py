@@ -1,0 +1,139 @@
+"""Trains the matcher: an adapter on the entailment model, for actions and blocked topics.
+
+python training/matcher.py DATA/human models/matcher.safetensors
+"""
+
+import argparse
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import human
+import torch
+import torch.nn.functional as fn
+from adapter import Encoder, pretrained
+from markup import rows
+from noise import typo
+
+BASE = "cross-encoder/nli-MiniLM2-L6-H768"
+HERE = Path(__file__).parent
+BATCH = 16
+# A line, the claim about it, and whether that holds.
+Pair = tuple[str, str, bool]
+
+
+def blocks(folder: str) -> dict[str, dict[str, list[str]]]:
+    found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path in sorted((HERE / "lines" / folder).glob("*.txt")):
+        name = ""
+        for mark, _, text in (row.partition(" ") for row in rows(path)):
+            if mark == "=":
+                name = text
+            else:
+                found[name][mark].append(text)
+    return found
+
+
+# The same two forms as in src/understand/matcher.rs.
+def action_claim(examples: list[str]) -> str:
+    return " ".join(examples)
+
+
+def topic_claim(topic: str) -> str:
+    return f"Topic: {topic}"
+
+
+def pairs(plain: list[str], chance: random.Random) -> list[Pair]:
+    drawn: list[Pair] = []
+    actions, topics = list(blocks("actions").values()), blocks("topics")
+    for block in actions:
+        other = chance.choice([other for other in actions if other is not block])
+        lines = [(line, True) for line in [*block["+"], chance.choice(block["e"])]]
+        lines += [(line, False) for line in [*block["-"], chance.choice(other["+"])]]
+        for line, holds in lines:
+            count = min(len(block["e"]), chance.choice([1, 2, 2, 3]))
+            drawn.append((line, action_claim(chance.sample(block["e"], count)), holds))
+    harmless = topics.pop("none")["-"]
+    for names, block in topics.items():
+        others = chance.sample(harmless, len(block["+"]) // 5) + chance.sample(plain, len(block["+"]) // 4)
+        lines = [(line, True) for line in block["+"]] + [(line, False) for line in block["-"] + others]
+        drawn += [(line, topic_claim(chance.choice(names.split(" | "))), holds) for line, holds in lines]
+
+    def sloppy(line: str) -> str:
+        words = line.split()
+        return " ".join(typo(w, chance) if len(w) > 4 and chance.random() < 0.03 else w for w in words)
+
+    return [(sloppy(line), claim, holds) for line, claim, holds in drawn]
+
+
+def tokens(model: Encoder, pair: Pair) -> list[int]:
+    return list(model.tokenizer.encode(pair[0].lower().rstrip(".!"), pair[1].lower()).ids)
+
+
+def scores(model: Encoder, batch: list[Pair]) -> torch.Tensor:
+    first = model.states([tokens(model, pair) for pair in batch])[0][:, 0]
+    pooled = fn.linear(first, model.base["classifier.dense.weight"], model.base["classifier.dense.bias"])
+    return model.head("match", pooled.tanh())[:, 0]
+
+
+def report(model: Encoder) -> None:
+    """The thresholds in src/understand/matcher.rs are set from this."""
+    cases = HERE.parent / "tests" / "cases"
+    actions = [
+        (line, action_claim(case["examples"]), key == "fires")
+        for case in map(json.loads, rows(cases / "actions" / "tuning.jsonl"))
+        for key in ("fires", "mentions")
+        for line in case[key]
+    ]
+    topics = [
+        (case["line"], topic_claim(case["topic"]), case["blocked"])
+        for case in map(json.loads, rows(cases / "topics" / "tuning.jsonl"))
+    ]
+    for name, tried in (("actions", actions), ("topics", topics)):
+        with torch.no_grad():
+            found = torch.cat([scores(model, tried[at : at + 20]) for at in range(0, len(tried), 20)])
+        holds = torch.tensor([pair[2] for pair in tried])
+        for least in range(-2, 6):
+            right, wrong = ((found[which] >= least).float().mean() for which in (holds, ~holds))
+            print(f"{name} from {least}: {right:.1%} found, {wrong:.1%} of the others")
+        for at in torch.where(holds, found, -found).argsort()[:14]:
+            print(f"  {found[at]:.1f} {tried[at]}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rate", type=float, default=5e-4)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--resume", type=Path, help="a trained file to go on from")
+    given = parser.parse_args()
+    torch.manual_seed(given.seed)
+    chance, model = random.Random(given.seed), pretrained(BASE, first_adapted=2)
+    # It starts as the odds of entailment against contradiction.
+    for kind in ("weight", "bias"):
+        contradiction, entailment, _ = model.base[f"classifier.out_proj.{kind}"]
+        model.trained[f"match.{kind}"] = (entailment - contradiction)[None] / 2
+    if given.resume:
+        model.load(given.resume)
+    chats = human.chats(given.data, "training")
+    plain = [turn["self"] for chat in chats for turn in chat["turns"] if len(turn["self"]) < 60]
+    batches: list[list[Pair]] = []
+    for _ in range(given.rounds):
+        drawn = sorted(pairs(plain, chance), key=lambda pair: len(tokens(model, pair)) + 3 * chance.random())
+        own = [drawn[at : at + BATCH] for at in range(0, len(drawn), BATCH)]
+        batches += chance.sample(own, len(own))
+
+    def loss(step: int) -> torch.Tensor:
+        holds = torch.tensor([float(pair[2]) for pair in batches[step]])
+        return fn.binary_cross_entropy_with_logits(scores(model, batches[step]), holds)
+
+    model.fit(len(batches), given.rate, loss)
+    model.save(given.out, {"match": ["yes"]})
+    report(model)
+
+
+if __name__ == "__main__":
+    main()
