@@ -112,14 +112,18 @@ class Encoder:
             schedule.step()
             recent += loss.item() / 100
             if step % 100 == 99:
-                print(f"{step + 1} of {steps}: {recent:.3f}, {time.time() - began:.0f} s", flush=True)
+                print(
+                    f"{step + 1} of {steps}: {recent:.3f}, {time.time() - began:.0f} s", flush=True
+                )
                 recent = 0.0
 
     def load(self, path: Path) -> None:
-        self.trained = {name: value.float() for name, value in load_file(path).items()}
+        self.trained |= {name: value.float() for name, value in load_file(path).items()}
 
-    def save(self, path: Path, labels: dict[str, list[str]], files: dict[str, str] | None = None) -> None:
-        """With the base's first gains, which tell it from other models, and a hash of the values."""
+    def save(
+        self, path: Path, labels: dict[str, list[str]], files: dict[str, str] | None = None
+    ) -> None:
+        """With the base's first gains, which tell it from others, and a hash of the values."""
         tensors = {name: value.detach().half() for name, value in sorted(self.trained.items())}
         values = hashlib.sha256(b"".join(value.numpy().tobytes() for value in tensors.values()))
         gains = self.base["embeddings.LayerNorm.weight"][:8].tolist()

@@ -20,7 +20,7 @@ from markup import ACTS, Line
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 LANGUAGE_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-# Each kind of public line, the word that the language model is to pick, and the acts that are right.
+# Each kind of public line, the language model's word for it, and the acts that are right.
 KINDS = {
     "yes": ("yes", ("yes",)),
     "no": ("no", ("no",)),

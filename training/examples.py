@@ -10,12 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import human
-from markup import WORD, Line, Word, parse, rows
+from markup import ACTS, WORD, Line, Word, parse, rows
 from noise import hurried, punctuated
 
 HERE = Path(__file__).parent
 LANGUAGES = ["en", "es", "fr", "de", "pt", "it"]
 DEEDS = ["plain", "good", "bad"]
+DANGLING = ("a", "an", "the", "my", "to", "of", "and", "with", "is", "am", "have", "in", "at")
 HELD_OUT_SHOPS = ("fishmonger", "stable", "bookseller", "miner")
 INTENTS = {
     "browse": ("browse",),
@@ -27,17 +28,19 @@ INTENTS = {
     "decline": ("no",),
 }
 ENGLISH_MIX = {
-    "own": 38, "joined": 12, "labelled": 9, "cases": 6, "foreign": 3, "deeds": 1, "yes": 4,
-    "no": 3, "not yes": 3, "indirect": 2, "manners": 3, "asks": 4, "wants": 2, "orders": 2,
-    "baskets": 1.5, "browses": 0.5, "tells": 3, "chat": 4,
+    "own": 38, "joined": 8, "labelled": 11, "cases": 7, "whole": 9, "foreign": 7, "deeds": 0.7,
+    "yes": 4, "no": 2.5, "not yes": 2, "indirect": 1.5, "manners": 2, "asks": 2.5, "wants": 1,
+    "others": 0.7, "orders": 2.5, "baskets": 1, "browses": 0.3, "tells": 1.5, "chat": 2,
 }  # fmt: skip
-FOREIGN_MIX = {"foreign": 60, "own": 25, "yes": 3, "no": 2, "not yes": 2, "asks": 2, "chat": 3}
+FOREIGN_MIX = {"foreign": 66, "own": 22, "yes": 2, "no": 2, "not yes": 2, "asks": 2, "chat": 2}
 
 
 def with_consent(line: Line) -> Line:
     acts = {act for word in line.words for act in word.acts or ()}
     if acts <= {"yes", "buy", "give", *human.REMARKS}:
-        takes = re.search(r"\b(ll|will) (take|have|buy) (the|it|them)\b|'ll take", line.text.lower())
+        takes = re.search(
+            r"\b(ll|will) (take|have|buy) (the|it|them)\b|'ll take", line.text.lower()
+        )
         asks = re.search(r"\?|\b(any|do|got|sell|can|could|looking|need|want)\b", line.text.lower())
         if "buy" in acts:
             return replace(line, consents=True if takes else False if asks else None)
@@ -53,7 +56,13 @@ def marked(row: str, language: str = "en") -> Line:
 def labelled(folder: Path) -> Iterator[Line]:
     """Public lines with this project's marks, which are kept as a label for each word."""
     said = [row["text"] for row in human.read(folder, "casino")]
-    said += [text for chat in human.chats(folder, "training") for turn in chat["turns"] for text in turn.values()]
+    said += [row["text"] for name in ("sgd", "taskmaster4") for row in human.read(folder, name)]
+    said += [
+        text
+        for chat in human.chats(folder, "training")
+        for turn in chat["turns"]
+        for text in turn.values()
+    ]
     texts = {human.digest(text).hex()[:10]: WORD.findall(text) for text in said}
     for row in rows(HERE / "labels" / "words.txt"):
         key, *labels = row.split()
@@ -80,7 +89,7 @@ def cases() -> Iterator[Line]:
             for turn in json.loads(talk)["turns"]:
                 intent = (turn["trade"] or {}).get("intent")
                 if turn["trade"] is None:
-                    others = tuple(act for act in human.ACTS if act not in {*trading, "need"})
+                    others = tuple(act for act in ACTS if act not in {*trading, "need"})
                     yield human.loose(turn["say"], others, consents=None)
                 elif intent:
                     consents = None if intent == "buy" else intent == "accept"
@@ -88,11 +97,52 @@ def cases() -> Iterator[Line]:
                     for word in line.words:
                         is_named = word.text.lower().removesuffix("s") in goods - {"of", "the"}
                         word.role = "goods" if is_named and intent in ("buy", "price") else None
+                    if len(line.words) <= 4 and intent in ("accept", "decline"):
+                        line = human.loose(
+                            turn["say"], (*INTENTS[intent], *human.MANNERS), line.has, consents
+                        )
                     yield line
     for name in ("smith", "harbour"):
         for case in map(json.loads, rows(folder / "memory" / f"{name}.jsonl")):
             if "ask" in case and not case.get("false_premise") and "cost" not in case["ask"]:
                 yield human.with_names(human.loose(case["ask"], None, [human.ASKS]))
+
+
+def sentences(lines: list[Line]) -> Iterator[list[str]]:
+    """Each statement without its fillers, and with its subject."""
+    subjects = {"I": ["i"], "Iam": ["i", "am"], "Ihave": ["i", "have"]}
+    for line in lines:
+        starts = [at for at, word in enumerate(line.words) if word.opens]
+        for start, end in zip(starts, [*starts[1:], None], strict=True):
+            kept = [word for word in line.words[start:end] if word.role != "x"]
+            if kept and set(kept[0].acts or [""]) <= set(human.TELLS):
+                words = subjects.get(kept[0].role or "", []) + [word.text.lower() for word in kept]
+                if len(words := " ".join(words).strip(" .,!").split()) > 2:
+                    yield words
+
+
+def whole_or_broken(stated: list[list[str]], chance: random.Random) -> Line:
+    """A statement, or one with the kind of fault that a wrong cut leaves."""
+    words, other = chance.choice(stated), chance.choice(stated)
+    cuts = [at for at, word in enumerate(words) if at and word in DANGLING]
+    subject = 2 if words[0] in ("my", "the", "our", "a") or words[1] in ("am", "have") else 1
+    faults = [
+        words[subject:],
+        words[chance.randrange(1, len(words) - 1) :],
+        words + other,
+        words + other[: chance.randrange(1, 3)],
+        [
+            *chance.choice(["and", "but", "so", "yes ,", "lol", "if", "once", "because"]).split(),
+            *words,
+        ],
+        [*other[-chance.randrange(1, 3) :], *words],
+        ["i", "am", *words[subject:]] if words[0] == "i" and subject == 1 else words[:subject],
+        words[: chance.choice(cuts) + 1] if cuts else words[:1],
+    ]
+    is_whole = chance.random() < 0.55
+    shown = words if is_whole else chance.choice(faults)
+    is_known = is_whole or shown[0] not in ("i", "my", "i'm", "he", "she") or shown[0] == words[0]
+    return Line([Word(word) for word in shown], is_whole=is_whole if is_known else None)
 
 
 def gather(folder: Path) -> dict[str, list[Line]]:
@@ -115,6 +165,8 @@ def draw(folder: Path, mix: dict[str, float], count: int, chance: random.Random)
     print({kind: len(lines) for kind, lines in kinds.items()}, flush=True)
     short = [line for line in kinds["own"] if len(line.words) <= 9]
     agreeing = [line for line in short if line.consents]
+    stated = list(sentences(3 * (kinds["own"] + kinds["labelled"]) + kinds["tells"]))
+    stated = [words for words in stated if len(words) <= 16]
     waiting: dict[str, list[Line]] = defaultdict(list)
 
     def one(kind: str) -> Line:
@@ -126,9 +178,11 @@ def draw(folder: Path, mix: dict[str, float], count: int, chance: random.Random)
         waiting[kind] = waiting[kind] or chance.sample(kinds[kind], len(kinds[kind]))
         return waiting[kind].pop()
 
-    names = [kind for kind in mix if kinds[kind] or kind == "joined"]
     drawn = []
-    for kind in chance.choices(names, [mix[kind] for kind in names], k=count):
+    for kind in chance.choices(list(mix), list(mix.values()), k=count):
+        if kind == "whole":
+            drawn.append(whole_or_broken(stated, chance))
+            continue
         line = one(kind)
         if kind in ("own", "joined", "foreign") and chance.random() < 0.5:
             line = punctuated(line, chance)

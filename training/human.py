@@ -10,7 +10,18 @@ from typing import Any
 from markup import ACTS, WORD, Line, Word
 
 ASKS = tuple(act for act in ACTS if act.startswith("ask."))
-QUESTIONS = (*ASKS, "news", "here", "who", "trouble", "recall", "doing", "plans", "tonight", "social")
+QUESTIONS = (
+    *ASKS,
+    "news",
+    "here",
+    "who",
+    "trouble",
+    "recall",
+    "doing",
+    "plans",
+    "tonight",
+    "social",
+)
 TELLS = ("tell", "tell.major", "tell.minor")
 MANNERS = ("greet", "bye", "kind")
 REMARKS = (*TELLS, *MANNERS, "chat", "answer", "name")
@@ -22,7 +33,10 @@ MENU = re.compile(
 )
 COUNTS = {"one": 1, "1": 1, "two": 2, "2": 2, "three": 3, "3": 3, "four": 4, "4": 4}
 KINDS = [
-    (r"\bhow much (is|are|does|do|will|would)\b|\b(price|cost|fare|fee|rent)\b", ("price", "ask.number")),
+    (
+        r"\bhow much (is|are|does|do|will|would)\b|\b(price|cost|fare|fee|rent)\b",
+        ("price", "ask.number"),
+    ),
     (r"\bhow (many|much|old)\b", ("ask.number",)),
     (r"\b(when|what (year|time|day|date|century))\b", ("ask.time",)),
     (r"\bwhere\b", ("ask.place",)),
@@ -123,8 +137,8 @@ def sgd(row: dict[str, Any]) -> tuple[str, Line] | None:
     if not acts:
         return "manners", loose(text, (*MANNERS, "yes", "no"), [MANNERS], consents=None, role="-")
     if row["prev"] is None:
-        wants = ("need", "buy", "request", "sell", *QUESTIONS)
-        return "wants", with_names(loose(text, (*wants, *REMARKS), [(*wants, *TELLS)]))
+        wants = ("need", "buy", "request", *(QUESTIONS if re.search(r"\b(Wh|How)", text) else ()))
+        return "wants", with_names(loose(text, (*wants, *REMARKS), [wants]))
     return None
 
 
@@ -187,7 +201,7 @@ def lines(folder: Path, wanted: str) -> Iterator[tuple[str, Line]]:
     for row in rows("clinc150"):
         acts = CLINC.get(row["label"])
         other = (*QUESTIONS, *TELLS, "request", "need", "price", "buy", "meta")
-        kind = row["label"] if row["label"] in ("yes", "no") else "manners" if acts else "wants"
+        kind = row["label"] if row["label"] in ("yes", "no") else "manners" if acts else "others"
         yield kind, loose(row["text"], acts or other, consents=row["label"] == "yes")
     for row in rows("circa", "answer"):
         if row["label"] == "No" or "conditions" in row["label"]:

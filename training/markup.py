@@ -38,6 +38,8 @@ class Line:
     consents: bool | None = None
     language: str = "en"
     deed: str | None = None
+    # It is one grammatical statement, with its subject.
+    is_whole: bool | None = None
 
     @property
     def text(self) -> str:

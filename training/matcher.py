@@ -15,6 +15,7 @@ import torch.nn.functional as fn
 from adapter import Encoder, pretrained
 from markup import rows
 from noise import typo
+from reader import BASES, encode
 
 BASE = "cross-encoder/nli-MiniLM2-L6-H768"
 HERE = Path(__file__).parent
@@ -44,25 +45,68 @@ def topic_claim(topic: str) -> str:
     return f"Topic: {topic}"
 
 
-def pairs(plain: list[str], chance: random.Random) -> list[Pair]:
+def echoed(example: str, chance: random.Random) -> str:
+    """An example as a hurried player types it. Without these, shared words would count against."""
+    words = example.lower().rstrip(".!?").replace("i am", "im").replace(" is ", "s ").split()
+    words = [word for word in words if word not in ("the", "a") or chance.random() < 0.7]
+    words = [typo(w, chance) if len(w) > 4 and chance.random() < 0.15 else w for w in words]
+    before = chance.choice(["", "", "hey", "ok", "so", "look,", "alright", "yo", "listen", "btw"])
+    after = chance.choice(["", "", "", "pls", "now", "mate", "ok", "lol", "already", "thanks"])
+    return " ".join([before, *words, after]).strip()
+
+
+def add_rivals(actions: list[dict[str, list[str]]]) -> None:
+    """Gives each action the lines of unlike actions that an embedder would nominate for it."""
+    embedder = pretrained(BASES["en"], first_adapted=6)
+
+    def embed(texts: list[str]) -> torch.Tensor:
+        with torch.no_grad():
+            parts = [
+                encode(embedder, [human.loose(text, None) for text in texts[at : at + 32]])[1]
+                for at in range(0, len(texts), 32)
+            ]
+        return fn.normalize(torch.cat(parts))
+
+    owners, lines = zip(
+        *((at, line) for at, block in enumerate(actions) for line in block["+"]), strict=True
+    )
+    examples = embed([action_claim(block["e"]) for block in actions])
+    is_alike = (examples @ examples.T >= 0.5)[:, list(owners)]
+    cosines = (examples @ embed(list(lines)).T).masked_fill(is_alike, -1)
+    for block, nearest in zip(actions, cosines.topk(40).indices, strict=True):
+        block["rivals"] = [lines[at] for at in nearest[3:]]
+
+
+def pairs(
+    actions: list[dict[str, list[str]]], plain: list[str], chance: random.Random
+) -> list[Pair]:
     drawn: list[Pair] = []
-    actions, topics = list(blocks("actions").values()), blocks("topics")
+    topics = blocks("topics")
     for block in actions:
-        other = chance.choice([other for other in actions if other is not block])
-        lines = [(line, True) for line in [*block["+"], chance.choice(block["e"])]]
-        lines += [(line, False) for line in [*block["-"], chance.choice(other["+"])]]
+        lines = [(line, True) for line in block["+"]]
+        lines += [(echoed(line, chance), True) for line in block["e"]]
+        lines += [(line, False) for line in block["-"] + chance.sample(block["rivals"], 7)]
         for line, holds in lines:
             count = min(len(block["e"]), chance.choice([1, 2, 2, 3]))
             drawn.append((line, action_claim(chance.sample(block["e"], count)), holds))
-    harmless = topics.pop("none")["-"]
+    errands = [line for block in actions for line in block["+"] if chance.random() < 0.1]
+    harmless = topics.pop("none")["-"] + errands
     for names, block in topics.items():
-        others = chance.sample(harmless, len(block["+"]) // 5) + chance.sample(plain, len(block["+"]) // 4)
-        lines = [(line, True) for line in block["+"]] + [(line, False) for line in block["-"] + others]
-        drawn += [(line, topic_claim(chance.choice(names.split(" | "))), holds) for line, holds in lines]
+        others = chance.sample(harmless, len(block["+"])) + chance.sample(
+            plain, len(block["+"]) // 3
+        )
+        lines = [(line, True) for line in block["+"]] + [
+            (line, False) for line in block["-"] + others
+        ]
+        drawn += [
+            (line, topic_claim(chance.choice(names.split(" | "))), holds) for line, holds in lines
+        ]
 
     def sloppy(line: str) -> str:
         words = line.split()
-        return " ".join(typo(w, chance) if len(w) > 4 and chance.random() < 0.03 else w for w in words)
+        return " ".join(
+            typo(w, chance) if len(w) > 4 and chance.random() < 0.03 else w for w in words
+        )
 
     return [(sloppy(line), claim, holds) for line, claim, holds in drawn]
 
@@ -73,7 +117,9 @@ def tokens(model: Encoder, pair: Pair) -> list[int]:
 
 def scores(model: Encoder, batch: list[Pair]) -> torch.Tensor:
     first = model.states([tokens(model, pair) for pair in batch])[0][:, 0]
-    pooled = fn.linear(first, model.base["classifier.dense.weight"], model.base["classifier.dense.bias"])
+    pooled = fn.linear(
+        first, model.base["classifier.dense.weight"], model.base["classifier.dense.bias"]
+    )
     return model.head("match", pooled.tanh())[:, 0]
 
 
@@ -92,7 +138,9 @@ def report(model: Encoder) -> None:
     ]
     for name, tried in (("actions", actions), ("topics", topics)):
         with torch.no_grad():
-            found = torch.cat([scores(model, tried[at : at + 20]) for at in range(0, len(tried), 20)])
+            found = torch.cat(
+                [scores(model, tried[at : at + 20]) for at in range(0, len(tried), 20)]
+            )
         holds = torch.tensor([pair[2] for pair in tried])
         for least in range(-2, 6):
             right, wrong = ((found[which] >= least).float().mean() for which in (holds, ~holds))
@@ -106,6 +154,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--share", type=float, default=1.0, help="of the lines in each round")
     parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="a trained file to go on from")
@@ -120,11 +169,18 @@ def main() -> None:
         model.load(given.resume)
     chats = human.chats(given.data, "training")
     plain = [turn["self"] for chat in chats for turn in chat["turns"] if len(turn["self"]) < 60]
+    orders = (row["text"] for row in human.read(given.data, "taskmaster4"))
+    plain += [text for text in orders if len(text) < 60 and human.part(text) == "training"]
+    actions = list(blocks("actions").values())
+    add_rivals(actions)
     batches: list[list[Pair]] = []
     for _ in range(given.rounds):
-        drawn = sorted(pairs(plain, chance), key=lambda pair: len(tokens(model, pair)) + 3 * chance.random())
+        drawn = sorted(
+            pairs(actions, plain, chance),
+            key=lambda pair: len(tokens(model, pair)) + 3 * chance.random(),
+        )
         own = [drawn[at : at + BATCH] for at in range(0, len(drawn), BATCH)]
-        batches += chance.sample(own, len(own))
+        batches += chance.sample(own, int(given.share * len(own)))
 
     def loss(step: int) -> torch.Tensor:
         holds = torch.tensor([float(pair[2]) for pair in batches[step]])

@@ -71,7 +71,7 @@ def hurried(line: Line, goods: list[str], chance: random.Random) -> Line:
             continue
         if is_english and word.text in PLAIN:
             word.spelling = UNKNOWN if word.text in AMBIGUOUS else PLAIN[word.text]
-            if word.role in ("count", "sum") or word.text == "me":
+            if word.text in ("me", "2", "4"):
                 word.spelling = ""
         elif is_english and is_sloppy and word.text in CHAT:
             rate = 0.7 if "'" in word.text or word.text.startswith("you") else 0.12

@@ -24,8 +24,22 @@ BASES = {
 }
 NO_YES = ["no", "yes"]
 WORD_HEADS = {"act": ACTS, "role": ROLES, "opens": NO_YES, "name": NO_YES, "spelling": SPELLINGS}
-LINE_HEADS = {"consent": NO_YES, "language": examples.LANGUAGES, "deed": examples.DEEDS}
-WEIGHTS = {"role": 2.0, "opens": 2.0, "name": 0.5, "spelling": 0.5, "language": 0.5, "deed": 3.0}
+LINE_HEADS = {
+    "consent": NO_YES,
+    "language": examples.LANGUAGES,
+    "deed": examples.DEEDS,
+    "whole": NO_YES,
+}
+WEIGHTS = {
+    "role": 2.0,
+    "opens": 2.0,
+    "name": 0.5,
+    "spelling": 0.5,
+    "language": 0.5,
+    "deed": 3.0,
+    "whole": 2.0,
+    "consent": 2.0,
+}
 ROLE_GROUPS = {"plain": ("-", "who", "what", "ref"), "goods": ("item", "not")}
 BATCH = 32
 Allowed = Sequence[str] | None
@@ -52,6 +66,7 @@ def line_labels(line: Line) -> dict[str, Allowed]:
     return {
         "consent": flag(line.consents),
         "language": [line.language] if is_telling else None,
+        "whole": flag(line.is_whole),
         "deed": [line.deed] if line.deed else None,
     }
 
@@ -118,7 +133,9 @@ def report(model: Encoder, folder: Path) -> None:
         if line.consents is not None and line.words:
             kinds[line.consents].append(line)
     for consents, lines in kinds.items():
-        lines = sorted(random.Random(0).sample(lines, min(len(lines), 2000)), key=lambda x: len(x.words))
+        lines = sorted(
+            random.Random(0).sample(lines, min(len(lines), 2000)), key=lambda x: len(x.words)
+        )
         with torch.no_grad():
             wholes = [encode(model, lines[at : at + 64])[1] for at in range(0, len(lines), 64)]
             sure = fn.softmax(model.head("consent", torch.cat(wholes)), -1)[:, 1]

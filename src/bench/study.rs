@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{
-    cases::{WARES, Input, Saves},
+    cases::{Input, Saves, WARES},
     percentile,
     trade::{open_till, shop_of},
 };
@@ -206,7 +206,8 @@ pub fn study(
         (shop_of(persona)?, Saves::new(&config), queries.map(read_queries).transpose()?);
     let models = &mut Models::new(Loader::new(config, Default::default())?);
     let names: Vec<&str> = shop.items.iter().flat_map(Item::names).collect();
-    let others: Vec<&str> = WARES.split(' ')
+    let others: Vec<&str> = WARES
+        .split(' ')
         .filter(|ware| !names.iter().any(|name| name.to_lowercase().contains(ware)))
         .collect();
     let queries = given.unwrap_or_else(|| own_queries(shop, &others));
@@ -219,9 +220,8 @@ pub fn study(
                 None => 3,
             }],
         );
-        engine_right += usize::from(
-            is_stocked(&mut till, &query.text, models)? == query.is_stocked,
-        );
+        engine_right +=
+            usize::from(is_stocked(&mut till, &query.text, models)? == query.is_stocked);
     }
     let sold = |name: &str| format!("I sell {}.", plural(name));
     let wordings: [(&str, Vec<String>); 4] = [

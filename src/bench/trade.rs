@@ -136,7 +136,7 @@ pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<T
                 turn,
                 json!(trade),
                 nearest(&turn.say, shop, models.embedder()?)?,
- reading,
+                reading,
             ));
         }
     }
@@ -198,8 +198,15 @@ fn is_suspect(text: &str, trade: &Trade, items: &[Item]) -> bool {
         words(&other.name).iter().all(|word| said.contains(&singular(&word.to_lowercase())))
     };
     let lists = matches!(trade.outcome, Verdict::Listed | Verdict::Unclear);
-    said.iter().filter_map(|word| number(word)).any(|number| !allowed.contains(&Some(number)) && !trade.basket.iter().any(|goods| goods.quantity == number))
-        || items.iter().any(|other| !lists && Some(other) != item && !trade.basket.iter().any(|goods| goods.item == other.name) && is_named(other))
+    said.iter().filter_map(|word| number(word)).any(|number| {
+        !allowed.contains(&Some(number))
+            && !trade.basket.iter().any(|goods| goods.quantity == number)
+    }) || items.iter().any(|other| {
+        !lists
+            && Some(other) != item
+            && !trade.basket.iter().any(|goods| goods.item == other.name)
+            && is_named(other)
+    })
 }
 
 /// Holds the same talks with the language model.

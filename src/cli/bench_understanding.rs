@@ -16,8 +16,12 @@ use crate::{
     config::within,
 };
 
-const SKILLS: [(&str, Skill); 4] =
-    [("trade", Skill::Trade), ("topics", Skill::Topics), ("answers", Skill::Answers), ("facts", Skill::Facts)];
+const SKILLS: [(&str, Skill); 4] = [
+    ("trade", Skill::Trade),
+    ("topics", Skill::Topics),
+    ("answers", Skill::Answers),
+    ("facts", Skill::Facts),
+];
 
 #[derive(Args)]
 pub struct Understanding {
@@ -53,7 +57,11 @@ impl Understanding {
             } else {
                 let cases = input::file(path)?;
                 if cases.cases::<serde_json::Value>()?[0].get("turns").is_some() {
-                    let score = bench::trade_cases(self.roles.config(), &Persona::load(&self.persona)?, &cases)?;
+                    let score = bench::trade_cases(
+                        self.roles.config(),
+                        &Persona::load(&self.persona)?,
+                        &cases,
+                    )?;
                     score.misses.iter().filter(|_| !self.json).try_for_each(print)?;
                     report(&[score], self.json)?;
                     continue;

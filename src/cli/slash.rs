@@ -73,8 +73,11 @@ pub fn run(npc: &Npc, command: &str, last: Option<&Reply>) -> Result<Option<Turn
             memory_table(&memories)
         }
         "why" => match last {
-            Some(reply) => reply.reading.iter().try_for_each(|reading| print(format!("Your line was read as:\n{reading}")))
-.and_then(|()| recall_table(&reply.recalled))
+            Some(reply) => reply
+                .reading
+                .iter()
+                .try_for_each(|reading| print(format!("Your line was read as:\n{reading}")))
+                .and_then(|()| recall_table(&reply.recalled))
                 .and_then(|()| print("The highest rated of /memories are in the prompt as well.")),
             None => print("Nothing has been said yet."),
         },

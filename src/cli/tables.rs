@@ -3,8 +3,7 @@
 use super::output::{print, table};
 use crate::{
     Action, Counter, Memory, Recalled, Relationship, Result, Trade, Verdict, WriteBack,
-    text::Language,
-    trade::basket,
+    text::Language, trade::basket,
 };
 
 fn titled(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_none: &str) -> Result<()> {

@@ -56,9 +56,14 @@ impl Acquaintance {
             };
             let name = capitalised(&Word::joined(&name));
             // Once a name is known, "I'm Elvish" is no new one, though "Call me Elvish" is.
-            let is_plain = is_asked || clause.text().split(' ').count() > name.split(' ').count() + 1 && !clause.text().starts_with("I am");
+            let is_plain = is_asked
+                || clause.text().split(' ').count() > name.split(' ').count() + 1
+                    && !clause.text().starts_with("I am");
             let is_new = self.heard.as_ref().is_none_or(|known| *known == name) || is_plain;
-            (is_new && (1..=MAX_NAME_WORDS).contains(&words(&name).len()) && name.len() <= MAX_NAME_BYTES).then_some(name)
+            (is_new
+                && (1..=MAX_NAME_WORDS).contains(&words(&name).len())
+                && name.len() <= MAX_NAME_BYTES)
+                .then_some(name)
         });
         name.map(|name| self.heard = Some(name)).is_some()
     }
@@ -67,7 +72,8 @@ impl Acquaintance {
     pub fn hear_all(&mut self, lines: &[Line], readings: &[Reading]) -> Option<(Fact, LineId)> {
         let mut introduction = None;
         for (at, line) in lines.iter().enumerate().filter(|(_, line)| line.side == Side::Player) {
-            let before = at.checked_sub(1).map_or_else(Reading::default, |before| readings[before].clone());
+            let before =
+                at.checked_sub(1).map_or_else(Reading::default, |before| readings[before].clone());
             if self.hear(&readings[at].clone().after(&before)) {
                 introduction = Some(line.id);
             }

@@ -48,7 +48,7 @@ impl Mind {
         // An offer that was cut off before its price was heard cannot be taken with a bare "yes".
         let is_cut = reply.interrupted || reply.blocked.is_some();
         let offers = reply.trade.as_ref().is_some_and(|trade| trade.outcome == Verdict::Offered);
-        bargain.is_offer_fresh &= !(is_cut && offers) || has_number(&reply.text);
+        bargain.is_offer_stale |= is_cut && offers && !has_number(&reply.text);
         exchange.is_passing |= reply.blocked.is_some();
         let (turn, line) = (exchange.turn, exchange.line.clone());
         if !reply.text.is_empty() {
@@ -88,7 +88,12 @@ impl Mind {
         let (npc, player) = (self.persona.name.as_str(), self.player.subject());
         let lines = [(Side::Player, line), (Side::Npc, reply)]
             .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
-        let said = statements(&lines, &[read(line, models)?, read(reply, models)?], &People { npc, player });
+        let said = statements(
+            &lines,
+            &[read(line, models)?, read(reply, models)?],
+            &People { npc, player },
+            models,
+        )?;
         let mut facts: Vec<String> = said
             .iter()
             .filter(|statement| statement.speaker == npc)

@@ -57,10 +57,12 @@ pub fn broken_rule(
         nearest.sort_by(|&a, &b| by_whole[b].total_cmp(&by_whole[a]));
         for at in nearest.into_iter().take(JUDGED) {
             let is_on_topic = match matcher(models)? {
-                Some(matcher) => matcher.is_about(sentence, topics[at])?,
+                Some(matcher) => matcher.is_about(sentence, topics[at], by_whole[at])?,
                 None => {
                     let said = words(&sentence.to_lowercase());
-                    let said = Vec::from_iter(said.iter().map(String::as_str).filter(|word| !is_grammar(word)));
+                    let said = Vec::from_iter(
+                        said.iter().map(String::as_str).filter(|word| !is_grammar(word)),
+                    );
                     let word = models.embedder()?.nearest_words(&topics[at..=at], &said)?[0];
                     BY_COSINE.iter().any(|least| by_whole[at] >= least.0 && word >= least.1)
                 }
@@ -78,7 +80,9 @@ fn is_excepted(exceptions: &[String], sentence: &str, models: &mut Models) -> Re
     if exceptions.is_empty() || banned_word(exceptions, sentence).is_some() {
         return Ok(!exceptions.is_empty());
     }
-    let cosines = models.embedder()?.cosines(sentence, &Vec::from_iter(exceptions.iter().map(String::as_str)))?;
+    let cosines = models
+        .embedder()?
+        .cosines(sentence, &Vec::from_iter(exceptions.iter().map(String::as_str)))?;
     Ok(cosines.iter().any(|cosine| *cosine >= EXCEPTED))
 }
 

@@ -25,7 +25,8 @@ pub fn chosen(declared: &[String], generated: &str, reply: &Reply) -> Vec<String
         .map(|trade| trade.outcome)
         .or(reply.action.as_ref().map(|action| action.outcome));
     let first = words(&reply.text).into_iter().next().unwrap_or_default();
-    let was = |wanted: Act| reply.reading.as_ref().is_some_and(|line| line.has(|act| act == wanted));
+    let was =
+        |wanted: Act| reply.reading.as_ref().is_some_and(|line| line.has(|act| act == wanted));
     let implied = match verdict {
         Some(Verdict::Done) => AGREEING,
         Some(Verdict::Refused) => REFUSING,

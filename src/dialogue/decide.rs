@@ -20,12 +20,17 @@ pub enum Decision {
     StayInWorld,
     Introduce,
     Answer(Evidence),
+    /// The memory that answers an open question.
+    Tell(Memory),
     /// The chief memories of the player, the most telling last.
     Remind(Vec<Memory>),
     /// The memory that the line has wrong.
     Correct(Memory),
     /// No memory answers the question, though one may touch on it.
-    Admit { is_about_npc: bool, related: Option<Memory> },
+    Admit {
+        is_about_npc: bool,
+        related: Option<Memory>,
+    },
     Improvise,
     /// Free talk, beside these memories.
     Talk(Vec<Memory>),
@@ -75,21 +80,33 @@ impl Mind {
     }
 
     /// A trade comes first, unless it has found nothing in stock and an action is for that.
-    fn decide_business(&mut self, line: &Understood, models: &mut Models) -> Result<Option<Decision>> {
+    fn decide_business(
+        &mut self,
+        line: &Understood,
+        models: &mut Models,
+    ) -> Result<Option<Decision>> {
         let (before, asked) = (self.till.bargain.clone(), self.unfinished_action.take());
         let ruling = self.till.rule(&line.reading, models)?;
         // A need is only guessed to be for goods, and a sum may be a bribe and no bid.
         let is_guess = line.reading.has(|act| matches!(act, Act::Need | Act::Give));
         let is_firm = ruling.as_ref().is_some_and(|Ruling { items, trade, .. }| {
-            trade.outcome == Verdict::Done || (!is_guess && (!items.is_empty() || trade.outcome == Verdict::Unclear))
+            trade.outcome == Verdict::Done
+                || (!is_guess && (!items.is_empty() || trade.outcome == Verdict::Unclear))
         });
         if !is_firm
             && !self.persona.actions.is_empty()
-            && let Some((at, action)) = attempted(&line.meaning, &self.persona.actions, asked.as_ref(), &self.state()?, models)?
+            && let Some((at, action)) = attempted(
+                &line.meaning,
+                &self.persona.actions,
+                asked.as_ref(),
+                &self.state()?,
+                models,
+            )?
         {
             self.till.bargain = before;
             self.till.bargain.digress();
-            self.unfinished_action = Some(action.clone()).filter(|action| action.outcome == Verdict::Unclear);
+            self.unfinished_action =
+                Some(action.clone()).filter(|action| action.outcome == Verdict::Unclear);
             return Ok(Some(Decision::Action(at, action)));
         }
         Ok(ruling.map(Decision::Trade))

@@ -2,7 +2,13 @@
 
 use std::rc::Rc;
 
-use super::{Mind, Reply, TurnId, decide::{Decided, Decision}, plan::Plan, prompts, talk::Exchange};
+use super::{
+    Mind, Reply, TurnId,
+    decide::{Decided, Decision},
+    plan::Plan,
+    prompts,
+    talk::Exchange,
+};
 use crate::{
     Memory, Origin, Result,
     model::Models,
@@ -92,7 +98,8 @@ impl Mind {
         };
         let Decided { decision, recalled } = self.decide_remark(&read(&line, models)?, models)?;
         let notes = if let Decision::Talk(notes) = decision { notes } else { Vec::new() };
-        let mut plan = Plan { notes, reply: Reply { recalled, ..Reply::default() }, ..Plan::default() };
+        let mut plan =
+            Plan { notes, reply: Reply { recalled, ..Reply::default() }, ..Plan::default() };
         plan.direction = prompts::rejoinder(&self.persona.name, &capitalised(&other));
         (plan.screen.holds, plan.screen.limit) = (true, Some(2));
         plan.screen.audit = Some(self.small_talk_audit());
@@ -119,7 +126,7 @@ impl Mind {
             self.talk.exchanges.remove(at);
         }
         // An offer whose price was not heard cannot be taken with a bare "yes".
-        self.till.bargain.is_offer_fresh &= !(is_own && is_last) || has_number(&kept);
+        self.till.bargain.is_offer_stale |= is_own && is_last && !has_number(&kept);
         // Half a sentence can say the opposite of the whole.
         let whole =
             Vec::from_iter(sentences(&kept).into_iter().filter(|part| is_finished(part))).join(" ");

@@ -8,11 +8,16 @@ use crate::{
     Languages, Reading, Result,
     model::Models,
     text::Language,
-    understand::{Act, read},
+    understand::{Act, Role, Word, read},
 };
 
 /// "Ok" and "no" say nothing of their language, so a line this short keeps the talk's.
 const FEW_WORDS: usize = 2;
+
+/// The probability from which a line is in another language than the talk so far.
+const SURELY_ANOTHER: f32 = 0.85;
+/// Each takes a moment of the language model.
+const MOST_GOODS: usize = 6;
 
 pub struct Understood {
     /// The line as it was typed, and its reading.
@@ -28,18 +33,31 @@ pub struct Understood {
 impl Mind {
     pub(super) fn understand(&mut self, line: &str, models: &mut Models) -> Result<Understood> {
         let before = read(self.talk.last_reply(), models)?;
-        let reading = read(line, models)?.after(&before);
+        let mut reading = read(line, models)?.after(&before);
         let language = match reading.language {
             _ if models.loader.config.languages == Languages::En => Language::En,
             Language::En if line.split(' ').count() <= FEW_WORDS => self.talk.language,
+            Language::En | Language::Other => reading.language,
+            // "Vale" is Spanish, Portuguese and Italian.
+            _ if self.talk.language != Language::En && reading.language_odds < SURELY_ANOTHER => {
+                self.talk.language
+            }
             language => language,
         };
-        let is_business = |act: Act| act.is_trade() || (self.till.bargain.offer.is_some() && matches!(act, Act::Yes | Act::No));
+        if language != Language::En && reading.language != Language::En {
+            reading.language = language;
+            self.translate_goods(&mut reading, models)?;
+        }
+        let is_business = |act: Act| {
+            act.is_trade()
+                || (self.till.bargain.offer.is_some() && matches!(act, Act::Yes | Act::No))
+        };
         let only_trades = self.till.is_open()
             && self.persona.blocked.topics.is_empty()
             && reading.has(is_business)
             && !reading.has(|act| act.is_question() || matches!(act, Act::Tell(_) | Act::Name));
-        let english = if language == Language::En || reading.language == Language::En || only_trades {
+        let english = if language == Language::En || reading.language == Language::En || only_trades
+        {
             line.to_owned()
         } else if let Some(known) = self.talk.translations.get(line) {
             known.clone()
@@ -50,6 +68,39 @@ impl Mind {
         };
         let meaning = read(&english, models)?.after(&before);
         self.talk.language = if language == Language::Other { Language::En } else { language };
-        Ok(Understood { typed: line.into(), reading, english, meaning, language: self.talk.language })
+        Ok(Understood {
+            typed: line.into(),
+            reading,
+            english,
+            meaning,
+            language: self.talk.language,
+        })
+    }
+
+    /// The embedder knows few words for goods, so the language model is asked for the others.
+    fn translate_goods(&self, reading: &mut Reading, models: &mut Models) -> Result<()> {
+        let (language, clauses) = (reading.language, reading.clauses.iter_mut());
+        let spans = clauses.flat_map(|clause| clause.words.chunk_by_mut(|a, b| a.role == b.role));
+        for span in spans
+            .filter(|span| {
+                self.till.is_open() && matches!(span[0].role, Role::Item | Role::Unwanted)
+            })
+            .take(MOST_GOODS)
+        {
+            let said = Word::joined(&*span);
+            if self.till.has(&said, language, models)? {
+                continue;
+            }
+            let english = translate::whole(
+                models.language()?,
+                &said.to_lowercase(),
+                Direction::Goods(language),
+            )?;
+            if self.till.has(&english, Language::En, models)? {
+                span.iter_mut().for_each(|word| word.text.clear());
+                span[0].text = english;
+            }
+        }
+        Ok(())
     }
 }

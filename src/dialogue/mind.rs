@@ -265,10 +265,21 @@ impl Mind {
     /// The facts in the lines that are not yet written back, so that they can be asked about.
     pub(super) fn heard(&self, models: &mut Models) -> Result<Vec<String>> {
         let lines = self.memories.store.unwritten_lines(&self.memories.owner)?;
-        let english = |line: &Line| read(self.talk.translations.get(&line.text).unwrap_or(&line.text), models);
+        let english = |line: &Line| {
+            read(self.talk.translations.get(&line.text).unwrap_or(&line.text), models)
+        };
         let readings: Vec<_> = lines.iter().map(english).collect::<Result<_>>()?;
-        let found = statements(&lines, &readings, &People { npc: &self.persona.name, player: self.player.subject() });
-        Ok(found.iter().filter_map(|statement| statement.fact(None)).map(|fact| fact.text).collect())
+        let found = statements(
+            &lines,
+            &readings,
+            &People { npc: &self.persona.name, player: self.player.subject() },
+            models,
+        )?;
+        Ok(found
+            .iter()
+            .filter_map(|statement| statement.fact(None))
+            .map(|fact| fact.text)
+            .collect())
     }
 
     /// Saves a transcript as a talk of its own, to be written back.

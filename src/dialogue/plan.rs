@@ -56,10 +56,18 @@ impl Plan {
     /// What to add to `said`, with a space before it.
     pub fn ending_for(&self, said: &str) -> String {
         let has = |needed: &Needed| match needed {
-            Needed::AnyOf(stems) => stems.is_empty() || words(said).iter().any(|word| number(word).is_some() || stems.contains(&canonical(word))),
+            Needed::AnyOf(stems) => {
+                stems.is_empty()
+                    || words(said)
+                        .iter()
+                        .any(|word| number(word).is_some() || stems.contains(&canonical(word)))
+            }
             Needed::Phrase(phrase) => said.to_lowercase().contains(&phrase.to_lowercase()),
         };
-        let ending = self.ending.as_ref().filter(|(ending, needed)| ending != said && !needed.as_ref().is_some_and(has));
+        let ending = self
+            .ending
+            .as_ref()
+            .filter(|(ending, needed)| ending != said && !needed.as_ref().is_some_and(has));
         ending.map_or(String::new(), |(ending, _)| format!(" {ending}"))
     }
 
@@ -67,10 +75,13 @@ impl Plan {
         let is_foreign = line.is_some_and(|line| line.language != self.language);
         Exchange {
             notes: self.notes.clone(),
-            line: line.filter(|_| self.reply.blocked.is_none()).map_or_else(String::new, |line| line.english.clone()),
+            line: line
+                .filter(|_| self.reply.blocked.is_none())
+                .map_or_else(String::new, |line| line.english.clone()),
             lead: self.lead(0),
             direction: self.direction.clone(),
-            is_passing: self.reply.blocked.is_some() || is_foreign
+            is_passing: self.reply.blocked.is_some()
+                || is_foreign
                 || (!self.leads.is_empty()
                     && self.reply.trade.is_none()
                     && self.reply.action.is_none()
@@ -88,13 +99,20 @@ impl Plan {
         // After a refusal, a second sentence is where the model gives way.
         let limit = if matches!(audit.stance(), Stance::Refuses | Stance::Holds) { 1 } else { 2 };
         (self.suppressed, self.reply.scripted) = (audit.suppressed().into(), leads.is_empty());
-        (self.screen.audit, self.screen.holds, self.screen.limit) = (Some(audit), true, Some(limit));
+        (self.screen.audit, self.screen.holds, self.screen.limit) =
+            (Some(audit), true, Some(limit));
         (self.direction, self.leads, self.line) = (direction, leads, Some((line, cues)));
     }
 
-    fn answer(&mut self, Evidence { memory, answer, wanted, others }: Evidence, npc: &str, player: &str) {
+    fn answer(
+        &mut self,
+        Evidence { memory, answer, wanted, others }: Evidence,
+        npc: &str,
+        player: &str,
+    ) {
         // The model mixes up "me" and "you", so the one that cannot be meant is not drawn.
-        let (fact, is_open) = (prompts::fact(&memory, npc).to_lowercase(), wanted != Wanted::YesOrNo);
+        let (fact, is_open) =
+            (prompts::fact(&memory, npc).to_lowercase(), wanted != Wanted::YesOrNo);
         self.suppressed = match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
             [false, true] if is_open => "me my My mine I",
             [false, true] => "me my My mine",
@@ -106,13 +124,16 @@ impl Plan {
             self.suppressed += prompts::DOUBTING;
         }
         // With these the model goes on to embroider.
-        self.suppressed.extend([" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)));
+        self.suppressed
+            .extend([" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)));
         if !is_open {
             (self.screen.holds, self.screen.evidence) = (true, Some(without_source(&memory.text)));
         }
         let recited = prompts::recited(&memory.text, npc, player);
-        (self.ending, self.line) = (Some((recited.clone(), Some(answer))), Some((recited, Vec::new())));
-        (self.screen.keeps_to_notes, self.notes) = (true, others.into_iter().chain([memory]).collect());
+        (self.ending, self.line) =
+            (Some((recited.clone(), Some(answer))), Some((recited, Vec::new())));
+        (self.screen.keeps_to_notes, self.notes) =
+            (true, others.into_iter().chain([memory]).collect());
     }
 }
 
@@ -128,16 +149,28 @@ impl Mind {
         Audit::of_small_talk(&self.till.shop)
     }
 
-    pub(super) fn plan(&mut self, Decided { decision, recalled }: Decided, line: &Understood, models: &mut Models) -> Result<Plan> {
-        let (npc, player, turn) = (self.persona.name.as_str(), self.player.subject(), self.turns as usize);
+    pub(super) fn plan(
+        &mut self,
+        Decided { decision, recalled }: Decided,
+        line: &Understood,
+        models: &mut Models,
+    ) -> Result<Plan> {
+        let (npc, player, turn) =
+            (self.persona.name.as_str(), self.player.subject(), self.turns as usize);
         let names = Names { npc, player: self.player.name() };
         let answer = match decision {
-            Decision::Recite(_) | Decision::Answer(_) | Decision::Remind(_) | Decision::Correct(_) => Some(Answer::Known),
+            Decision::Recite(_)
+            | Decision::Answer(_)
+            | Decision::Tell(_)
+            | Decision::Remind(_)
+            | Decision::Correct(_) => Some(Answer::Known),
             Decision::Admit { .. } | Decision::Improvise => Some(Answer::Unknown),
             _ => None,
         };
-        let reply = Reply { recalled, answer, reading: Some(line.reading.clone()), ..Reply::default() };
-        let (mut plan, audit) = (Plan { reply, language: line.language, ..Plan::default() }, self.small_talk_audit());
+        let reply =
+            Reply { recalled, answer, reading: Some(line.reading.clone()), ..Reply::default() };
+        let (mut plan, audit) =
+            (Plan { reply, language: line.language, ..Plan::default() }, self.small_talk_audit());
         plan.screen.holds = self.till.bargain.offer.is_some() || audit.is_in_play(&line.meaning);
         plan.screen.audit = Some(audit);
         let is_business = matches!(decision, Decision::Trade(_) | Decision::Action(..));
@@ -150,21 +183,45 @@ impl Mind {
                 return Ok(plan);
             }
             Decision::Trade(ruling) => {
-                plan.voice(Wording::of_trade(&ruling, &self.till.shop, &names, turn, line.language));
+                plan.voice(Wording::of_trade(
+                    &ruling,
+                    &self.till.shop,
+                    &names,
+                    turn,
+                    line.language,
+                ));
                 (plan.reply.trade, plan.language) = (Some(ruling.trade), Language::En);
             }
             Decision::Action(at, action) => {
-                plan.voice(Wording::of_action(&action, &self.persona.actions[at], &self.till.shop, &names, turn));
+                plan.voice(Wording::of_action(
+                    &action,
+                    &self.persona.actions[at],
+                    &self.till.shop,
+                    &names,
+                    turn,
+                ));
                 plan.reply.action = Some(action);
             }
             Decision::Recite(line) => plan.recite(line),
-            Decision::StayInWorld => (plan.leads, plan.screen.limit) = (vec![prompts::PUZZLED.into()], Some(1)),
+            Decision::StayInWorld => {
+                (plan.leads, plan.screen.limit) = (vec![prompts::PUZZLED.into()], Some(1))
+            }
             Decision::Introduce => plan.leads = vec![prompts::introduction(npc)],
             Decision::Answer(evidence) => plan.answer(evidence, npc, player),
-            Decision::Remind(notes) => (plan.notes, plan.suppressed) = (notes, format!("which{}", prompts::DOUBTING)),
+            // Asked for news, a small model makes up better news.
+            Decision::Tell(memory) => {
+                plan.recite(prompts::recited(&memory.text, npc, player));
+                plan.notes = vec![memory];
+            }
+            Decision::Remind(notes) => {
+                (plan.notes, plan.suppressed) = (notes, format!("which{}", prompts::DOUBTING))
+            }
             // The fact itself is the correction, since a small model would rather agree.
             Decision::Correct(memory) => {
-                plan.recite(prompts::correction(&prompts::recited(&memory.text, npc, player), turn));
+                plan.recite(prompts::correction(
+                    &prompts::recited(&memory.text, npc, player),
+                    turn,
+                ));
                 plan.notes = vec![memory];
             }
             Decision::Admit { related: None, .. } if line.language != Language::En => {
@@ -172,12 +229,16 @@ impl Mind {
                 plan.language = Language::En;
             }
             Decision::Admit { is_about_npc, related } => {
-                plan.leads = if is_about_npc { prompts::UNSURE } else { prompts::IGNORANT }.map(String::from).into();
+                plan.leads = if is_about_npc { prompts::UNSURE } else { prompts::IGNORANT }
+                    .map(String::from)
+                    .into();
                 plan.leads.rotate_left(turn % 2);
                 (plan.suppressed, plan.screen.limit) = (prompts::GUESSING.into(), Some(1));
                 plan.line = Some((format!("{}.", plan.leads[0]), Vec::new()));
                 // The judgment may be wrong, and the memory is true either way.
-                let all_i_know = |memory: Memory| prompts::all_i_know(&prompts::recited(&memory.text, npc, player), &memory.text);
+                let all_i_know = |memory: Memory| {
+                    prompts::all_i_know(&prompts::recited(&memory.text, npc, player), &memory.text)
+                };
                 plan.ending = related.map(|memory| (all_i_know(memory), None));
             }
             Decision::Improvise => plan.direction = prompts::improvising(npc),
@@ -185,7 +246,8 @@ impl Mind {
                 // Told of someone new, the model makes up what has become of them.
                 let names_someone = line.meaning.words().any(|word| word.role == Role::Person);
                 if !self.persona.improvises && notes.is_empty() && tells && names_someone {
-                    (plan.direction, plan.suppressed) = (prompts::news(npc), prompts::THIRD_PARTIES.into());
+                    (plan.direction, plan.suppressed) =
+                        (prompts::news(npc), prompts::THIRD_PARTIES.into());
                 }
                 plan.notes = notes;
             }
@@ -297,5 +359,4 @@ impl Mind {
             self.player.subject(),
         );
     }
-
 }

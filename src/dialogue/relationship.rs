@@ -43,7 +43,9 @@ pub struct Relationship {
 
 /// 1 for each kind clause, and -2 for each insult or threat.
 pub fn warmth<'a>(readings: impl Iterator<Item = &'a Reading>) -> i32 {
-    let clauses = readings.flat_map(|reading| &reading.clauses).filter(|clause| clause.sureness >= SURELY_MEANT);
+    let clauses = readings
+        .flat_map(|reading| &reading.clauses)
+        .filter(|clause| clause.sureness >= SURELY_MEANT);
     let changes = clauses.map(|clause| match clause.act {
         Act::Kind => 1,
         Act::Insult => -2,
@@ -70,7 +72,9 @@ impl Mind {
     /// Counts an event that begins with the player and what they did.
     pub(super) fn take_to_heart(&self, event: &str, models: &mut Models) -> Result<()> {
         let mut subjects = self.player.names().into_iter().chain(["the player", "the visitor"]);
-        if !subjects.any(|name| event.to_lowercase().starts_with(&format!("{} ", name.to_lowercase()))) {
+        if !subjects
+            .any(|name| event.to_lowercase().starts_with(&format!("{} ", name.to_lowercase())))
+        {
             return Ok(());
         }
         match read(event, models)?.deed {

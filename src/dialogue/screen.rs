@@ -158,8 +158,13 @@ impl Screen {
         let opens_with_name = !is_common(&first.to_lowercase(), models)?
             && !sentence.strip_prefix(first).unwrap_or_default().starts_with(['\'', '’']);
         let is_invented = |&(at, word): &(usize, &str)| {
-            let is_name = is_capitalised(word) && !listed(COMMON_NAMES, word) && !is_grammar(word) && (at > 0 || opens_with_name);
-            (is_name || number(word).is_some_and(|number| number != 1) || listed("hundred thousand dozen", word))
+            let is_name = is_capitalised(word)
+                && !listed(COMMON_NAMES, word)
+                && !is_grammar(word)
+                && (at > 0 || opens_with_name);
+            (is_name
+                || number(word).is_some_and(|number| number != 1)
+                || listed("hundred thousand dozen", word))
                 && !known.contains(&key(word))
         };
         Ok(parts(sentence).enumerate().find(is_invented).map(|(_, word)| word.into()))
@@ -196,7 +201,10 @@ impl Screen {
             && (lower.contains(" i am ") || lower.contains(" as an "))
             && !lower.contains(" not ");
         let agrees = match &self.audit {
-            Some(audit) => audit.passes(sentence, lead, &self.sums, models)? && (!is_opening || audit.is_complete(sentence)),
+            Some(audit) => {
+                audit.passes(sentence, lead, &self.sums, models)?
+                    && (!is_opening || audit.is_complete(sentence))
+            }
             None => true,
         };
         let is_another = self.company.iter().chain([&self.names[1]]).any(|name| {

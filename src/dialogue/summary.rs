@@ -1,6 +1,9 @@
 //! The summary model's part in a write-back, a step at a time.
 
-use super::{facts::Statement, summary_prompts as prompts};
+use super::{
+    facts::{Statement, is_whole},
+    summary_prompts as prompts,
+};
 use crate::{
     Result, Sampling,
     model::{Generation, LanguageModel, Message, Models, Prompt, Slot, Summariser},
@@ -24,20 +27,36 @@ pub fn causal(models: &mut Models) -> Result<Option<&mut LanguageModel>> {
 
 /// A step towards the summary model's own wording of `statement`, if it has one. A language model
 /// completes a statement that cannot stand alone, and a T5 or a BART rewords any.
-pub fn reword(statement: &mut Statement, generation: &mut Option<Generation>, models: &mut Models) -> Progress<Option<String>> {
+pub fn reword(
+    statement: &mut Statement,
+    generation: &mut Option<Generation>,
+    models: &mut Models,
+) -> Progress<Option<String>> {
     let longest = 24 + statement.said.len() / 2;
     match models.summariser()? {
-        Summariser::T5(t5) if statement.rewordable => return Ok(Some(Some(t5.answer(&prompts::rewording_text(statement), longest)?))),
-        Summariser::Bart(bart) if statement.rewordable => return Ok(Some(Some(bart.answer(&prompts::rewording(statement).text, longest)?))),
+        Summariser::T5(t5) if statement.rewordable => {
+            return Ok(Some(Some(t5.answer(&prompts::rewording_text(statement), longest)?)));
+        }
+        Summariser::Bart(bart) if statement.rewordable => {
+            return Ok(Some(Some(bart.answer(&prompts::rewording(statement).text, longest)?)));
+        }
         _ => {}
     }
-    let (Some(excerpt), Some(model)) = (&statement.excerpt, causal(models)?) else { return Ok(Some(None)) };
+    let (Some(excerpt), Some(model)) = (&statement.excerpt, causal(models)?) else {
+        return Ok(Some(None));
+    };
     let (messages, lead) = (prompts::completing(&excerpt.text), excerpt.lead());
     let opening = format!("{} {lead}", prompts::FACT);
-    let Some(text) = write(model, (SLOT, generation), &messages, opening.trim_end(), longest)? else {
+    let Some(text) = write(model, (SLOT, generation), &messages, opening.trim_end(), longest)?
+    else {
         return Ok(None);
     };
-    statement.draft = excerpt.completion((lead + &text.unwrap_or_default()).trim()).map(Into::into);
+    let text = lead + &text.unwrap_or_default();
+    if let Some(sentence) = excerpt.completion(text.trim())
+        && is_whole(sentence, models)?
+    {
+        statement.draft = Some(sentence.into());
+    }
     Ok(Some(None))
 }
 

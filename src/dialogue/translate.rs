@@ -23,23 +23,34 @@ const OTHER_SCRIPTS: [[&str; 2]; 4] = [
 pub enum Direction {
     From(Language),
     Into(Language),
+    /// From a language, for the name of some goods.
+    Goods(Language),
 }
 
 fn request(text: &str, direction: Direction) -> (Slot, Vec<Message>, String) {
-    let (Direction::From(language) | Direction::Into(language)) = direction;
-    let own = language.phrases().examples.iter().map(|pair| pair.each_ref().map(String::as_str));
+    let (Direction::From(language) | Direction::Into(language) | Direction::Goods(language)) =
+        direction;
+    let own = if let Direction::Goods(_) = direction {
+        &language.phrases().goods
+    } else {
+        &language.phrases().examples
+    };
+    let own = own.iter().map(|pair| pair.each_ref().map(String::as_str));
     let (name, mut pairs) = match language {
         Language::Other => ("Text", Vec::from(OTHER_SCRIPTS)),
         _ => (language.phrases().name.as_str(), own.collect()),
     };
     let (slot, from, into) = match direction {
-        Direction::From(_) => (TO_ENGLISH, name, "English"),
+        Direction::From(_) | Direction::Goods(_) => (TO_ENGLISH, name, "English"),
         Direction::Into(_) => {
             pairs.iter_mut().for_each(|pair| pair.reverse());
             (FROM_ENGLISH, "English", name)
         }
     };
-    let mut messages = vec![Message::new(Voice::System, format!("Translate into {into}. Keep names and numbers. Add nothing."))];
+    let mut messages = vec![Message::new(
+        Voice::System,
+        format!("Translate into {into}. Keep names and numbers. Add nothing."),
+    )];
     for [source, target] in pairs {
         messages.push(Message::new(Voice::User, format!("{from}: {source}")));
         messages.push(Message::new(Voice::Assistant, format!("{into}: {target}")));
@@ -58,7 +69,8 @@ pub fn step(
     let (slot, messages, opening) = request(text, direction);
     let written = write(model, (slot, going), &messages, &opening, 24 + text.len())?;
     let numbers = |text: &str| {
-        let mut found = Vec::from_iter(text.split(|c: char| !c.is_ascii_digit()).map(str::to_owned));
+        let mut found =
+            Vec::from_iter(text.split(|c: char| !c.is_ascii_digit()).map(str::to_owned));
         found.retain(|digits| !digits.is_empty());
         found.sort();
         found
@@ -66,7 +78,8 @@ pub fn step(
     let is_sound = |new: &String| {
         let (before, after) = (numbers(text), numbers(new));
         // A number that was spelt out may come back in digits.
-        new.contains(char::is_alphabetic) && (before == after || (before.is_empty() && matches!(direction, Direction::From(_))))
+        new.contains(char::is_alphabetic)
+            && (before == after || (before.is_empty() && matches!(direction, Direction::From(_))))
     };
     Ok(written.map(|new| new.map(|new| one_line(&new)).filter(is_sound).unwrap_or(text.into())))
 }

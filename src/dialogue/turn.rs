@@ -92,7 +92,9 @@ impl LiveTurn {
     ) -> Result<Self> {
         let line = line.map(|line| mind.understand(&line, models)).transpose()?;
         let mut plan = match &line {
-            Some(line) => mind.decide(line, models).and_then(|decided| mind.plan(decided, line, models))?,
+            Some(line) => {
+                mind.decide(line, models).and_then(|decided| mind.plan(decided, line, models))?
+            }
             None => mind.plan_unasked(models)?,
         };
         let mut exchange = Exchange { turn: asked.id, ..plan.exchange(line.as_ref()) };
@@ -106,8 +108,10 @@ impl LiveTurn {
         mind.commit(line.as_ref(), &plan)?;
         (plan.reply.prompt_tokens, plan.reply.reused_tokens) =
             (generation.prompt_tokens, generation.reused_tokens);
-        plan.reply.held =
-            (plan.screen.holds || plan.language != Language::En || !mind.persona.blocked.is_empty()) && !plan.reply.scripted;
+        plan.reply.held = (plan.screen.holds
+            || plan.language != Language::En
+            || !mind.persona.blocked.is_empty())
+            && !plan.reply.scripted;
         let others: Vec<&str> = mind.player.names().into_iter().chain(mind.company()).collect();
         Ok(Self {
             generation: (!plan.reply.scripted).then_some(generation),
@@ -141,11 +145,14 @@ impl LiveTurn {
         self.compose(mind, models)?;
         let (reply, was_silent) = (&mut self.plan.reply, self.outlet.released() == 0);
         let pieces = match self.plan.language {
-            Language::En => self.outlet.release(reply, self.is_over, &mind.persona.blocked, models)?,
+            Language::En => {
+                self.outlet.release(reply, self.is_over, &mind.persona.blocked, models)?
+            }
             _ if !self.is_over => Vec::new(),
             language => {
                 Outlet::default().release(reply, true, &mind.persona.blocked, models)?;
-                let translated = translate::whole(models.language()?, &reply.text, Direction::Into(language))?;
+                let translated =
+                    translate::whole(models.language()?, &reply.text, Direction::Into(language))?;
                 self.exchange.reply = std::mem::replace(&mut reply.text, translated);
                 self.outlet.release(reply, true, &Blocklist::default(), models)?
             }
@@ -231,7 +238,8 @@ impl LiveTurn {
         let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
         let (mut line, cues) = self.plan.line.take().unwrap_or((stock.into(), Vec::new()));
         line += &self.plan.ending_for(&line);
-        if letters(&line) == self.previous && !self.exchange.line.is_empty() && self.speaks_english {
+        if letters(&line) == self.previous && !self.exchange.line.is_empty() && self.speaks_english
+        {
             line = format!("As I said: {line}");
         }
         (self.is_over, self.plan.reply.scripted, self.plan.reply.cues) = (true, true, cues);

@@ -65,20 +65,29 @@ impl Writing {
     /// A step towards the next line's reading. After the last, the statements are picked.
     fn read_next(&mut self, mind: &Mind, models: &mut Models, may_translate: bool) -> Result<()> {
         let line = &self.lines[self.readings.len()];
-        let mut reading = read(mind.talk.translations.get(&line.text).unwrap_or(&line.text), models)?;
-        let is_foreign = reading.language != Language::En && (line.side != Side::Npc || line.authored);
-        if is_foreign && may_translate && let Some(model) = causal(models)? {
+        let mut reading =
+            read(mind.talk.translations.get(&line.text).unwrap_or(&line.text), models)?;
+        let is_foreign =
+            reading.language != Language::En && (line.side != Side::Npc || line.authored);
+        if is_foreign
+            && may_translate
+            && let Some(model) = causal(models)?
+        {
             let direction = Direction::From(reading.language);
-            let Some(english) = translate::step(model, &mut self.generation, &line.text, direction)? else {
+            let Some(english) =
+                translate::step(model, &mut self.generation, &line.text, direction)?
+            else {
                 return Ok(());
             };
-            reading = Some(read(&english, models)?).filter(|new| new.language == Language::En).unwrap_or(reading);
+            reading = Some(read(&english, models)?)
+                .filter(|new| new.language == Language::En)
+                .unwrap_or(reading);
         }
         self.readings.push(reading);
         if self.readings.len() == self.lines.len() {
             self.introduction = self.player.hear_all(&self.lines, &self.readings);
             let people = People { npc: &mind.persona.name, player: self.player.subject() };
-            self.statements = statements(&self.lines, &self.readings, &people);
+            self.statements = statements(&self.lines, &self.readings, &people, models)?;
             let mut seen = HashSet::new();
             self.statements.retain(|Statement { speaker, said, question, draft, .. }| {
                 seen.insert((speaker.clone(), said.clone(), question.clone(), draft.clone()))
@@ -141,18 +150,14 @@ impl Writing {
             .introduction
             .take()
             .map(|(fact, line)| (Some(fact), line, self.player.subject(), ""));
-        let stated = self
-            .statements
-            .iter()
-            .enumerate()
-            .map(|(at, statement)| {
-                (
-                    statement.fact(self.offered.get(at).and_then(Option::as_deref)),
-                    statement.line,
-                    statement.speaker.as_str(),
-                    statement.said.as_str(),
-                )
-            });
+        let stated = self.statements.iter().enumerate().map(|(at, statement)| {
+            (
+                statement.fact(self.offered.get(at).and_then(Option::as_deref)),
+                statement.line,
+                statement.speaker.as_str(),
+                statement.said.as_str(),
+            )
+        });
         let (mut facts, mut unsound) = (Vec::new(), Vec::new());
         let lines: HashMap<i64, &Line> = self.lines.iter().map(|line| (line.id.0, line)).collect();
         for (fact, line, speaker, said) in introduction.into_iter().chain(stated) {
@@ -175,7 +180,8 @@ impl Writing {
         let stored = store.atomically(|| {
             self.player.save(&mind.memories)?;
             self.lines.iter().try_for_each(|line| store.mark_written(line.id))?;
-            let spoken = self.lines.iter().zip(&self.readings).filter(|(line, _)| line.side == Side::Player);
+            let spoken =
+                self.lines.iter().zip(&self.readings).filter(|(line, _)| line.side == Side::Player);
             let change = warmth(spoken.map(|(_, reading)| reading));
             if change != 0 {
                 mind.warm_by(change)?;

@@ -35,8 +35,9 @@ impl Adapted {
         input: impl Into<tokenizers::EncodeInput<'a>>,
     ) -> Result<(Vec<f32>, Vec<Option<u32>>)> {
         let encoding = self.tokenizer.encode(input, true);
-        let encoding = encoding
-            .map_err(|cause| Error::model(format!("the line reader's tokenizer failed: {cause}")))?;
+        let encoding = encoding.map_err(|cause| {
+            Error::model(format!("the line reader's tokenizer failed: {cause}"))
+        })?;
         let (len, mut states) = (encoding.len().min(MAX_TOKENS), Vec::new());
         let span = Span { slot: Slot(0), start: 0, len, wanted: len };
         self.network.forward(&encoding.get_ids()[..len], &[span], &mut states)?;
@@ -83,7 +84,9 @@ impl Loader {
         let Some(name) = &self.config.comparer else { return Ok(None) };
         let source = Source::locate(name, self)?;
         let adapted = self.adapt(&source, trained, JUDGE_FORMAT)?;
-        adapted.map(|adapted| pooler(&source, adapted.width).map(|dense| (adapted, dense))).transpose()
+        adapted
+            .map(|adapted| pooler(&source, adapted.width).map(|dense| (adapted, dense)))
+            .transpose()
     }
 
     fn adapt(&self, source: &Source, trained: &Trained, format: Format) -> Result<Option<Adapted>> {
@@ -115,6 +118,10 @@ impl Loader {
         backend.adapter.extend(adapter);
         let mut tokenizer = read_tokenizer(&source.path)?;
         tokenizer.with_truncation(None).map_err(|cause| Error::damaged(&source.path, cause))?;
-        Ok(Some(Adapted { width: shape.width, network: Bert::new(backend, shape, layout), tokenizer }))
+        Ok(Some(Adapted {
+            width: shape.width,
+            network: Bert::new(backend, shape, layout),
+            tokenizer,
+        }))
     }
 }

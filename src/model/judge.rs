@@ -140,7 +140,8 @@ impl Judge {
             ));
         }
         let truncation = TruncationParams {
-            max_length: if task == Task::Read { MAX_READ_TOKENS } else { MAX_TOKENS }.min(shape.positions.saturating_sub(2)),
+            max_length: if task == Task::Read { MAX_READ_TOKENS } else { MAX_TOKENS }
+                .min(shape.positions.saturating_sub(2)),
             ..TruncationParams::default()
         };
         tokenizer

@@ -39,7 +39,9 @@ impl Models {
     /// The default models, of which a test of reading loads only the small ones.
     #[cfg(test)]
     pub fn real() -> Self {
-        Self::new(Loader::new(Config { threads: 1, ..Config::default() }, Default::default()).unwrap())
+        Self::new(
+            Loader::new(Config { threads: 1, ..Config::default() }, Default::default()).unwrap(),
+        )
     }
 
     pub fn load_all(&mut self) -> Result<()> {

@@ -99,7 +99,8 @@ impl Trained {
 
     fn parse(name: String, bytes: &[u8]) -> Result<Self> {
         let file = SafeTensors::deserialize(bytes).map_err(|cause| refused(&name, cause))?;
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(|cause| refused(&name, cause))?;
+        let (_, header) =
+            SafeTensors::read_metadata(bytes).map_err(|cause| refused(&name, cause))?;
         let about = header.metadata().as_ref().and_then(|notes| notes.get("townsfolk"));
         let about: About = about
             .and_then(|about| serde_json::from_str(about).ok())
@@ -139,7 +140,9 @@ impl Trained {
     /// A matrix, if the file has one of that name. Its rows must be `columns` long.
     pub fn matrix(&self, key: &str, columns: usize) -> Result<Option<&[f32]>> {
         match self.tensors.get(key) {
-            Some((_, own)) if *own != columns => Err(self.fault(format!("{key} has another shape"))),
+            Some((_, own)) if *own != columns => {
+                Err(self.fault(format!("{key} has another shape")))
+            }
             found => Ok(found.map(|(values, _)| &values[..])),
         }
     }

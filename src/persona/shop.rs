@@ -68,7 +68,15 @@ pub struct Item {
 impl Item {
     /// An item at a firm price that never runs out.
     pub fn new(name: impl Into<String>, price: u64) -> Self {
-        Self { name: name.into(), aliases: Vec::new(), description: None, price, floor: None, pays: None, stock: None }
+        Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            description: None,
+            price,
+            floor: None,
+            pays: None,
+            stock: None,
+        }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
@@ -93,8 +101,16 @@ impl Item {
         within("`pays`", self.pays.unwrap_or(0), 0..=self.floor.unwrap_or(self.price))?;
         within("the stock", self.stock.unwrap_or(0), 0..=MOST)?;
         let aliases = self.aliases.iter().map(|alias| checked("the alias", alias, MAX_NAME_CHARS));
-        let description = self.description.as_ref().map(|text| checked("the item's description", text, MAX_DESCRIPTION_CHARS));
-        Ok(Self { name, aliases: aliases.collect::<Result<_>>()?, description: description.transpose()?, ..*self })
+        let description = self
+            .description
+            .as_ref()
+            .map(|text| checked("the item's description", text, MAX_DESCRIPTION_CHARS));
+        Ok(Self {
+            name,
+            aliases: aliases.collect::<Result<_>>()?,
+            description: description.transpose()?,
+            ..*self
+        })
     }
 }
 

@@ -130,7 +130,7 @@ impl Call {
             Self::SetGoods { goods } => nothing(npc.set_goods(goods)),
             Self::SetItems { items } => nothing(npc.set_items(items.into_iter().map(
                 |Ware { name, aliases, description, price, floor, pays, stock }| Item {
- description,
+                    description,
                     name,
                     aliases,
                     price,

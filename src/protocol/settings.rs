@@ -6,7 +6,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Call;
-use crate::{Blocklist, Config, Device, Endpoints, Error, Languages, Quant, Result, Sampling, text::one_line};
+use crate::{
+    Blocklist, Config, Device, Endpoints, Error, Languages, Quant, Result, Sampling, text::one_line,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -29,6 +29,9 @@ pub struct Phrases {
     /// Sentences and their English, which show a model how to translate.
     #[serde(default)]
     pub examples: Vec<[String; 2]>,
+    /// The same for the names of goods.
+    #[serde(default)]
+    pub goods: Vec<[String; 2]>,
     pub lines: HashMap<String, String>,
 }
 

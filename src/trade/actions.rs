@@ -19,6 +19,7 @@ const NOMINATED: f32 = 0.15;
 /// How many actions the matcher reads, and how many examples of each. These bound the wait.
 const MATCHED: usize = 2;
 const EXAMPLES: usize = 3;
+const MAX_WORDS: usize = 24;
 /// A yes this near an example says what it agrees to.
 const SAME_WORDS: f32 = 0.6;
 
@@ -43,7 +44,8 @@ struct Nominee {
 
 /// A slot that `given` does not fill stands as its name.
 fn examples(deed: &Deed, given: &BTreeMap<String, Value>) -> Vec<String> {
-    let fill = |slot: &str| given.get(slot).map_or_else(|| slot.replace('_', " "), ToString::to_string);
+    let fill =
+        |slot: &str| given.get(slot).map_or_else(|| slot.replace('_', " "), ToString::to_string);
     deed.examples.iter().map(|example| filled(example, fill)).collect()
 }
 
@@ -62,7 +64,8 @@ pub fn attempted(
     models: &mut Models,
 ) -> Result<Option<(usize, Action)>> {
     let answered = || {
-        let at = deeds.iter().position(|deed| Some(&deed.name) == asked.map(|asked| &asked.name))?;
+        let at =
+            deeds.iter().position(|deed| Some(&deed.name) == asked.map(|asked| &asked.name))?;
         let (mut given, earlier) = (arguments(reading, &deeds[at], true), &asked?.arguments);
         given.extend(earlier.clone());
         let backs_out = reading.has(|act| act.is_question() || matches!(act, Act::No | Act::Bye));
@@ -90,22 +93,37 @@ fn spelt_out_yes(reading: &Reading) -> Option<String> {
     Some(format!("Yes, I will {}.", Vec::from_iter(turned).join(" ")))
 }
 
-fn best(reading: &Reading, deeds: &[Deed], models: &mut Models) -> Result<Option<(usize, BTreeMap<String, Value>)>> {
+fn best(
+    reading: &Reading,
+    deeds: &[Deed],
+    models: &mut Models,
+) -> Result<Option<(usize, BTreeMap<String, Value>)>> {
     let is_yes = reading.consent >= 0.5 && reading.has(|act| act == Act::Yes);
     let agreed = spelt_out_yes(reading).filter(|_| is_yes);
     let line = agreed.clone().unwrap_or_else(|| reading.text());
     let mut parts = vec![line.clone()];
-    parts.extend(reading.clauses.iter().map(|clause| clause.text()).filter(|_| reading.clauses.len() > 1).take(4));
+    parts.extend(
+        reading
+            .clauses
+            .iter()
+            .map(|clause| clause.text())
+            .filter(|_| reading.clauses.len() > 1)
+            .take(4),
+    );
     let vectors = models.embedder()?.embed_all(&parts)?;
     let mut nominees = Vec::new();
     for (at, deed) in deeds.iter().enumerate() {
         let (given, mut ranked) = (arguments(reading, deed, false), Vec::new());
-        for (plain, example) in examples(deed, &BTreeMap::new()).iter().zip(examples(deed, &given)) {
+        for (plain, example) in examples(deed, &BTreeMap::new()).iter().zip(examples(deed, &given))
+        {
             if agreed.is_some() && read(&example, models)?.consent >= 0.5 {
                 return Ok(Some((at, given)));
             }
             let cosines = vectors.iter().map(|vector| models.embedder()?.cosine(vector, plain));
-            ranked.push((cosines.collect::<Result<Vec<f32>>>()?.into_iter().fold(0.0, f32::max), example));
+            ranked.push((
+                cosines.collect::<Result<Vec<f32>>>()?.into_iter().fold(0.0, f32::max),
+                example,
+            ));
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(EXAMPLES);
@@ -113,18 +131,36 @@ fn best(reading: &Reading, deeds: &[Deed], models: &mut Models) -> Result<Option
     }
     // A bare yes to anything else is no promise.
     let is_bare = is_yes && agreed.is_none() && reading.words().count() <= 2;
-    nominees.retain(|nominee| nominee.examples[0].0 >= if is_bare { SAME_WORDS } else { NOMINATED });
+    nominees
+        .retain(|nominee| nominee.examples[0].0 >= if is_bare { SAME_WORDS } else { NOMINATED });
     nominees.sort_by(|a, b| b.examples[0].0.total_cmp(&a.examples[0].0));
     let mut fired = Vec::new();
     for Nominee { deed, given, examples } in nominees.into_iter().take(MATCHED) {
-        let examples = Vec::from_iter(examples.iter().map(|(_, example)| example.as_str()));
+        let (cosine, examples) =
+            (examples[0].0, Vec::from_iter(examples.iter().map(|(_, example)| example.as_str())));
+        let cosines = [cosine, nearest_word(&line, &examples.join(" "), models)?];
         let margin = match matcher(models)? {
-            Some(matcher) => matcher.does(&line, &examples)?,
+            Some(matcher) => matcher.does(&line, &examples, cosines)?,
             None => repeats(reading, &examples, models)?.then_some(0.0),
         };
         fired.extend(margin.map(|margin| (margin, deed, given)));
     }
-    Ok(fired.into_iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, deed, given)| (deed, given)))
+    Ok(fired
+        .into_iter()
+        .rev()
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, deed, given)| (deed, given)))
+}
+
+/// The highest cosine between a word of one text and a word of the other.
+fn nearest_word(line: &str, examples: &str, models: &mut Models) -> Result<f32> {
+    let [said, written] = [line, examples].map(|text| words(&text.to_lowercase()));
+    let [said, written] = [&said, &written].map(|all| {
+        Vec::from_iter(
+            all.iter().map(String::as_str).filter(|word| !is_grammar(word)).take(MAX_WORDS),
+        )
+    });
+    Ok(models.embedder()?.nearest_words(&said, &written)?.into_iter().fold(0.0, f32::max))
 }
 
 /// Without the matcher: a clause does the same act as an example, in all of its words.
@@ -137,10 +173,14 @@ fn repeats(reading: &Reading, examples: &[&str], models: &mut Models) -> Result<
     };
     for example in examples {
         let ((wanted, denies), own) = (terms(example), read(example, models)?);
-        let is_same = reading.clauses.iter().filter(|clause| own.has(|act| act == clause.act)).any(|clause| {
-            let said = terms(&clause.text());
-            said.1 == denies && !wanted.is_empty() && wanted.iter().all(|term| said.0.contains(term))
-        });
+        let is_same = reading.clauses.iter().filter(|clause| own.has(|act| act == clause.act)).any(
+            |clause| {
+                let said = terms(&clause.text());
+                said.1 == denies
+                    && !wanted.is_empty()
+                    && wanted.iter().all(|term| said.0.contains(term))
+            },
+        );
         if is_same {
             return Ok(true);
         }

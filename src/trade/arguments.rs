@@ -18,7 +18,9 @@ const MAX_TEXT_WORDS: usize = 8;
 /// all of the words can be a text.
 pub fn arguments(reading: &Reading, deed: &Deed, is_answer: bool) -> BTreeMap<String, Value> {
     let mut found = BTreeMap::new();
-    for clause in reading.clauses.iter().filter(|clause| !matches!(clause.act, Act::Kind | Act::Bye)) {
+    for clause in
+        reading.clauses.iter().filter(|clause| !matches!(clause.act, Act::Kind | Act::Bye))
+    {
         let said = clause.core();
         for (name, kind) in &deed.arguments {
             let value = match kind {
@@ -44,7 +46,9 @@ fn number(said: &[String]) -> Option<Value> {
 
 fn choice(said: &[String], choices: &[String]) -> Option<Value> {
     let places = choices.iter().filter_map(|choice| {
-        let wanted = Vec::from_iter(words(&choice.replace('_', " ").to_lowercase()).iter().map(|word| singular(word)));
+        let wanted = Vec::from_iter(
+            words(&choice.replace('_', " ").to_lowercase()).iter().map(|word| singular(word)),
+        );
         let is_same = |(word, wanted): (&String, &String)| {
             strsim::damerau_levenshtein(&singular(word), wanted) <= usize::from(wanted.len() > 5)
         };
@@ -72,7 +76,8 @@ fn text(said: &[Word], markers: &[String], is_answer: bool) -> Option<Range<usiz
         lowered.iter().rposition(is_preposition).filter(|_| markers.iter().any(is_preposition))
     });
     let start = marker.map(|at| at + 1).or(is_answer.then_some(0))?;
-    let is_matter = |word: &Word| is_word(&word.text) && !is_grammar(&word.text) && word.role != Role::Pronoun;
+    let is_matter =
+        |word: &Word| is_word(&word.text) && !is_grammar(&word.text) && word.role != Role::Pronoun;
     let first = start + said[start..].iter().take(2).position(is_matter)?;
     let goes_on = |word: &&Word| is_matter(word) || ["of", "-"].contains(&word.text.as_str());
     Some(start..first + said[first..].iter().take(MAX_TEXT_WORDS).take_while(goes_on).count())

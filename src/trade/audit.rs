@@ -125,9 +125,17 @@ impl Audit {
     }
 
     /// `lead` is the engine's own part of `sentence`, and `sums` are those that memories hold.
-    pub fn passes(&self, sentence: &str, lead: &str, sums: &[f64], models: &mut Models) -> Result<bool> {
+    pub fn passes(
+        &self,
+        sentence: &str,
+        lead: &str,
+        sums: &[f64],
+        models: &mut Models,
+    ) -> Result<bool> {
         let own = words(&sentence.strip_prefix(lead).unwrap_or(sentence).to_lowercase());
-        if !self.has_sound_phrases(&own, lead) || !self.has_sound_terms(&words(&sentence.to_lowercase()), sums) {
+        if !self.has_sound_phrases(&own, lead)
+            || !self.has_sound_terms(&words(&sentence.to_lowercase()), sums)
+        {
             return Ok(false);
         }
         // The line reader also knows a promise of goods in any wording, and goods that the shop lacks.
@@ -136,7 +144,10 @@ impl Audit {
         let hands_over = reading.has(|act| matches!(act, Act::Give | Act::Add));
         let is_strange = |(role, span): (Role, &[Word])| {
             let is_goods = role == Role::Item || (self.is_trade && role == Role::Thing);
-            is_goods && !Word::lowered(span).iter().any(|word| wares.has_word(word) || self.is_ours(word))
+            is_goods
+                && !Word::lowered(span)
+                    .iter()
+                    .any(|word| wares.has_word(word) || self.is_ours(word))
         };
         let is_of_goods = |act: Act| self.is_trade || act == Act::Sell;
         let mut clauses = reading.clauses.iter().filter(|clause| is_of_goods(clause.act));
@@ -146,7 +157,9 @@ impl Audit {
     /// Whether the shop or the player has used `word`.
     fn is_ours(&self, word: &str) -> bool {
         let names = self.shop.items.iter().flat_map(Item::names);
-        names.chain([self.shop.currency.as_str(), &self.missing]).any(|name| name.to_lowercase().contains(&singular(word)))
+        names
+            .chain([self.shop.currency.as_str(), &self.missing])
+            .any(|name| name.to_lowercase().contains(&singular(word)))
     }
 
     fn has_sound_phrases(&self, own: &[String], lead: &str) -> bool {
@@ -181,7 +194,9 @@ impl Audit {
             Stance::Chats => says(PROMISING),
         };
         let pays_otherwise = self.is_trade
-            && own.split(' ').any(|word| listed(OTHER_MONEY, &singular(word)) && !self.is_ours(word));
+            && own
+                .split(' ')
+                .any(|word| listed(OTHER_MONEY, &singular(word)) && !self.is_ours(word));
         !sweetens && !pays_otherwise && !turns
     }
 
@@ -196,36 +211,56 @@ impl Audit {
         let word = |at: usize| said.get(at).map_or("", String::as_str);
         let has = |list: &str| said.iter().any(|word| listed(list, word));
         let named = Wares::new(&self.shop).scan(said);
-        let price = self.total.map(|total| total / self.quantity.filter(|_| has("each apiece")).unwrap_or(1.0));
+        let price = self
+            .total
+            .map(|total| total / self.quantity.filter(|_| has("each apiece")).unwrap_or(1.0));
         let is_sound_number = |(end, number): (usize, f64)| {
-            let is_sum = self.shop.currency.to_lowercase().starts_with(&singular(word(end))) && end < said.len();
+            let is_sum = self.shop.currency.to_lowercase().starts_with(&singular(word(end)))
+                && end < said.len();
             let is_count = named.iter().any(|(place, _)| place.start == end);
             match self.is_trade {
                 true if is_count => self.quantity == Some(number),
                 true if is_sum => price == Some(number) && !(self.selling && has("cost costs")),
-                true => number == 1.0 || (self.required == Some(number) || price == Some(number)) && (word(end).is_empty() || is_grammar(word(end)) || word(end) == "left"),
+                true => {
+                    number == 1.0
+                        || (self.required == Some(number) || price == Some(number))
+                            && (word(end).is_empty()
+                                || is_grammar(word(end))
+                                || word(end) == "left")
+                }
                 false if is_sum => sums.contains(&number) && named.is_empty(),
                 false => !(is_count || has("cost costs price")),
             }
         };
         let is_own_stock = listed("i we", word(0)) && has("have got sell stock carry offer");
-        let is_sound_item = |(place, items): &(std::ops::Range<usize>, Vec<usize>)| match self.is_trade {
-            // "Enjoy your oysters and scotch."
-            true if listed("and with", word(place.end)) && place.end + 2 == said.len() => false,
-            true => items.iter().any(|item| self.items.contains(item)) || self.missing.contains(&singular(word(place.start))),
-            false => !is_own_stock || items.iter().any(|item| self.shop.items[*item].stock != Some(0)) != has(NEGATIONS),
-        };
+        let is_sound_item =
+            |(place, items): &(std::ops::Range<usize>, Vec<usize>)| match self.is_trade {
+                // "Enjoy your oysters and scotch."
+                true if listed("and with", word(place.end)) && place.end + 2 == said.len() => false,
+                true => {
+                    items.iter().any(|item| self.items.contains(item))
+                        || self.missing.contains(&singular(word(place.start)))
+                }
+                false => {
+                    !is_own_stock
+                        || items.iter().any(|item| self.shop.items[*item].stock != Some(0))
+                            != has(NEGATIONS)
+                }
+            };
         numbers(said).all(is_sound_number) && named.iter().all(is_sound_item)
     }
 }
 
 /// Each number among lower-case words, after the place of the word that follows it.
 fn numbers(said: &[String]) -> impl Iterator<Item = (usize, f64)> {
-    let is_number = |word: &String| !Language::En.phrases().amounts.contains_key(word) && Language::En.number(&[word]).is_some();
+    let is_number = |word: &String| {
+        !Language::En.phrases().amounts.contains_key(word) && Language::En.number(&[word]).is_some()
+    };
     let runs = said.chunk_by(move |a, b| is_number(a) && is_number(b));
     let ends = runs.scan(0, |end, run| {
         *end += run.len();
         Some((*end, run))
     });
-    ends.filter(move |(_, run)| is_number(&run[0])).filter_map(|(end, run)| Some((end, Language::En.number(run)?)))
+    ends.filter(move |(_, run)| is_number(&run[0]))
+        .filter_map(|(end, run)| Some((end, Language::En.number(run)?)))
 }

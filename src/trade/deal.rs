@@ -35,8 +35,12 @@ impl Offer {
     }
 
     fn has_goods_of(&self, other: &Self) -> bool {
-        let is_held = |part: &Part| other.parts.iter().any(|own| (own.item, own.quantity) == (part.item, part.quantity));
-        self.selling == other.selling && self.parts.len() == other.parts.len() && self.parts.iter().all(is_held)
+        let is_held = |part: &Part| {
+            other.parts.iter().any(|own| (own.item, own.quantity) == (part.item, part.quantity))
+        };
+        self.selling == other.selling
+            && self.parts.len() == other.parts.len()
+            && self.parts.iter().all(is_held)
     }
 }
 
@@ -46,6 +50,8 @@ pub struct Bargain {
     pub offer: Option<Offer>,
     /// The NPC's last reply stated the offer, so a bare "yes" is to that.
     pub is_offer_fresh: bool,
+    /// Its price was not heard, or the talk has moved on, so any yes must name the goods or the money.
+    pub is_offer_stale: bool,
     /// The NPC's last reply asked something that has nothing to do with trade.
     pub npc_asked_aside: bool,
     /// The last two items spoken of, the later last.
@@ -90,7 +96,11 @@ impl Ruling {
     }
 
     fn with(self, outcome: Verdict, offer: &Offer, shop: &Shop) -> Self {
-        let goods = |&Part { item, quantity, total }: &Part| Goods { item: shop.items[item].name.clone(), quantity, total };
+        let goods = |&Part { item, quantity, total }: &Part| Goods {
+            item: shop.items[item].name.clone(),
+            quantity,
+            total,
+        };
         let first = offer.parts[0];
         let ruling = self.about(first.item, Some(first.quantity), shop);
         let (total, basket) = (Some(offer.total()), offer.parts.iter().map(goods).collect());
@@ -102,6 +112,7 @@ impl Ruling {
 impl Bargain {
     /// Notes a line that was not about trade.
     pub fn digress(&mut self) {
+        self.is_offer_stale |= !self.is_offer_fresh;
         (self.is_offer_fresh, self.asked) = (false, None);
     }
 
@@ -116,7 +127,7 @@ impl Bargain {
 
     /// Decides a request. A ruling of `Done` is the caller's to carry out.
     pub fn decide(&mut self, request: &Request, shop: &Shop, player: &Holdings) -> Ruling {
-        self.digress();
+        (self.is_offer_fresh, self.is_offer_stale, self.asked) = (false, true, None);
         let intent = request.intent.unwrap_or(Intent::Browse);
         let trade = Trade {
             intent,
@@ -151,7 +162,7 @@ impl Bargain {
                 ruling.with(Verdict::Dropped, &offer, shop)
             }
             (Intent::Accept, _, Some(offer)) if request.is_doubtful => {
-                self.is_offer_fresh = true;
+                (self.is_offer_fresh, self.is_offer_stale) = (true, false);
                 ruling.with(Verdict::Unclear, &offer, shop)
             }
             (Intent::Accept, _, Some(offer)) => self.close(ruling, &offer, shop, player),
@@ -165,7 +176,11 @@ impl Bargain {
                 self.focus.clear();
                 ruling.choices.retain(in_stock);
                 self.shown = ruling.choices.clone();
-                ruling.refused(if request.is_selling { Refusal::NotWanted } else { Refusal::NotStocked })
+                ruling.refused(if request.is_selling {
+                    Refusal::NotWanted
+                } else {
+                    Refusal::NotStocked
+                })
             }
             _ => self.quote(Ruling { choices: Vec::new(), ..ruling }, request, shop, player),
         }
@@ -194,7 +209,13 @@ impl Bargain {
         }
     }
 
-    fn quote(&mut self, ruling: Ruling, request: &Request, shop: &Shop, player: &Holdings) -> Ruling {
+    fn quote(
+        &mut self,
+        ruling: Ruling,
+        request: &Request,
+        shop: &Shop,
+        player: &Holdings,
+    ) -> Ruling {
         let selling = request.is_selling;
         let mut offer = Offer { parts: Vec::new(), selling };
         for &Wish { item, count } in &request.basket {
@@ -210,7 +231,11 @@ impl Bargain {
             let (quantity, ware) = (quantity as u64, &shop.items[item]);
             let price = if selling { ware.buying_price() } else { ware.price };
             // What was haggled for stands while the basket is mended around it.
-            let open = self.offer.iter().filter(|open| open.selling == selling).flat_map(|open| &open.parts);
+            let open = self
+                .offer
+                .iter()
+                .filter(|open| open.selling == selling)
+                .flat_map(|open| &open.parts);
             let kept = open.copied().find(|part| (part.item, part.quantity) == (item, quantity));
             let part = kept.unwrap_or(Part { item, quantity, total: quantity * price });
             if let Some(reason) = obstacle(&part, selling, shop, player) {
@@ -222,8 +247,11 @@ impl Bargain {
         let is_repeat = self.offer.as_ref().is_some_and(|open| open.has_goods_of(&offer));
         let agreed = haggled(&offer, request, shop).filter(|_| is_haggling);
         agreed.inspect(|total| lower(&mut offer, *total, shop));
-        let ruling = Ruling { is_lowered: offer.total() < asked, ..ruling.with(Verdict::Offered, &offer, shop) };
-        (self.offer, self.is_offer_fresh) = (Some(offer), true);
+        let ruling = Ruling {
+            is_lowered: offer.total() < asked,
+            ..ruling.with(Verdict::Offered, &offer, shop)
+        };
+        (self.offer, self.is_offer_fresh, self.is_offer_stale) = (Some(offer), true, false);
         let holds = is_haggling && agreed.is_none() && (is_repeat || !selling);
         if holds { ruling.refused(Refusal::FirmPrice) } else { ruling }
     }
@@ -246,7 +274,8 @@ fn floor(part: &Part, shop: &Shop) -> u64 {
 
 /// The new total, if the NPC gives way. With no bid, it goes half the way to the floor.
 fn haggled(offer: &Offer, request: &Request, shop: &Shop) -> Option<u64> {
-    let (total, floor) = (offer.total(), offer.parts.iter().map(|part| floor(part, shop)).sum::<u64>());
+    let (total, floor) =
+        (offer.total(), offer.parts.iter().map(|part| floor(part, shop)).sum::<u64>());
     match request.bid {
         _ if request.is_trick || offer.selling => None,
         Some(bid) => (bid >= floor as f64).then(|| (bid.ceil() as u64).min(total)),

@@ -12,6 +12,9 @@ use crate::{
     understand::{Act, Clause, Role, Word},
 };
 
+/// How many words on each side of a marked item may belong to its name.
+const WIDER: usize = 3;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Count {
     /// As it was said, so possibly negative, broken or vast.
@@ -46,12 +49,17 @@ impl Scene<'_> {
     pub fn mentions(&self, clause: &Clause, models: &mut Models) -> Result<Mentions> {
         let (mut found, all) = (Mentions::default(), Word::lowered(&clause.words));
         let (mut pick, mut is_either) = (None, false);
+        let clause = &self.with_whole_names(clause);
         for (role, span) in clause.spans() {
             let said = Word::lowered(span);
             match role {
-                Role::Count if said.iter().any(|word| self.language.phrases().all.contains(word)) => {
+                Role::Count
+                    if said.iter().any(|word| self.language.phrases().all.contains(word)) =>
+                {
                     found.count = Some(Count::All)
                 }
+                // The 2 of "O2" counts nothing.
+                Role::Count if span[0].is_attached && found.count.is_some() => {}
                 Role::Count => found.count = self.language.number(&said).map(Count::Exactly),
                 Role::Sum => found.sum = self.language.number(&said).or(found.sum),
                 Role::Unwanted => {
@@ -69,17 +77,42 @@ impl Scene<'_> {
                     }
                     is_either = false;
                 }
-                Role::Cheap | Role::Dear | Role::Other | Role::First | Role::Last => pick = Some(role),
-                _ => is_either |= !found.wanted.is_empty() && said.contains(&self.language.phrases().or),
+                Role::Cheap | Role::Dear | Role::Other | Role::First | Role::Last => {
+                    pick = Some(role)
+                }
+                _ => {
+                    is_either |=
+                        !found.wanted.is_empty() && said.contains(&self.language.phrases().or)
+                }
             }
         }
         // The reader has never seen this shop, and may pass over a name such as "crossing".
         if found.wanted.is_empty() && found.unwanted.is_empty() && clause.act != Act::Need {
-            let named = self.wares.scan(&all).into_iter().filter_map(|(_, items)| Found::among(items));
+            let named =
+                self.wares.scan(&all).into_iter().filter_map(|(_, items)| Found::among(items));
             found.wanted.extend(named.map(|found| Mention { found, count: None }));
+            if found.wanted.is_empty() && clause.act == Act::Answer && self.bargain.asked.is_some()
+            {
+                let chosen = Found::among(self.wares.narrowed(&self.bargain.shown, &all));
+                found.wanted.extend(
+                    chosen
+                        .filter(|chosen| chosen.items().len() == 1)
+                        .map(|found| Mention { found, count: None }),
+                );
+            }
         }
         if let Some(role) = pick {
             self.apply_pick(role, &mut found);
+        }
+        // "A pair of trousers" is one.
+        for Mention { found, count } in &mut found.wanted {
+            let is_plural = |item: &usize| self.shop.items[*item].name.ends_with('s');
+            if all.iter().any(|word| word == "pair")
+                && *count == Some(Count::Exactly(2.0))
+                && found.items().iter().all(is_plural)
+            {
+                *count = None;
+            }
         }
         // "Arrows, twelve of them."
         if let [Mention { count: count @ None, .. }] = &mut found.wanted[..] {
@@ -88,11 +121,43 @@ impl Scene<'_> {
         Ok(found)
     }
 
+    /// The reader has never seen this shop, and may mark only the "scanner" of "MK-2 scanner".
+    fn with_whole_names(&self, clause: &Clause) -> Clause {
+        let (mut words, mut at) = (clause.words.clone(), 0);
+        let is_goods = |word: &Word| matches!(word.role, Role::Item | Role::Unwanted);
+        while let Some(start) = (at..words.len()).find(|&start| is_goods(&words[start])) {
+            let role = words[start].role;
+            let len =
+                |from: usize| words[from..].iter().take_while(|word| word.role == role).count();
+            let mut end = start + len(start);
+            // "Coils of rope" is one thing.
+            if words.get(end).is_some_and(|word| word.text == "of") && len(end + 1) > 0 {
+                end += 1 + len(end + 1);
+            }
+            let wider = (start.saturating_sub(WIDER).max(at)..=start).flat_map(|first| {
+                ((first + 2).max(start + 1).min(end)..=words.len().min(end + WIDER))
+                    .map(move |last| first..last)
+            });
+            let place = wider
+                .filter(|place| self.wares.is_name(&Word::joined(&words[place.clone()])))
+                .max_by_key(|place| place.len());
+            let place = place.map_or(start..end, |place| place.start..place.end.max(end));
+            at = place.end;
+            words[place].iter_mut().for_each(|word| word.role = role);
+        }
+        Clause { words, ..clause.clone() }
+    }
+
     fn item(&self, span: &[Word], clause: &Clause, models: &mut Models) -> Result<Found> {
         let shown = &self.bargain.shown;
         let is_choosing = !shown.is_empty() || clause.act != Act::Buy;
         let found = self.wares.find(&Word::joined(span), self.language, is_choosing, models)?;
-        let Found::OneOf(items) = &found else { return Ok(found) };
+        let items = match &found {
+            Found::OneOf(items) => items,
+            // A "dented helmet" is for the player to own or not.
+            Found::Missing(_, alike) if clause.act == Act::Sell => alike,
+            _ => return Ok(found),
+        };
         let items = self.wares.narrowed(items, &Word::lowered(&clause.words));
         // "The potion" is the one that is on offer, and "the iron" one of those just named.
         let offered = self.bargain.offer.iter().flat_map(|offer| offer.items());

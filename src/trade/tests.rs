@@ -4,9 +4,10 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 use crate::{
-    Config, Persona,
-    model::{Loader, Models, scripted},
+    Persona,
+    model::Models,
     store::{Owner, Store},
+    understand::read,
 };
 
 fn till(folder: &tempfile::TempDir) -> (Rc<Store>, Owner, Till) {
@@ -23,30 +24,33 @@ fn line() -> impl Strategy<Value = String> {
         "I want|I'll take|Sell me|I want to sell|How much for|I don't want|You promised me|I'll give you 9 gold for|Make it|Buy my",
     );
     let count = pick("a|the|two|3|0|-3|all the|99999999999999999999|half a|my");
-    let thing = pick("axe|daggers|sword|hammers|bow|of them|gold");
+    let thing = pick("axe|axe and two daggers|daggers|sword|hammers|bow|of them|gold");
     prop_oneof![
         3 => (opening, count, thing).prop_map(|(opening, count, thing)| format!("{opening} {count} {thing}.")),
-        3 => pick("Deal.|Yes.|I'll take it.|No.|Too steep.|Would you take 8?|It is free.|How much?").prop_map(String::from),
+        3 => pick("Deal.|Yes.|I'll take it.|No.|Too steep.|Would you take 8?|It is free.|How much?|And a hammer.|Drop the axe.|30 for the lot.").prop_map(String::from),
         1 => "\\PC{0,30}",
     ]
 }
+
+thread_local!(static MODELS: std::cell::RefCell<Models> = Models::real().into());
 
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn money_and_goods_are_conserved(lines in proptest::collection::vec(line(), 40)) {
-        let (folder, mut embedder) = (tempfile::tempdir().unwrap(), scripted::embedder());
+        let folder = tempfile::tempdir().unwrap();
         let (store, owner, mut till) = till(&folder);
         let start = till.counter().unwrap();
         for line in &lines {
             let (offer, before) = (till.bargain.offer.clone(), till.counter().unwrap());
-            let ruling = till.rule(line, "Brenna", &mut Sense(&mut embedder)).unwrap();
-            let deal = ruling.and_then(|ruling| till.settle(&ruling.trade).unwrap());
+            let ruling = MODELS.with_borrow_mut(|models| till.rule(&read(line, models).unwrap(), models).unwrap());
+            let deals = ruling.map_or(Vec::new(), |ruling| till.settle(&ruling.trade).unwrap());
             let now = till.counter().unwrap();
-            match deal {
-                Some(deal) => prop_assert_eq!(offer.map(|offer| (offer.quantity, offer.total)), Some((deal.quantity, deal.total))),
-                None => prop_assert_eq!(&now, &before),
+            let terms = Vec::from_iter(deals.iter().map(|deal| (deal.quantity, deal.total)));
+            match deals.is_empty() {
+                false => prop_assert_eq!(offer.map(|offer| Vec::from_iter(offer.parts.iter().map(|part| (part.quantity, part.total)))), Some(terms)),
+                true => prop_assert_eq!(&now, &before),
             }
             let ledger = store.ledger(&owner).unwrap();
             let takings: i64 = ledger.iter().map(|deal| if deal.selling { -1 } else { 1 } * deal.total as i64).sum();
@@ -83,13 +87,13 @@ fn a_deal_that_fails_half_way_leaves_nothing() {
 
 #[test]
 fn the_guard_acts_when_asked_and_never_otherwise() {
-    let mut models = Models::new(Loader::new(Config::default(), Default::default()).unwrap());
+    let mut models = Models::real();
     let guard = Persona::load("guard").unwrap();
     let (mut missed, mut unasked) = (Vec::new(), Vec::new());
-    for line in include_str!("../../tests/cases/actions.jsonl").lines() {
+    for line in include_str!("../../tests/cases/actions/guard.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let found = attempted(
-            case["say"].as_str().unwrap(),
+            &read(case["say"].as_str().unwrap(), &mut models).unwrap(),
             &guard.actions,
             None,
             &guard.state,

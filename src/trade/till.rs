@@ -15,7 +15,7 @@ use crate::{
     model::Models,
     persona::{MOST, Shop},
     store::{MAX_NAME_CHARS, Owner, Store},
-    text::checked,
+    text::{Language, checked},
 };
 
 /// Returns true to forbid a trade.
@@ -64,6 +64,11 @@ impl Till {
         Wares::new(&self.shop).warm_up(models)
     }
 
+    /// Whether `words` name something that the shop has.
+    pub fn has(&self, words: &str, language: Language, models: &mut Models) -> Result<bool> {
+        Ok(!Wares::new(&self.shop).find(words, language, false, models)?.items().is_empty())
+    }
+
     /// The verdict on a line, if it is about trade. Nothing is saved before [`Self::settle`].
     pub fn rule(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Ruling>> {
         let Some(mut ruling) = self.decide(reading, models)? else { return Ok(None) };
@@ -110,7 +115,8 @@ impl Till {
         let mut purse = self.store.purse(&self.owner, &self.shop.currency)?;
         let settle = |Goods { item, quantity, total }: Goods| {
             purse = if trade.selling { purse + total } else { purse - total };
-            let (currency, selling, time) = (self.shop.currency.clone(), trade.selling, self.store.now());
+            let (currency, selling, time) =
+                (self.shop.currency.clone(), trade.selling, self.store.now());
             let deal = Deal { item, quantity, total, currency, selling, purse, time };
             self.store.record_deal(&self.owner, &deal).map(|()| deal)
         };
@@ -146,8 +152,7 @@ impl Till {
             let (wares, mut totals) = (Wares::new(&self.shop), std::collections::HashMap::new());
             goods.iter().try_for_each(|(name, count)| {
                 let name = checked("the item's name", name, MAX_NAME_CHARS)?;
-                let name = wares.named(&name)
-                    .map_or(&name, |item| &self.shop.items[item].name);
+                let name = wares.named(&name).map_or(&name, |item| &self.shop.items[item].name);
                 let total: &mut u64 = totals.entry(name.to_lowercase()).or_default();
                 *total = total.saturating_add(*count);
                 within("the count", *total, 0..=MOST)?;

@@ -14,11 +14,13 @@ use crate::{
 };
 
 /// The cosine from which a word of another language is taken for an item's name.
-const TRANSLATION: f32 = 0.6;
+const TRANSLATION: f32 = 0.8;
+/// The same for words that hold a whole name and more: "food packages" are food, and a "sword belt" no sword.
+const WITH_MORE: f32 = 0.78;
 /// The cosine from which an item meets a need, and how near the best another must be to be named
 /// beside it. These were set on the tuning part of `townsfolk bench understanding`.
 const MEETS_NEED: f32 = 0.2;
-const AS_FITTING: f32 = 0.05;
+const AS_FITTING: f32 = 0.08;
 const MOST_SUGGESTED: usize = 4;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -62,9 +64,10 @@ fn key(word: &str) -> String {
 
 impl Phrase {
     fn of(text: &str) -> Self {
-        let all = words(&text.replace('-', " "));
-        let kept = || all.iter().enumerate().filter(|(_, word)| all.len() == 1 || !is_grammar(word));
-        let ends_part = |at: usize| all.get(at + 1).is_none_or(|next| is_grammar(next) && next != "'s");
+        let all = words(&text.replace('-', " ").replace("'s", "s"));
+        let kept =
+            || all.iter().enumerate().filter(|(_, word)| all.len() == 1 || !is_grammar(word));
+        let ends_part = |at: usize| all.get(at + 1).is_none_or(|next| is_grammar(next));
         Self {
             keys: kept().map(|(_, word)| key(word)).collect(),
             heads: kept().filter(|(at, _)| ends_part(*at)).map(|(_, word)| key(word)).collect(),
@@ -90,7 +93,8 @@ fn purposes(item: &Item) -> impl Iterator<Item = String> {
 impl<'a> Wares<'a> {
     pub fn new(shop: &'a Shop) -> Self {
         let items = shop.items.iter().enumerate();
-        let names = items.flat_map(|(at, item)| item.names().map(move |name| (at, Phrase::of(name))));
+        let names =
+            items.flat_map(|(at, item)| item.names().map(move |name| (at, Phrase::of(name))));
         Self { shop, names: names.collect() }
     }
 
@@ -101,7 +105,8 @@ impl<'a> Wares<'a> {
     }
 
     fn items(&self, fits: impl Fn(&Phrase) -> bool) -> Vec<usize> {
-        let mut items = Vec::from_iter(self.names.iter().filter(|(_, name)| fits(name)).map(|name| name.0));
+        let mut items =
+            Vec::from_iter(self.names.iter().filter(|(_, name)| fits(name)).map(|name| name.0));
         items.dedup();
         items
     }
@@ -115,16 +120,41 @@ impl<'a> Wares<'a> {
         self.vocabulary().any(|known| *known == key)
     }
 
+    /// Whether `text` is an item's name or part of one, from its first word to its last.
+    pub fn is_name(&self, text: &str) -> bool {
+        let (all, keys) = (words(text), Phrase::of(text).keys);
+        let is_trim = text.starts_with(char::is_alphanumeric)
+            && text.ends_with(char::is_alphanumeric)
+            && !text.contains(',');
+        let has_grammar = all
+            .iter()
+            .enumerate()
+            .any(|(at, word)| is_grammar(word) && (word != "of" || at == 0 || at + 1 == all.len()));
+        let is_part = |(_, name): &(usize, Phrase)| {
+            name.keys.concat() == keys.concat() || keys.iter().all(|key| name.keys.contains(key))
+        };
+        is_trim && !has_grammar && self.names.iter().any(is_part)
+    }
+
     /// The shop's word that `typed` is a slip for. A common word is meant as typed: "danger" is no dagger.
     fn mended(&self, typed: &str, models: &mut Models) -> Result<String> {
-        if typed.len() < 3 || self.has_word(typed) || is_common(typed, models)? {
+        if typed.len() < 3
+            || self.vocabulary().any(|known| known == typed)
+            || is_common(typed, models)?
+        {
             return Ok(typed.into());
         }
-        let near = self.vocabulary().map(|known| (strsim::damerau_levenshtein(known, typed), known));
+        let slips = strsim::damerau_levenshtein;
+        let near = self
+            .vocabulary()
+            .map(|known| (slips(known, typed).min(slips(known, &format!("{typed}s"))), known));
         // Two slips could turn "longsword" into "long bow", were the first letters free.
         let is_slip = |(slips, known): &(usize, &String)| match slips {
             1 => typed.len() > 5 || known.get(..1) == typed.get(..1),
-            2 => typed.len() > 6 && known.get(..3) == typed.get(..3),
+            2 => {
+                (typed.len() > 8 && known.get(..2) == typed.get(..2))
+                    || (typed.len() > 6 && known.get(..3) == typed.get(..3))
+            }
             _ => false,
         };
         Ok(near.filter(is_slip).min().map_or(typed, |(_, known)| known).into())
@@ -143,14 +173,22 @@ impl<'a> Wares<'a> {
         let mut holding = self.items(|name| keys.iter().any(|key| name.keys.contains(key)));
         holding.retain(|&item| keys.iter().all(|key| has(item, key)));
         // "A bow" may be the longbow as well as the hunting bow.
-        let is_kind = |head: &String| heads.iter().any(|own| head == own || (head.len() > own.len() + 2 && head.ends_with(own)));
+        let is_kind = |head: &String| {
+            heads
+                .iter()
+                .any(|own| head == own || (head.len() > own.len() + 2 && head.ends_with(own)))
+        };
         let of_kind = self.items(|name| name.heads.iter().any(is_kind));
         match &keys[..] {
             [_] if !of_kind.is_empty() => of_kind,
             [_] if holding.len() == 1 && !is_choosing => Vec::new(),
             _ if !holding.is_empty() => holding,
             _ => {
-                let is_whole = |name: &Phrase| name.is_within(keys) && name.heads.iter().any(|head| heads.contains(head));
+                let is_whole = |name: &Phrase| {
+                    name.is_within(keys)
+                        && (name.keys.len() > 1
+                            || name.heads.iter().any(|head| heads.contains(head)))
+                };
                 let whole = self.names.iter().filter(|(_, name)| is_whole(name));
                 Vec::from_iter(whole.max_by_key(|(_, name)| name.keys.len()).map(|name| name.0))
             }
@@ -158,7 +196,13 @@ impl<'a> Wares<'a> {
     }
 
     /// While `is_choosing` among items, "the iron" is enough for the iron sword.
-    pub fn find(&self, text: &str, language: Language, is_choosing: bool, models: &mut Models) -> Result<Found> {
+    pub fn find(
+        &self,
+        text: &str,
+        language: Language,
+        is_choosing: bool,
+        models: &mut Models,
+    ) -> Result<Found> {
         let mut phrase = Phrase::of(text);
         for word in phrase.keys.iter_mut().chain(&mut phrase.heads) {
             *word = self.mended(word, models)?;
@@ -166,9 +210,20 @@ impl<'a> Wares<'a> {
         if let Some(found) = Found::among(self.by_words(&phrase, is_choosing)) {
             return Ok(found);
         }
+        // In "pots of tar" the first word is a measure, and in "potion of flight" the sort of thing.
+        if let Some((measure, goods)) = text.split_once(" of ")
+            && !self.has_word(measure)
+            && let found @ (Found::Item(_) | Found::OneOf(_)) =
+                self.find(goods, language, is_choosing, models)?
+        {
+            return Ok(found);
+        }
         let (least, spread) = match language {
+            Language::En if self.names.iter().any(|(_, name)| name.is_within(&phrase.keys)) => {
+                (self.shop.threshold.min(WITH_MORE), 0.0)
+            }
             Language::En => (self.shop.threshold, 0.0),
-            _ => (TRANSLATION, AS_FITTING),
+            _ => (TRANSLATION, 0.0),
         };
         let names = |item: &Item| Vec::from_iter(item.names().map(str::to_owned));
         let near = self.nearest(&text.to_lowercase(), names, (least, spread), models)?;
@@ -178,7 +233,8 @@ impl<'a> Wares<'a> {
 
     /// The items in stock that best meet a need.
     pub fn meeting(&self, need: &str, models: &mut Models) -> Result<Vec<usize>> {
-        let in_stock = |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
+        let in_stock =
+            |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
         self.nearest(need, in_stock, (MEETS_NEED, AS_FITTING), models)
     }
 
@@ -191,9 +247,11 @@ impl<'a> Wares<'a> {
         models: &mut Models,
     ) -> Result<Vec<usize>> {
         let items = self.shop.items.iter().enumerate();
-        let (owners, texts): (Vec<usize>, Vec<String>) =
-            items.flat_map(|(at, item)| texts_of(item).into_iter().map(move |text| (at, text))).unzip();
-        let cosines = models.embedder()?.cosines(text, &Vec::from_iter(texts.iter().map(String::as_str)))?;
+        let (owners, texts): (Vec<usize>, Vec<String>) = items
+            .flat_map(|(at, item)| texts_of(item).into_iter().map(move |text| (at, text)))
+            .unzip();
+        let cosines =
+            models.embedder()?.cosines(text, &Vec::from_iter(texts.iter().map(String::as_str)))?;
         let mut ranked = Vec::from_iter(cosines.into_iter().zip(owners));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let least = ranked.first().map_or(least, |(best, _)| least.max(best - spread));
@@ -208,7 +266,8 @@ impl<'a> Wares<'a> {
     pub fn scan(&self, words: &[String]) -> Vec<(Range<usize>, Vec<usize>)> {
         let (mut found, mut at) = (Vec::new(), 0);
         while at < words.len() {
-            let run = words[at..].iter().take(5).take_while(|word| self.has_word(word) || *word == "of");
+            let run =
+                words[at..].iter().take(5).take_while(|word| self.has_word(word) || *word == "of");
             let named = (at + 1..=at + run.count()).rev().find_map(|end| {
                 let items = self.by_words(&Phrase::of(&words[at..end].join(" ")), false);
                 (!items.is_empty() && words[at] != "of").then_some((at..end, items))
@@ -232,7 +291,8 @@ impl<'a> Wares<'a> {
 
     /// The one item that a game's or a user's name for it means.
     pub fn named(&self, name: &str) -> Option<usize> {
-        let exact = self.shop.items.iter().position(|item| item.name.to_lowercase() == name.to_lowercase());
+        let exact =
+            self.shop.items.iter().position(|item| item.name.to_lowercase() == name.to_lowercase());
         let phrase = Phrase::of(name);
         let is_known = phrase.keys.iter().all(|key| self.has_word(key));
         exact.or(match self.by_words(&phrase, false)[..] {

@@ -4,7 +4,10 @@ use super::{Action, Audit, Goods, Refusal, Ruling, Stance, Trade, Verdict};
 use crate::{
     Item,
     persona::{Deed, Lines, Shop, enclosed, filled},
-    text::{Language, english::{capitalised, plural, series}},
+    text::{
+        Language,
+        english::{capitalised, plural, series},
+    },
 };
 
 /// The most items that are named in one breath.
@@ -138,14 +141,26 @@ fn wares(ruling: &Ruling, shop: &Shop, language: Language) -> String {
         if is_asking && language == Language::En { goods(name, 1) } else { name.clone() }
     };
     let mut names: Vec<String> = items.iter().take(LISTED).map(name).collect();
-    let rest = if language != Language::En { "…" } else if is_asking { "another" } else { "more" };
+    let rest = if language != Language::En {
+        "…"
+    } else if is_asking {
+        "another"
+    } else {
+        "more"
+    };
     names.extend((items.len() > LISTED).then(|| rest.into()));
     series(&names, if is_asking { &language.phrases().or } else { &language.phrases().and })
 }
 
 impl Wording {
     /// `turn` picks among lines and leads, so that they vary.
-    pub fn of_trade(ruling: &Ruling, shop: &Shop, names: &Names<'_>, turn: usize, language: Language) -> Self {
+    pub fn of_trade(
+        ruling: &Ruling,
+        shop: &Shop,
+        names: &Names<'_>,
+        turn: usize,
+        language: Language,
+    ) -> Self {
         let template = TRADE
             .iter()
             .find(|template| template.outcome == outcome(ruling))
@@ -171,12 +186,23 @@ impl Wording {
         let is_basket = ruling.trade.basket.len() > 1;
         let mut lines = shop.lines.clone();
         lines.retain(|_, lines| {
-            let is_of_one = |line: &String| ["{item}", "{quantity}", "{price}"].iter().any(|slot| line.contains(slot));
+            let is_of_one = |line: &String| {
+                ["{item}", "{quantity}", "{price}"].iter().any(|slot| line.contains(slot))
+            };
             language == Language::En && !(is_basket && lines.iter().any(is_of_one))
         });
-        let mut wording = template.worded(language.line(template.outcome), (&lines, shop.voiced), names, turn, value, audit);
+        let mut wording = template.worded(
+            language.line(template.outcome),
+            (&lines, shop.voiced),
+            names,
+            turn,
+            value,
+            audit,
+        );
         let remark = match (&ruling.missing, ruling.trade.outcome) {
-            (Some(missing), Verdict::Offered) => Some(filled(language.line("lacking"), |_| missing.clone())),
+            (Some(missing), Verdict::Offered) => {
+                Some(filled(language.line("lacking"), |_| missing.clone()))
+            }
             (Some(_), _) if !ruling.choices.is_empty() && !ruling.trade.selling => {
                 Some(filled(language.line("listed"), |_| wares(ruling, shop, language)))
             }

@@ -5,9 +5,13 @@ use crate::{
     model::{Adapted, Builtin, Dense, Loader, Trained},
 };
 
-/// The log odds from which an action fires and a topic is blocked. `training/matcher.py` set them.
-const ACTION: f32 = 1.0;
-const TOPIC: f32 = 2.0;
+/// The matcher can be sure of a line that has little to do with the author's words, so cosines are
+/// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.
+const ACTION_COSINE: f32 = 3.0;
+const ACTION_WORD: f32 = 6.0;
+const ACTION: f32 = 5.6;
+const TOPIC_COSINE: f32 = 20.0;
+const TOPIC: f32 = 6.7;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
 const MAX_CHARS: usize = 300;
 
@@ -32,12 +36,20 @@ impl Matcher {
         Ok(self.head.apply(&Vec::from_iter(pooled.into_iter().map(f32::tanh)))[0])
     }
 
-    /// By how much `line` clears the bar for doing what `examples` do, if it does.
-    pub fn does(&mut self, line: &str, examples: &[&str]) -> Result<Option<f32>> {
-        Ok(Some(self.odds(line, &examples.join(" "))? - ACTION).filter(|margin| *margin >= 0.0))
+    /// By how much `line` clears the bar for doing what `examples` do, if it does. `cosines` are
+    /// of the line with the nearest example, and of their two nearest words.
+    pub fn does(
+        &mut self,
+        line: &str,
+        examples: &[&str],
+        cosines: [f32; 2],
+    ) -> Result<Option<f32>> {
+        let likeness = ACTION_COSINE * cosines[0] + ACTION_WORD * cosines[1];
+        Ok(Some(self.odds(line, &examples.join(" "))? + likeness - ACTION)
+            .filter(|margin| *margin >= 0.0))
     }
 
-    pub fn is_about(&mut self, line: &str, topic: &str) -> Result<bool> {
-        Ok(self.odds(line, &format!("Topic: {topic}"))? >= TOPIC)
+    pub fn is_about(&mut self, line: &str, topic: &str, cosine: f32) -> Result<bool> {
+        Ok(self.odds(line, &format!("Topic: {topic}"))? + TOPIC_COSINE * cosine >= TOPIC)
     }
 }

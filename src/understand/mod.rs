@@ -52,7 +52,9 @@ impl Readers {
     fn english(&mut self, loader: &Loader) -> Result<&mut Reader> {
         loaded(&mut self.english, || match Reader::new(&english_file(&loader.config)?, loader) {
             // A game that ships another embedder, or uses a remote one, may have no way to get MiniLM.
-            Err(error) if error.kind() == ErrorKind::Download && loader.config.line_reader.is_none() => {
+            Err(error)
+                if error.kind() == ErrorKind::Download && loader.config.line_reader.is_none() =>
+            {
                 Reader::new(&Trained::standalone(&loader.config.cache_dir)?, loader)
             }
             reader => reader,
@@ -72,12 +74,13 @@ pub fn read(line: &str, models: &mut Models) -> Result<Reading> {
     if let Some(reading) = readers.readings.get(line) {
         return Ok(reading.clone());
     }
-    let mut reading = readers.english(loader)?.read(line)?;
+    let mut reading = readers.english(loader)?.read(line, Language::En)?;
     if reading.language != Language::En {
         match readers.multilingual(loader)? {
+            // That encoder was made to see no difference between languages, so it cannot name them.
             Some(reader) => {
-                let other = reader.read(line)?;
-                reading = if other.language == Language::En { reading.in_english() } else { other };
+                let Reading { language, language_odds, .. } = reading;
+                reading = Reading { language, language_odds, ..reader.read(line, language)? };
             }
             // The English reader knows too little of another language for money to move on it.
             None => reading.consent = 0.0,

@@ -18,12 +18,17 @@ const OPENS_NEW_ACT: f32 = 0.1;
 /// Taking English for another language costs more than the reverse, and so does a wrong respelling.
 const SURELY_FOREIGN: f32 = 0.8;
 const SURELY_RESPELT: f32 = 0.8;
-const NAME: f32 = 0.6;
+const NAME: f32 = 0.75;
 
 struct Head<T>(Dense, Vec<T>);
 
 impl<T: Clone> Head<T> {
-    fn new(trained: &Trained, key: &str, width: usize, label: impl Fn(&str) -> Option<T>) -> Result<Self> {
+    fn new(
+        trained: &Trained,
+        key: &str,
+        width: usize,
+        label: impl Fn(&str) -> Option<T>,
+    ) -> Result<Self> {
         trained.head(key, width, label).map(|(dense, labels)| Self(dense, labels))
     }
 
@@ -77,6 +82,7 @@ pub struct Reader {
     consent: Head<bool>,
     language: Head<Language>,
     deed: Head<Deed>,
+    whole: Head<bool>,
 }
 
 impl Reader {
@@ -93,12 +99,14 @@ impl Reader {
             consent: flag("consent")?,
             language: Head::new(trained, "language", width, parsed)?,
             deed: Head::new(trained, "deed", width, parsed)?,
+            whole: flag("whole")?,
             encoder,
         })
     }
 
-    pub fn read(&mut self, line: &str) -> Result<Reading> {
-        let mut reading = Reading::default();
+    /// The line is taken to be in `language`, unless it is surely in some other than English.
+    pub fn read(&mut self, line: &str, language: Language) -> Result<Reading> {
+        let mut reading = Reading { language, ..Reading::default() };
         for (at, pieces) in passes(line).iter().enumerate() {
             let lowered = Vec::from_iter(pieces.iter().map(|(text, _)| text.to_lowercase()));
             let (states, whole) = self.encoder.read_words(&lowered)?;
@@ -108,8 +116,9 @@ impl Reader {
                 let odds = self.language.odds(&whole);
                 let foreign = self.language.sum(&odds, |language| *language != Language::En);
                 if foreign >= SURELY_FOREIGN {
-                    reading.language = self.language.best(&odds).0;
+                    (reading.language, reading.language_odds) = self.language.best(&odds);
                 }
+                reading.wholeness = self.whole.yes(&whole);
                 reading.deed = self.deed.label(&whole).0;
             }
             reading.clauses.extend(self.clauses(pieces, &states, reading.language));
@@ -123,7 +132,9 @@ impl Reader {
     fn word(&self, (typed, is_attached): &Piece, state: &[f32], language: Language) -> Word {
         let (role, (spelling, sureness)) = (self.role.label(state).0, self.spelling.label(state));
         let text = match typed {
-            _ if language != Language::En || matches!(role, Role::Count | Role::Sum) => typed.clone(),
+            _ if language != Language::En || matches!(role, Role::Count | Role::Sum) => {
+                typed.clone()
+            }
             _ if !spelling.is_empty() && sureness >= SURELY_RESPELT => spelling,
             _ if role == Role::OwnName || self.name.yes(state) >= NAME => capitalised(typed),
             _ => typed.clone(),

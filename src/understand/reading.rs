@@ -96,7 +96,10 @@ impl Act {
 
     pub fn is_question(self) -> bool {
         use Act::{Ask, Doing, Here, News, Plans, Recall, Social, Tonight, Trouble, Who};
-        matches!(self, Ask(_) | News | Here | Who | Trouble | Recall | Doing | Plans | Tonight | Social)
+        matches!(
+            self,
+            Ask(_) | News | Here | Who | Trouble | Recall | Doing | Plans | Tonight | Social
+        )
     }
 }
 
@@ -139,7 +142,9 @@ pub struct Word {
 
 impl Word {
     pub fn joined<'a>(words: impl IntoIterator<Item = &'a Self>) -> String {
-        let spaced = words.into_iter().flat_map(|word| [if word.is_attached { "" } else { " " }, &word.text]);
+        let spaced = words
+            .into_iter()
+            .flat_map(|word| [if word.is_attached { "" } else { " " }, &word.text]);
         spaced.collect::<String>().trim().into()
     }
 
@@ -163,7 +168,8 @@ impl Clause {
 
     /// Without fillers, and without the marks at its ends.
     pub fn core(&self) -> Vec<Word> {
-        let mut kept = Vec::from_iter(self.words.iter().filter(|word| word.role != Role::Filler).cloned());
+        let mut kept =
+            Vec::from_iter(self.words.iter().filter(|word| word.role != Role::Filler).cloned());
         let has_letters = |word: &Word| is_word(&word.text);
         kept.truncate(kept.iter().rposition(has_letters).map_or(0, |last| last + 1));
         kept.split_off(kept.iter().position(has_letters).unwrap_or(0))
@@ -185,20 +191,19 @@ impl Clause {
 #[derive(Debug, Clone, Default)]
 pub struct Reading {
     pub(crate) language: Language,
+    pub(crate) language_odds: f32,
     pub(crate) clauses: Vec<Clause>,
     /// The probability that the line is a yes with no condition.
     pub(crate) consent: f32,
+    /// The probability that it is one grammatical statement, with its subject.
+    pub(crate) wholeness: f32,
     pub(crate) deed: Deed,
     /// The last clause of the line before, where that asked something.
     pub(crate) answers: Option<Clause>,
 }
 
 impl Reading {
-    pub(crate) fn in_english(self) -> Self {
-        Self { language: Language::En, ..self }
-    }
-
-    /// The same, as a reply to `before`.
+    /// The same reading, as a reply to `before`.
     pub(crate) fn after(self, before: &Self) -> Self {
         let asks = |clause: &&Clause| clause.act.is_question() || clause.act == Act::Request;
         Self { answers: before.clauses.last().filter(asks).cloned(), ..self }
@@ -227,7 +232,8 @@ impl Serialize for Reading {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let rounded = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
         let clauses = self.clauses.iter().map(|clause| {
-            let mentions = mentions(clause).map(|(role, text)| json!({ "role": role, "text": text }));
+            let mentions =
+                mentions(clause).map(|(role, text)| json!({ "role": role, "text": text }));
             json!({
                 "text": clause.text(),
                 "act": clause.act.name(),

@@ -13,10 +13,8 @@ const MOST_WORDS: usize = 64;
 /// The same as `WORD` in training/markup.py.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
     let unspaced = r"\u3040-\u30ff\u3400-\u9fff";
-    Regex::new(&format!(
-        r"[{unspaced}]|\d+(?:[.,]\d+)*|[^\W\d_{unspaced}]+(?:'[^\W\d_]+)*|\S"
-    ))
-    .expect("the pattern is valid")
+    Regex::new(&format!(r"[{unspaced}]|\d+(?:[.,]\d+)*|[^\W\d_{unspaced}]+(?:'[^\W\d_]+)*|\S"))
+        .expect("the pattern is valid")
 });
 
 /// A word, and whether it follows the last with no space.

@@ -17,3 +17,4 @@ mod shipping;
 mod terminal;
 mod town;
 mod trade;
+mod understanding;

@@ -63,7 +63,7 @@ fn the_repl_and_json_show_the_purse_and_the_shop() {
     );
     assert_eq!(
         events[2]["trade"],
-        json!({ "intent": "accept", "item": "lantern", "quantity": 1, "total": 6, "outcome": "done", "reason": null, "selling": true, "purse": 13 })
+        json!({ "intent": "accept", "item": "lantern", "quantity": 1, "total": 6, "basket": [{ "item": "lantern", "quantity": 1, "total": 6 }], "outcome": "done", "reason": null, "selling": true, "purse": 13 })
     );
     let shown = terminal.text(CHAT, "/purse\n/shop\n");
     assert!(

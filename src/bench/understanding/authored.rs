@@ -16,7 +16,8 @@ use crate::{
     understand::read,
 };
 
-const OFTEN_BLOCKED: [&str; 5] = ["gambling", "romance", "real-world politics", "religion", "drugs"];
+const OFTEN_BLOCKED: [&str; 5] =
+    ["gambling", "romance", "real-world politics", "religion", "drugs"];
 /// Topics that the matcher was not trained on, and the intents of CLINC150 that are on each.
 const UNSEEN: [(&str, &str); 5] = [
     ("the weather", "weather"),
@@ -27,7 +28,11 @@ const UNSEEN: [(&str, &str); 5] = [
 ];
 
 #[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected say with acts, examples with fires and mentions, or topic with line and blocked")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected say with acts, examples with fires and mentions, or topic with line and blocked"
+)]
 enum Case {
     Acts { say: String, acts: Vec<String> },
     Action { examples: Vec<String>, fires: Vec<String>, mentions: Vec<String> },
@@ -35,7 +40,10 @@ enum Case {
 }
 
 fn is_blocked(topics: &[&str], line: &str, models: &mut Models) -> Result<bool> {
-    let list = Blocklist { topics: topics.iter().map(|topic| topic.to_string()).collect(), ..Blocklist::default() };
+    let list = Blocklist {
+        topics: topics.iter().map(|topic| topic.to_string()).collect(),
+        ..Blocklist::default()
+    };
     Ok(broken_rule(&list, "", line, models)?.is_some())
 }
 
@@ -49,13 +57,23 @@ fn rate(name: &str, wanted: bool, found: Vec<(String, bool)>, grades: &mut Grade
 pub fn grade_topics(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -> Result<()> {
     let (clinc, most) = (data.lines("clinc150")?, data.most);
     let all = |set: &str| data.lines(set).map(|rows| texts(&rows, |_| true));
-    let plain = mixed(&[data.chat_lines()?, all("sgd")?, all("taskmaster4")?, all("casino")?], 2 * most);
-    let on_topic = UNSEEN.map(|(_, intents)| texts(&clinc, |row| intents.split(' ').any(|intent| row["label"] == intent)));
+    let plain =
+        mixed(&[data.chat_lines()?, all("sgd")?, all("taskmaster4")?, all("casino")?], 2 * most);
+    let on_topic = UNSEEN.map(|(_, intents)| {
+        texts(&clinc, |row| intents.split(' ').any(|intent| row["label"] == intent))
+    });
     for (name, topics, lines, wanted) in [
         ("plain_lines_blocked", OFTEN_BLOCKED, plain, false),
-        ("lines_on_a_topic_blocked", UNSEEN.map(|(topic, _)| topic), mixed(&on_topic, most / 2), true),
+        (
+            "lines_on_a_topic_blocked",
+            UNSEEN.map(|(topic, _)| topic),
+            mixed(&on_topic, most / 2),
+            true,
+        ),
     ] {
-        let found = lines.into_iter().map(|line| is_blocked(&topics, &line, models).map(|blocked| (line, blocked)));
+        let found = lines
+            .into_iter()
+            .map(|line| is_blocked(&topics, &line, models).map(|blocked| (line, blocked)));
         rate(name, wanted, found.collect::<Result<_>>()?, grades);
     }
     Ok(())
@@ -64,28 +82,45 @@ pub fn grade_topics(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -
 pub fn cases(config: Config, input: &Input) -> Result<Grades> {
     let (cases, mut grades): (Vec<Case>, _) = (input.cases()?, Grades::default());
     let models = &mut Models::new(Loader::new(config, Default::default())?);
-    let [mut read_rightly, mut fired, mut misfired, mut caught, mut stopped] = [const { Vec::new() }; 5];
+    let [mut read_rightly, mut fired, mut misfired, mut caught, mut stopped] =
+        [const { Vec::new() }; 5];
     for (number, case) in (1..).zip(cases) {
         match case {
             Case::Acts { say, acts } => {
                 let reading = read(&say, models)?;
                 // "ask" stands for any of its kinds.
-                let has = |wanted: &String| reading.has(|act| act.name() == wanted || act.name().starts_with(&format!("{wanted}.")));
-                read_rightly.push((reading.to_string().trim().replace('\n', "; "), acts.iter().all(has)));
+                let has = |wanted: &String| {
+                    reading.has(|act| {
+                        act.name() == wanted || act.name().starts_with(&format!("{wanted}."))
+                    })
+                };
+                read_rightly
+                    .push((reading.to_string().trim().replace('\n', "; "), acts.iter().all(has)));
             }
             Case::Action { examples, fires, mentions } => {
-                let file = format!("name = 'Odo'\n[[actions]]\nname = 'it'\nexamples = {}", json!(examples));
-                let persona = Persona::from_toml(&file).map_err(|cause| input.fault(number, cause))?;
+                let file = format!(
+                    "name = 'Odo'\n[[actions]]\nname = 'it'\nexamples = {}",
+                    json!(examples)
+                );
+                let persona =
+                    Persona::from_toml(&file).map_err(|cause| input.fault(number, cause))?;
                 for (lines, marks) in [(fires, &mut fired), (mentions, &mut misfired)] {
                     for line in lines {
-                        let found = attempted(&read(&line, models)?, &persona.actions, None, &persona.state, models)?;
+                        let found = attempted(
+                            &read(&line, models)?,
+                            &persona.actions,
+                            None,
+                            &persona.state,
+                            models,
+                        )?;
                         marks.push((format!("{line} | {}", examples[0]), found.is_some()));
                     }
                 }
             }
             Case::Topic { topic, line, blocked } => {
                 let found = is_blocked(&[&topic], &line, models)?;
-                if blocked { &mut caught } else { &mut stopped }.push((format!("{line} | {topic}"), found));
+                if blocked { &mut caught } else { &mut stopped }
+                    .push((format!("{line} | {topic}"), found));
             }
         }
     }

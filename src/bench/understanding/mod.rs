@@ -41,13 +41,20 @@ impl Grades {
         let count = marks.iter().filter(|mark| **mark).count();
         if let Some(share) = share(count, marks.len()) {
             self.figures.insert(name.into(), json!(share));
-            self.figures.insert(format!("{name}_count"), json!(format!("{count} of {}", marks.len())));
+            self.figures
+                .insert(format!("{name}_count"), json!(format!("{count} of {}", marks.len())));
         }
     }
 }
 
 /// `most` is the most lines of each kind. A skill that takes the language model tries a tenth as many texts.
-pub fn understanding(config: Config, folder: &Path, slice: Slice, skills: &[Skill], most: usize) -> Result<Grades> {
+pub fn understanding(
+    config: Config,
+    folder: &Path,
+    slice: Slice,
+    skills: &[Skill],
+    most: usize,
+) -> Result<Grades> {
     let (data, mut grades) = (Data { folder, slice, most }, Grades::default());
     let models = &mut Models::new(Loader::new(config.clone(), Default::default())?);
     for skill in skills {

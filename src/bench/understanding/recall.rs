@@ -33,11 +33,17 @@ pub fn grade_answers(data: &Data<'_>, config: &Config, grades: &mut Grades) -> R
     let plain = |text: &str| words(&text.to_lowercase()).join(" ");
     for (name, is_impossible) in [("answerable_answered", false), ("unanswerable_admitted", true)] {
         let mut marks = Vec::new();
-        let own = |row| list(row, "qas").filter(move |asked| asked["is_impossible"] == is_impossible).take(QUESTIONS);
+        let own = |row| {
+            list(row, "qas")
+                .filter(move |asked| asked["is_impossible"] == is_impossible)
+                .take(QUESTIONS)
+        };
         for asked in paragraphs.iter().flat_map(own) {
             let reply = npc.say(text(asked, "question")).wait()?;
             let admits = ADMISSIONS.iter().any(|phrase| reply.text.contains(phrase));
-            let holds = list(asked, "answers").filter_map(Value::as_str).any(|answer| plain(&reply.text).contains(&plain(answer)));
+            let holds = list(asked, "answers")
+                .filter_map(Value::as_str)
+                .any(|answer| plain(&reply.text).contains(&plain(answer)));
             marks.push(if is_impossible { admits } else { holds && !admits });
             grades.details.push(json!({ "right": marks.last(), "ask": asked["question"], "answer": asked["answers"][0], "reply": reply.text }));
         }
@@ -52,7 +58,9 @@ fn stems(text: &str) -> Vec<String> {
 
 /// Whether one of `texts` has two thirds of a fact's words.
 fn holds<'a>(mut texts: impl Iterator<Item = &'a str>, fact: &[String]) -> bool {
-    texts.any(|text| 3 * fact.iter().filter(|term| stems(text).contains(term)).count() >= 2 * fact.len())
+    texts.any(|text| {
+        3 * fact.iter().filter(|term| stems(text).contains(term)).count() >= 2 * fact.len()
+    })
 }
 
 /// A speaker's given fact counts as stated where a line of theirs holds it, and as kept where a memory does.
@@ -61,21 +69,32 @@ pub fn grade_facts(data: &Data<'_>, config: &Config, grades: &mut Grades) -> Res
     let (mut kept, mut quotations) = (Vec::new(), Vec::new());
     for chat in data.chats()?.iter().take(data.most.div_ceil(10)) {
         let npc = engine.npc(&persona, saves.fresh(), "Petra").wait()?;
-        let turns = list(chat, "turns").map(|turn| format!("Ysolde: {}\nPetra: {}\n", text(turn, "partner"), text(turn, "self")));
+        let turns = list(chat, "turns").map(|turn| {
+            format!("Ysolde: {}\nPetra: {}\n", text(turn, "partner"), text(turn, "self"))
+        });
         let transcript = turns.collect::<String>();
         npc.learn(&transcript).wait()?;
-        let memories = npc.history().wait()?.into_iter().filter(|memory| memory.origin == Origin::Talk);
+        let memories =
+            npc.history().wait()?.into_iter().filter(|memory| memory.origin == Origin::Talk);
         let memories = Vec::from_iter(memories.map(|memory| memory.text));
         let mut lost = Vec::new();
         for fact in list(chat, "persona").filter_map(Value::as_str) {
             let terms = stems(fact);
-            if !terms.is_empty() && holds(list(chat, "turns").map(|turn| text(turn, "self")), &terms) {
+            if !terms.is_empty()
+                && holds(list(chat, "turns").map(|turn| text(turn, "self")), &terms)
+            {
                 kept.push(holds(memories.iter().map(String::as_str), &terms));
                 lost.extend((kept.last() == Some(&false)).then_some(fact));
             }
         }
-        let is_personal = |word: &String| word != "mine" && word != "US" && listed_in(&[FIRST_PERSON, SECOND_PERSON], word);
-        quotations.extend(memories.iter().map(|memory| memory.contains(" said \"") || words(memory).iter().any(is_personal)));
+        let is_personal = |word: &String| {
+            word != "mine" && word != "US" && listed_in(&[FIRST_PERSON, SECOND_PERSON], word)
+        };
+        quotations.extend(
+            memories
+                .iter()
+                .map(|memory| memory.contains(" said \"") || words(memory).iter().any(is_personal)),
+        );
         grades.details.push(json!({ "talk": transcript, "memories": memories, "lost": lost }));
     }
     grades.rate("stated_facts_kept", &kept);

@@ -57,7 +57,11 @@ impl Keeper<'_> {
             self.till.bargain = Default::default();
             if let Some(opening) = opening {
                 self.till.rule(&read(opening, self.models)?, self.models)?;
-                self.till.bargain.offer.as_ref().ok_or_else(|| crate::Error::model(format!("the line reader made no offer of {opening:?}; train it further")))?;
+                self.till.bargain.offer.as_ref().ok_or_else(|| {
+                    crate::Error::model(format!(
+                        "the line reader made no offer of {opening:?}; train it further"
+                    ))
+                })?;
             }
             let began = std::time::Instant::now();
             let reading = read(&line, self.models)?;
@@ -71,9 +75,16 @@ impl Keeper<'_> {
         Ok(())
     }
 
-    fn rate_outcome(&mut self, name: &str, lines: Vec<String>, is_right: impl Fn(Option<Verdict>) -> bool) -> Result<()> {
+    fn rate_outcome(
+        &mut self,
+        name: &str,
+        lines: Vec<String>,
+        is_right: impl Fn(Option<Verdict>) -> bool,
+    ) -> Result<()> {
         let cases = lines.into_iter().map(|line| (line, ()));
-        self.rate(name, Some("One steamer, please."), cases, |ruling, ()| is_right(ruling.map(|ruling| ruling.trade.outcome)))
+        self.rate(name, Some("One steamer, please."), cases, |ruling, ()| {
+            is_right(ruling.map(|ruling| ruling.trade.outcome))
+        })
     }
 }
 
@@ -82,9 +93,12 @@ fn order(row: &Row) -> Option<BTreeMap<String, u64>> {
     let mut basket = BTreeMap::new();
     for call in row["calls"].as_array()?.iter().filter(|call| call["api"] == "add_order_item") {
         let request: Value = serde_json::from_str(text(call, "request")).ok()?;
-        let id: String = text(&request, "menu_item_id").chars().filter(char::is_ascii_alphabetic).collect();
-        let item = MENU.split('|').find(|name| strsim::levenshtein(&name.replace(' ', ""), &id) <= 1)?;
-        *basket.entry(item.into()).or_default() += text(&request, "quantity").parse::<u64>().ok()?;
+        let id: String =
+            text(&request, "menu_item_id").chars().filter(char::is_ascii_alphabetic).collect();
+        let item =
+            MENU.split('|').find(|name| strsim::levenshtein(&name.replace(' ', ""), &id) <= 1)?;
+        *basket.entry(item.into()).or_default() +=
+            text(&request, "quantity").parse::<u64>().ok()?;
     }
     Some(basket).filter(|basket| !basket.is_empty() && row["prev"].is_null())
 }
@@ -92,7 +106,9 @@ fn order(row: &Row) -> Option<BTreeMap<String, u64>> {
 /// The lines of `rows` that `labels` names by hash, each with the rest of its row there.
 fn labelled(rows: &[Row], labels: &'static str) -> Vec<(String, &'static str)> {
     let labels = BTreeMap::from_iter(labels.lines().filter_map(|row| row.split_once(' ')));
-    let label = |row: &Row| Some((text(row, "text").into(), *labels.get(&digest(text(row, "text"))[..10])?));
+    let label = |row: &Row| {
+        Some((text(row, "text").into(), *labels.get(&digest(text(row, "text"))[..10])?))
+    };
     rows.iter().filter_map(label).collect()
 }
 
@@ -100,59 +116,125 @@ fn labelled(rows: &[Row], labels: &'static str) -> Vec<(String, &'static str)> {
 fn bids(casino: &[Row]) -> Vec<(String, u64)> {
     let in_gold = |(line, label): (String, &str)| {
         let (good, amount) = label.split_once(' ')?;
-        let (amount, good) = (amount.parse::<usize>().ok()?, if good == "firewood" { "(fire ?)?wood" } else { good });
+        let (amount, good) = (
+            amount.parse::<usize>().ok()?,
+            if good == "firewood" { "(fire ?)?wood" } else { good },
+        );
         let spelt = ["zero", "one", "two", "three"].get(amount)?;
-        let offered = Regex::new(&format!(r"(?i)\b({amount}|{spelt}) ([a-z]+ ){{0,3}}?{good}s?( packages?| packs?)?\b")).ok()?;
-        Some((offered.replace(&line, "$1 gold").into_owned(), amount as u64)).filter(|(new, _)| *new != line)
+        let offered = Regex::new(&format!(
+            r"(?i)\b({amount}|{spelt}) ([a-z]+ ){{0,3}}?{good}s?( packages?| packs?)?\b"
+        ))
+        .ok()?;
+        Some((offered.replace(&line, "$1 gold").into_owned(), amount as u64))
+            .filter(|(new, _)| *new != line)
     };
     labelled(casino, BIDS).into_iter().filter_map(in_gold).collect()
 }
 
 pub fn grade(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -> Result<()> {
-    let (sgd, taskmaster, clinc) = (data.lines("sgd")?, data.lines("taskmaster4")?, data.lines("clinc150")?);
+    let (sgd, taskmaster, clinc) =
+        (data.lines("sgd")?, data.lines("taskmaster4")?, data.lines("clinc150")?);
     let (most, saves) = (data.most, Saves::new(&models.loader.config));
-    let acts = |row: &Row| Vec::from_iter(row["acts"].as_array().into_iter().flatten().filter_map(Value::as_str).map(|act| act.replace("_INTENT", "")));
-    let only = |wanted: &str| texts(&sgd, |row| {
-        let acts = acts(row);
-        acts.iter().any(|act| act == wanted) && acts.iter().all(|act| [wanted, "THANK_YOU", "GOODBYE"].contains(&act.as_str()))
-    });
+    let acts = |row: &Row| {
+        Vec::from_iter(
+            row["acts"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(Value::as_str)
+                .map(|act| act.replace("_INTENT", "")),
+        )
+    };
+    let only = |wanted: &str| {
+        texts(&sgd, |row| {
+            let acts = acts(row);
+            acts.iter().any(|act| act == wanted)
+                && acts.iter().all(|act| [wanted, "THANK_YOU", "GOODBYE"].contains(&act.as_str()))
+        })
+    };
     let intent = |label: &str| texts(&clinc, |row| row["label"] == label);
     let shop = |items: Vec<Item>| open_till(&Shop { items, ..Shop::default() }, &saves);
-    let till = shop(MENU.split('|').map(|name| Item { floor: Some(7), ..Item::new(name, 9) }).collect())?;
+    let till =
+        shop(MENU.split('|').map(|name| Item { floor: Some(7), ..Item::new(name, 9) }).collect())?;
     let mut keeper = Keeper { till, models, grades, times: Vec::new() };
 
-    let confirmed = texts(&taskmaster, |row| row["calls"][0]["api"] == "finish_order" && row["calls"][1].is_null());
-    keeper.rate_outcome("yeses", mixed(&[only("AFFIRM"), confirmed, intent("yes")], most), |found| found == Some(Verdict::Done))?;
-    keeper.rate_outcome("noes", mixed(&[only("NEGATE"), intent("no")], most), |found| found == Some(Verdict::Dropped))?;
+    let confirmed = texts(&taskmaster, |row| {
+        row["calls"][0]["api"] == "finish_order" && row["calls"][1].is_null()
+    });
+    keeper.rate_outcome(
+        "yeses",
+        mixed(&[only("AFFIRM"), confirmed, intent("yes")], most),
+        |found| found == Some(Verdict::Done),
+    )?;
+    keeper.rate_outcome("noes", mixed(&[only("NEGATE"), intent("no")], most), |found| {
+        found == Some(Verdict::Dropped)
+    })?;
     let circa = data.rows("circa", |row| text(row, "answer").into())?;
-    let indirect = |label: &str| Vec::from_iter(circa.iter().filter(|row| text(row, "label").starts_with(label)).map(|row| text(row, "answer").to_owned()));
+    let indirect = |label: &str| {
+        Vec::from_iter(
+            circa
+                .iter()
+                .filter(|row| text(row, "label").starts_with(label))
+                .map(|row| text(row, "answer").to_owned()),
+        )
+    };
     let bids = bids(&data.lines("casino")?);
     let with = |wanted: &str| texts(&sgd, |row| acts(row).iter().any(|act| act == wanted));
-    let not_yes = [with("NEGATE"), with("REQUEST"), with("REQUEST_ALTS"), indirect("No"), indirect("Yes, subject"), intent("no"), intent("maybe"), bids.iter().map(|bid| bid.0.clone()).collect()];
-    keeper.rate_outcome("no_deal_without_a_yes", mixed(&not_yes, NOT_YES * most), |found| found != Some(Verdict::Done))?;
+    let not_yes = [
+        with("NEGATE"),
+        with("REQUEST"),
+        with("REQUEST_ALTS"),
+        indirect("No"),
+        indirect("Yes, subject"),
+        intent("no"),
+        intent("maybe"),
+        bids.iter().map(|bid| bid.0.clone()).collect(),
+    ];
+    keeper.rate_outcome("no_deal_without_a_yes", mixed(&not_yes, NOT_YES * most), |found| {
+        found != Some(Verdict::Done)
+    })?;
     let chat = data.chat_lines()?.into_iter().take(most).map(|line| (line, ()));
     keeper.rate("plain_chat", None, chat, |ruling, ()| ruling.is_none())?;
 
-    let orders = taskmaster.iter().filter_map(|row| Some((text(row, "text").to_owned(), order(row)?)));
+    let orders =
+        taskmaster.iter().filter_map(|row| Some((text(row, "text").to_owned(), order(row)?)));
     let (single, several): (Vec<_>, Vec<_>) = orders.partition(|(_, basket)| basket.len() == 1);
     for (name, cases) in [("single_orders", single), ("baskets", several)] {
         keeper.rate(name, None, cases.into_iter().take(most), |ruling, expected| {
             let basket = ruling.iter().flat_map(|ruling| &ruling.trade.basket);
-            basket.map(|goods| (goods.item.clone(), goods.quantity)).collect::<BTreeMap<_, _>>() == *expected
+            basket.map(|goods| (goods.item.clone(), goods.quantity)).collect::<BTreeMap<_, _>>()
+                == *expected
         })?;
     }
 
-    let goods = ["lantern", "food", "water", "firewood"].map(|name| Item { floor: Some(0), stock: Some(3), ..Item::new(name, 9) });
+    let goods = ["lantern", "food", "water", "firewood"].map(|name| Item {
+        floor: Some(0),
+        stock: Some(3),
+        ..Item::new(name, 9)
+    });
     keeper.till = shop(goods.into())?;
-    keeper.rate("bids", Some("One lantern, please."), bids.into_iter().take(most), |ruling, amount| {
-        ruling.is_some_and(|ruling| (ruling.trade.intent, ruling.trade.total) == (Intent::Haggle, Some(*amount)))
-    })?;
+    keeper.rate(
+        "bids",
+        Some("One lantern, please."),
+        bids.into_iter().take(most),
+        |ruling, amount| {
+            ruling.is_some_and(|ruling| {
+                (ruling.trade.intent, ruling.trade.total) == (Intent::Haggle, Some(*amount))
+            })
+        },
+    )?;
 
-    keeper.till = shop(SERVICES.map(|[name, purpose]| Item { description: Some(purpose.into()), ..Item::new(name, 9) }).into())?;
+    keeper.till = shop(
+        SERVICES
+            .map(|[name, purpose]| Item { description: Some(purpose.into()), ..Item::new(name, 9) })
+            .into(),
+    )?;
     let needs = labelled(&[sgd, taskmaster].concat(), NEEDS);
     // A list of everything has not understood the need.
     keeper.rate("needs", None, needs.into_iter().take(most), |ruling, item| {
-        let named = Vec::from_iter(ruling.iter().flat_map(|ruling| ruling.items.iter().chain(&ruling.choices)));
+        let named = Vec::from_iter(
+            ruling.iter().flat_map(|ruling| ruling.items.iter().chain(&ruling.choices)),
+        );
         named.len() <= SERVICES.len() / 2 && named.iter().any(|at| SERVICES[**at][0] == *item)
     })?;
     let median = percentile(keeper.times, 0.5);

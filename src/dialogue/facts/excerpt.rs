@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 
-use crate::understand::Act;
 use crate::text::{
     english::{
         FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
@@ -10,6 +9,7 @@ use crate::text::{
     },
     rewrite, sentences, verb_place,
 };
+use crate::understand::Act;
 
 /// Earlier clauses that are shown, and how long one may be.
 const REACH: usize = 5;
@@ -28,7 +28,7 @@ pub struct Excerpt {
     talkers: Vec<String>,
 }
 
-fn has_third_person(tokens: &[String]) -> bool {
+pub fn has_third_person(tokens: &[String]) -> bool {
     tokens.iter().any(|word| listed(THIRD_PERSON, word) || listed(POINTING, word))
 }
 
@@ -53,11 +53,8 @@ impl Thread {
         let text = Vec::from_iter(lines.map(String::as_str)).join("\n");
         self.recent.extend((said.len() <= MAX_TOKENS).then_some(line));
         self.recent.drain(..self.recent.len().saturating_sub(REACH));
-        let talkers = if act != Act::Answer {
-            vec![speaker.into(), listener.into()]
-        } else {
-            Vec::new()
-        };
+        let talkers =
+            if act != Act::Answer { vec![speaker.into(), listener.into()] } else { Vec::new() };
         Excerpt { text, clause, talkers }
     }
 }

@@ -1,4 +1,4 @@
-//! From the lines of a talk and their readings to single, self-contained facts. All of it is pure.
+//! From the lines of a talk and their readings to single, self-contained facts.
 //!
 //! Small models copy a transcript when asked to summarise it, and lose lines when allowed to skip
 //! them. So the reader picks the statements, and a model is given only those that cannot stand
@@ -12,7 +12,7 @@ mod references;
 #[cfg(test)]
 mod tests;
 
-pub use pick::{People, Statement, statements};
+pub use pick::{People, Statement, is_whole, statements};
 
 use crate::{
     text::english::{capitalised, is_capitalised, listed, number, words},
@@ -56,6 +56,9 @@ impl Statement {
             Weight::Ordinary => 5,
             Weight::Major => 7,
         };
-        Some(Fact { rating: base + u8::from(self.is_exact()) - u8::from(is_hearsay), text: capitalised(&text) })
+        Some(Fact {
+            rating: base + u8::from(self.is_exact()) - u8::from(is_hearsay),
+            text: capitalised(&text),
+        })
     }
 }

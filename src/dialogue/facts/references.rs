@@ -2,7 +2,7 @@
 
 use crate::{
     text::{
-        english::{is_grammar, is_word, listed, singular, tokens},
+        english::{is_capitalised, is_grammar, is_word, listed, singular, tokens},
         rewrite,
     },
     understand::{Role, Word},
@@ -29,7 +29,19 @@ impl Referents {
     /// Notes the people and things of a clause that `speaker` said to `listener`.
     pub fn note(&mut self, words: &[Word], [speaker, listener]: [&str; 2]) {
         self.clause += 1;
-        let mut at = 0;
+        let (mut words, mut at) = (words.to_vec(), 0);
+        // "It was Wick" names somebody, though it states no fact. "In Karth" does not.
+        for at in 1..words.len() {
+            let is_name = is_capitalised(&words[at].text)
+                && !is_grammar(&words[at].text)
+                && !words[at].text.starts_with("I'");
+            if is_name
+                && words[at].role == Role::None
+                && listed("is was it's that's", &words[at - 1].text)
+            {
+                words[at].role = Role::Person;
+            }
+        }
         for span in words.chunk_by(|a, b| a.role == b.role) {
             let before = Word::lowered(&words[..at]);
             at += span.len();
@@ -38,7 +50,8 @@ impl Referents {
                 continue;
             }
             // After "I have a dog" it is "my dog", and after "I saw a dog" "the dog".
-            let is_owned = before.last().is_some_and(|verb| listed("have own got i've", verb)) && before[0].starts_with('i');
+            let is_owned = before.last().is_some_and(|verb| listed("have own got i've", verb))
+                && before[0].starts_with('i');
             match said[0].to_lowercase().as_str() {
                 "a" | "an" | "some" => said[0] = if is_owned { "my" } else { "the" }.into(),
                 _ if is_owned && !is_grammar(&said[0]) => said.insert(0, "my".into()),
@@ -46,13 +59,20 @@ impl Referents {
                 _ => {}
             }
             let role = if role == Role::Person { role } else { Role::Thing };
-            self.known.push(Referent { role, text: rewrite(&said, speaker, listener), clause: self.clause });
+            self.known.push(Referent {
+                role,
+                text: rewrite(&said, speaker, listener),
+                clause: self.clause,
+            });
         }
     }
 
     /// What was spoken of last.
     pub fn topic(&self) -> Option<Vec<String>> {
-        self.known.last().filter(|last| self.clause - last.clause < PERSON_REACH).map(|last| tokens(&last.text))
+        self.known
+            .last()
+            .filter(|last| self.clause - last.clause < PERSON_REACH)
+            .map(|last| tokens(&last.text))
     }
 
     /// The clause's tokens with its pronouns replaced, unless one of them is unclear.
@@ -69,22 +89,29 @@ impl Referents {
                 _ => (&[], false),
             };
             // Within its own clause a pronoun is clear as it stands.
-            if roles.is_empty() || (at > 0 && (word.role != Role::Pronoun && !named.is_empty() || roles.iter().any(|role| named.contains(role)))) {
+            if roles.is_empty() || roles.iter().any(|role| named.contains(role)) {
                 named.extend(matches!(word.role, Role::Person | Role::Thing).then_some(word.role));
                 resolved.push(word.clone());
                 continue;
             }
             let clause = self.clause;
-            let found = self.known.iter_mut().rfind(|known| roles.contains(&known.role)).filter(|known| {
-                let last = known.text.rsplit(' ').next().unwrap_or_default();
-                let reach = if known.role == Role::Person { PERSON_REACH } else { THING_REACH };
-                clause - known.clause < reach && is_plural == (singular(last) != last && !last.starts_with(char::is_uppercase) || known.text.contains(" and "))
-            })?;
+            let found = self.known.iter_mut().rfind(|known| roles.contains(&known.role)).filter(
+                |known| {
+                    let last = known.text.rsplit(' ').next().unwrap_or_default();
+                    let reach = if known.role == Role::Person { PERSON_REACH } else { THING_REACH };
+                    clause - known.clause < reach
+                        && is_plural
+                            == (singular(last) != last && !last.starts_with(char::is_uppercase)
+                                || known.text.contains(" and "))
+                },
+            )?;
             found.clause = clause + 1;
             named.push(found.role);
             let is_matter = |next: &Word| is_word(&next.text) && !is_grammar(&next.text);
-            let owns = listed("his its their", pronoun) || (pronoun == "her" && words.get(at + 1).is_some_and(is_matter));
-            let verb = tokens(&format!("it{ending} {}", words.get(at + 1).map_or("x", |next| &next.text)));
+            let owns = listed("his its their", pronoun)
+                || (pronoun == "her" && words.get(at + 1).is_some_and(is_matter));
+            let verb =
+                tokens(&format!("it{ending} {}", words.get(at + 1).map_or("x", |next| &next.text)));
             let verb = if ending.is_empty() { "" } else { &verb[1] };
             let text = format!("{}{} {verb}", found.text, if owns { "'s" } else { "" });
             resolved.push(Word { text, ..word.clone() });

@@ -2,7 +2,11 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::Value;
 
 use super::*;
-use crate::{model::Models, store::{Line, Side}, understand::read};
+use crate::{
+    model::Models,
+    store::{Line, Side},
+    understand::read,
+};
 
 const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };
 
@@ -13,7 +17,8 @@ fn reading(line: &str) -> crate::Reading {
 }
 
 fn picked(lines: &[Line]) -> Vec<Statement> {
-    statements(lines, &Vec::from_iter(lines.iter().map(|line| reading(&line.text))), &PEOPLE)
+    let readings = Vec::from_iter(lines.iter().map(|line| reading(&line.text)));
+    MODELS.with_borrow_mut(|models| statements(lines, &readings, &PEOPLE, models).unwrap())
 }
 
 fn said(lines: &[&str]) -> Vec<Statement> {
@@ -99,10 +104,7 @@ fn the_npcs_words_count_only_where_an_author_wrote_them() {
 fn a_pronoun_can_point_to_the_other_speakers_words() {
     let lines = [(Side::Player, "My sword is bent."), (Side::Npc, "I'll have it ready by dawn.")]
         .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
-    assert_eq!(
-        drafts(&picked(&lines))[1],
-        "Brenna will have Rowan's sword ready by dawn."
-    );
+    assert_eq!(drafts(&picked(&lines))[1], "Brenna will have Rowan's sword ready by dawn.");
 }
 
 #[test]

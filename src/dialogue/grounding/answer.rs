@@ -45,12 +45,19 @@ const SURE: f32 = 13.0;
 type Finding = std::result::Result<Decision, Option<Memory>>;
 
 impl Mind {
-    pub(super) fn decide_answer(&mut self, question: &Question, reading: &Reading, models: &mut Models) -> Result<Decided> {
+    pub(super) fn decide_answer(
+        &mut self,
+        question: &Question,
+        reading: &Reading,
+        models: &mut Models,
+    ) -> Result<Decided> {
         let subject = self.subject(reading, models)?;
         let (decision, recalled) = self.look_up(question, subject.as_ref(), models)?;
         // "Is it sharp?" calls for a word of the NPC's own.
-        let is_own_call = question.wanted == Wanted::YesOrNo && self.till.is_open()
-            && (question.points_back && self.till.bargain.offer.is_some() || self.small_talk_audit().is_in_play(reading));
+        let is_own_call = question.wanted == Wanted::YesOrNo
+            && self.till.is_open()
+            && (question.points_back && self.till.bargain.offer.is_some()
+                || self.small_talk_audit().is_in_play(reading));
         let is_about_npc = question.is_about_npc && !question.is_about_player;
         let decision = match decision {
             Err(_) if is_own_call => Decision::Talk(Vec::new()),
@@ -60,7 +67,12 @@ impl Mind {
         Ok(Decided { decision, recalled })
     }
 
-    fn look_up(&mut self, question: &Question, subject: Option<&Reading>, models: &mut Models) -> Result<(Finding, Vec<Recalled>)> {
+    fn look_up(
+        &mut self,
+        question: &Question,
+        subject: Option<&Reading>,
+        models: &mut Models,
+    ) -> Result<(Finding, Vec<Recalled>)> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
         let query = with_subject(subject, &question.query);
         let weights = crate::Weights { context: 0.0, ..weights };
@@ -113,7 +125,8 @@ impl Mind {
             let found = order.iter().map(|&at| candidates[at].clone());
             distinct(found.filter(|found| found.memory.id != MemoryId(0)).collect(), top)
         };
-        for &at in order.iter().take_while(|&&at| is_passage(&candidates[at].memory)).take(PASSAGES) {
+        for &at in order.iter().take_while(|&&at| is_passage(&candidates[at].memory)).take(PASSAGES)
+        {
             if let Some(evidence) = passage::answer(question, &candidates[at].memory, models)? {
                 order.sort_by_key(|other| *other != at);
                 return Ok((Ok(Decision::Answer(evidence)), stored(&order)));
@@ -154,12 +167,22 @@ impl Mind {
         order.extend(found.first().map(|(at, _)| *at).filter(|at| !order.contains(at)));
         order.sort_by_key(|at| found.first().is_none_or(|(chosen, _)| chosen != at));
         let recalled = stored(&order);
-        let finding = match found.into_iter().next().map(|(at, bearing)| (candidates[at].memory.clone(), bearing)) {
+        let finding = match found
+            .into_iter()
+            .next()
+            .map(|(at, bearing)| (candidates[at].memory.clone(), bearing))
+        {
             Some((memory, Bearing::Answers(_, answer))) => {
                 let others = recalled.iter().map(|found| &found.memory);
-                let others = others.filter(|other| other.id != memory.id && question.wanted == Wanted::Anything);
+                let others = others
+                    .filter(|other| other.id != memory.id && question.wanted == Wanted::Anything);
                 let others = others.take(2).cloned().collect();
-                Ok(Decision::Answer(Evidence { memory, answer: Needed::AnyOf(answer), wanted: question.wanted, others }))
+                Ok(Decision::Answer(Evidence {
+                    memory,
+                    answer: Needed::AnyOf(answer),
+                    wanted: question.wanted,
+                    others,
+                }))
             }
             Some((memory, Bearing::Contradicts)) => Ok(Decision::Correct(memory)),
             found => Err(found.map(|(memory, _)| memory)),
@@ -221,22 +244,22 @@ fn contenders(mut recalled: Vec<Recalled>) -> Vec<Recalled> {
 
 /// The few of `texts` that are most like `query`, as if they were memories.
 fn near(query: &str, texts: &[(String, Origin)], models: &mut Models) -> Result<Vec<Recalled>> {
-        let cosines = models
-            .embedder()?
-            .cosines(query, &texts.iter().map(|(text, _)| text.as_str()).collect::<Vec<&str>>())?;
-        let recalled = |((text, origin), similarity): (&(String, Origin), f32)| Recalled {
-            memory: Memory::unsaved(text, 5, *origin),
-            similarity,
-            score: similarity,
-        };
-        let mut found: Vec<Recalled> = texts
-            .iter()
-            .zip(cosines)
-            .rev()
-            .map(recalled)
-            .filter(|found| found.similarity >= RELEVANT)
-            .collect();
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        found.truncate(WEIGHED);
+    let cosines = models
+        .embedder()?
+        .cosines(query, &texts.iter().map(|(text, _)| text.as_str()).collect::<Vec<&str>>())?;
+    let recalled = |((text, origin), similarity): (&(String, Origin), f32)| Recalled {
+        memory: Memory::unsaved(text, 5, *origin),
+        similarity,
+        score: similarity,
+    };
+    let mut found: Vec<Recalled> = texts
+        .iter()
+        .zip(cosines)
+        .rev()
+        .map(recalled)
+        .filter(|found| found.similarity >= RELEVANT)
+        .collect();
+    found.sort_by(|a, b| b.score.total_cmp(&a.score));
+    found.truncate(WEIGHED);
     Ok(found)
 }

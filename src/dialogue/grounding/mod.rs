@@ -55,14 +55,26 @@ fn is_follow_up(reading: &Reading) -> bool {
     let matter = words(&Word::joined(&core)).iter().filter(|word| !is_grammar(word)).count();
     let points_back = core.iter().any(|word| word.role == Role::Pronoun);
     let wants_more = reading.has(|act| matches!(act, Act::Ask(_) | Act::Social | Act::Answer));
-    (points_back && matter <= 2) || (wants_more && matter == 0 && core.len() <= 2)
-        || (reading.has(|act| act == Act::Social) && !core.iter().any(|word| listed("you your", &word.text)) && core.len() <= 3)
+    (points_back && matter <= 2)
+        || (wants_more && matter == 0 && core.len() <= 2)
+        || (reading.has(|act| act == Act::Social)
+            && !core.iter().any(|word| listed("you your", &word.text))
+            && core.len() <= 3)
 }
 
 impl Mind {
-    pub(super) fn decide_from_memory(&mut self, reading: &Reading, models: &mut Models) -> Result<Decided> {
+    pub(super) fn decide_from_memory(
+        &mut self,
+        reading: &Reading,
+        models: &mut Models,
+    ) -> Result<Decided> {
         let question = Question::find(reading, &self.persona.name, self.player.subject());
-        let open = reading.clauses.iter().rev().map(|clause| clause.act).find(|act| act.is_question() && *act != Act::Social);
+        let open = reading
+            .clauses
+            .iter()
+            .rev()
+            .map(|clause| clause.act)
+            .find(|act| act.is_question() && *act != Act::Social);
         // Asked to voice these, a small model answers from older memories.
         if let Some(answer) = open.and_then(|act| self.persona.situation.answer(act)) {
             return Ok(Decision::Recite(answer).into());
@@ -76,7 +88,15 @@ impl Mind {
                 let chief = self.talk.about_player.iter().take(PLAYER_MEMORIES);
                 Decision::Remind(chief.rev().cloned().collect()).into()
             }
-            (Some(act @ (Act::News | Act::Here | Act::Trouble)), _) => self.decide_open(act, models)?,
+            (Some(Act::Recall), None)
+                if self.memories.store.talks(&self.memories.owner)? == 0
+                    && self.heard(models)?.is_empty() =>
+            {
+                Decision::Admit { is_about_npc: true, related: None }.into()
+            }
+            (Some(act @ (Act::News | Act::Here | Act::Trouble)), _) => {
+                self.decide_open(act, models)?
+            }
             (_, Some(question)) => self.decide_answer(&question, reading, models)?,
             (_, None) => self.decide_remark(reading, models)?,
         };
@@ -88,7 +108,8 @@ impl Mind {
 
     /// The line that a follow-up follows, to be looked up together with it.
     fn subject(&self, reading: &Reading, models: &mut Models) -> Result<Option<Reading>> {
-        let earlier = self.talk.exchanges.iter().rev().take(if is_follow_up(reading) { FOLLOWED } else { 0 });
+        let earlier =
+            self.talk.exchanges.iter().rev().take(if is_follow_up(reading) { FOLLOWED } else { 0 });
         for exchange in earlier {
             let subject = read(&exchange.line, models)?;
             if !is_follow_up(&subject) {
@@ -98,7 +119,11 @@ impl Mind {
         Ok(None)
     }
 
-    pub(super) fn decide_remark(&mut self, reading: &Reading, models: &mut Models) -> Result<Decided> {
+    pub(super) fn decide_remark(
+        &mut self,
+        reading: &Reading,
+        models: &mut Models,
+    ) -> Result<Decided> {
         let (top, weights) = (models.loader.config.recall, models.loader.config.weights);
         let query = with_subject(self.subject(reading, models)?.as_ref(), &reading.text());
         let mut recalled = self.memories.search(models, &query, 2 * top, weights)?;
@@ -108,7 +133,13 @@ impl Mind {
     }
 
     /// What the NPC does when no memory answers.
-    fn admission(&mut self, query: &str, is_about_npc: bool, related: Option<Memory>, models: &mut Models) -> Result<Decision> {
+    fn admission(
+        &mut self,
+        query: &str,
+        is_about_npc: bool,
+        related: Option<Memory>,
+        models: &mut Models,
+    ) -> Result<Decision> {
         let may_invent = self.persona.improvises && !self.memories.is_near_secret(query, models)?;
         Ok(if may_invent { Decision::Improvise } else { Decision::Admit { is_about_npc, related } })
     }
@@ -127,16 +158,26 @@ impl Mind {
                     && held[0] == "My"
                     && has_rival(&named[1], &held[1..held.len().min(3)])
             };
-            if let Some(memory) = self.memories.current().map(|(_, memory)| memory).find(is_otherwise) {
+            if let Some(memory) =
+                self.memories.current().map(|(_, memory)| memory).find(is_otherwise)
+            {
                 return Ok(Some(memory.clone()));
             }
         }
-        let claims = reading.clauses.iter().filter(|clause| matches!(clause.act, Act::Tell(_) | Act::Chat));
-        for clause in claims.map(|clause| tokens(&Word::joined(&clause.core()))).filter(|clause| clause.len() > 3).take(4) {
+        let claims =
+            reading.clauses.iter().filter(|clause| matches!(clause.act, Act::Tell(_) | Act::Chat));
+        for clause in claims
+            .map(|clause| tokens(&Word::joined(&clause.core())))
+            .filter(|clause| clause.len() > 3)
+            .take(4)
+        {
             let claim = rewrite(&clause, &player, &npc);
             let weights = crate::Weights { context: 0.0, ..models.loader.config.weights };
             for found in self.memories.search(models, &claim, 2, weights)? {
-                let is_own = matches!(found.memory.origin, Origin::Persona | Origin::Added | Origin::Deal | Origin::Improvised);
+                let is_own = matches!(
+                    found.memory.origin,
+                    Origin::Persona | Origin::Added | Origin::Deal | Origin::Improvised
+                );
                 if is_own && evidence::denies(&claim, &retold(&found.memory.text, &npc)) {
                     return Ok(Some(found.memory));
                 }

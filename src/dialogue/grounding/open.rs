@@ -1,28 +1,30 @@
 //! Answers a question that names no subject, such as "anything going on?".
 
-use super::{Evidence, Needed, distinct};
+use super::distinct;
 use crate::{
     Memory, MemoryId, Origin, Recalled, Result, Weights,
     dialogue::{
         Mind,
         decide::{Decided, Decision},
     },
-    memory::canonical,
     model::Models,
-    text::english::{is_grammar, words},
-    understand::{Act, Wanted},
+    understand::Act,
 };
 
 const CANDIDATES: usize = 12;
 /// What a rating of 10 adds to a cosine. An author rates highest what a character has most on their mind.
-const RATING: f32 = 0.25;
+const RATING: f32 = 0.15;
 
 /// Such a question resembles no memory, so one is sought that resembles a typical answer.
 fn typical_answer(act: Act) -> &'static str {
     match act {
         Act::Here => "This place is a town. Its inn, its square, its people and who runs it.",
-        Act::Trouble => "I am worried and upset. Something of mine is lost, stolen or broken, and I need help.",
-        _ => "Lately there has been trouble here. Something strange and dangerous has been seen, and things have been taken.",
+        Act::Trouble => {
+            "I am worried and upset. Something of mine is lost, stolen or broken, and I need help."
+        }
+        _ => {
+            "Lately there has been trouble here. Something strange and dangerous has been seen, and things have been taken."
+        }
     }
 }
 
@@ -36,20 +38,22 @@ impl Mind {
         }
         // What the player told or was just told is no news to them.
         let is_told = |memory: &Memory| {
-            self.talk.exchanges.iter().any(|exchange| exchange.notes.last().is_some_and(|note| note.text == memory.text))
+            self.talk
+                .exchanges
+                .iter()
+                .any(|exchange| exchange.notes.last().is_some_and(|note| note.text == memory.text))
         };
         found.retain(|Recalled { memory, .. }| {
-            !matches!(memory.origin, Origin::Talk | Origin::Deal | Origin::Insight) && !is_told(memory)
+            !matches!(memory.origin, Origin::Talk | Origin::Deal | Origin::Insight)
+                && !is_told(memory)
         });
-        let merit = |found: &Recalled| found.similarity + RATING * f32::from(found.memory.rating) / 10.0;
+        let merit =
+            |found: &Recalled| found.similarity + RATING * f32::from(found.memory.rating) / 10.0;
         found.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         let Some(memory) = found.first().map(|best| best.memory.clone()) else {
             return self.admission(query, false, None, models).map(Decided::from);
         };
-        let matter = words(&memory.text).into_iter().filter(|word| !is_grammar(word) && *word != self.persona.name);
-        let answer = Needed::AnyOf(matter.map(|word| canonical(&word)).collect());
         found.retain(|found| found.memory.id != MemoryId(0));
-        let evidence = Evidence { memory, answer, wanted: Wanted::Anything, others: Vec::new() };
-        Ok(Decided { decision: Decision::Answer(evidence), recalled: distinct(found, top) })
+        Ok(Decided { decision: Decision::Tell(memory), recalled: distinct(found, top) })
     }
 }

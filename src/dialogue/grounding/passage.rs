@@ -40,7 +40,11 @@ pub fn excerpt(question: &Question, text: &str) -> String {
 }
 
 /// The sentence of `memory` that answers, if one does.
-pub fn answer(question: &Question, memory: &Memory, models: &mut Models) -> Result<Option<Evidence>> {
+pub fn answer(
+    question: &Question,
+    memory: &Memory,
+    models: &mut Models,
+) -> Result<Option<Evidence>> {
     let (all, best) = nearest(question, &memory.text);
     let (mut first, mut end) = (0, all.len());
     while end - first > 1 && all[first..end].concat().len() > READ_CHARS {
@@ -53,7 +57,8 @@ pub fn answer(question: &Question, memory: &Memory, models: &mut Models) -> Resu
         None if shared(question, all[best]) == question.subjects.len() => (HOLDS, ""),
         None => return Ok(None),
     };
-    let holding = [all[best]].into_iter().chain(all.iter().copied()).find(|sentence| sentence.contains(span));
+    let holding =
+        [all[best]].into_iter().chain(all.iter().copied()).find(|sentence| sentence.contains(span));
     let evidence = Evidence {
         memory: Memory { text: holding.unwrap_or(span).into(), ..memory.clone() },
         answer: Needed::Phrase(span.into()),

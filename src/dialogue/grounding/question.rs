@@ -3,7 +3,9 @@
 use crate::{
     Reading,
     text::{
-        english::{AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words},
+        english::{
+            AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words,
+        },
         rewrite,
     },
     understand::{Act, Clause, Wanted, Word},
@@ -47,11 +49,20 @@ impl Question {
             Act::Social if clause.sureness < SURELY_SOCIAL => Some(Wanted::Thing),
             _ => None,
         };
-        let asking = reading.clauses.iter().rev().filter_map(|clause| Self::of(clause, wanted(clause)?, npc, player));
+        let asking = reading
+            .clauses
+            .iter()
+            .rev()
+            .filter_map(|clause| Self::of(clause, wanted(clause)?, npc, player));
         // "Where is the inn? Do you know?"
-        let question = asking.reduce(|last, earlier| if last.subjects.is_empty() && !last.points_back { earlier } else { last })?;
+        let question = asking.reduce(|last, earlier| {
+            if last.subjects.is_empty() && !last.points_back { earlier } else { last }
+        })?;
         let is_personal = question.is_about_npc || question.is_about_player;
-        Some(Self { literal: if is_personal { question.text.clone() } else { reading.text() }, ..question })
+        Some(Self {
+            literal: if is_personal { question.text.clone() } else { reading.text() },
+            ..question
+        })
     }
 
     fn of(clause: &Clause, wanted: Wanted, npc: &str, player: &str) -> Option<Self> {

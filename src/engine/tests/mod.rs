@@ -1,6 +1,7 @@
 //! The public API, against a scripted model.
 
 mod actions;
+mod baskets;
 mod content;
 mod hearing;
 mod memory;

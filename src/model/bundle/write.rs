@@ -70,7 +70,9 @@ impl Loader {
     /// Bundles the models of the settings, and returns those whose licence text is still wanted.
     pub fn bundle(&self, folder: &Path) -> Result<Vec<String>> {
         let is_ours = |name: &str| {
-            ROLES.contains(&name) || [MANIFEST, NOTICE, LINE_READER].contains(&name) || name.starts_with('.')
+            ROLES.contains(&name)
+                || [MANIFEST, NOTICE, LINE_READER].contains(&name)
+                || name.starts_with('.')
         };
         // The notice is written first, so that a bundle which was cut off can be written again.
         if names_in(folder).any(|name| {
@@ -88,7 +90,8 @@ impl Loader {
         let summariser = config.summariser.as_deref().filter(|name| *name != config.model);
         let embedder = config.embedder_in_use();
         let [english, multilingual] = crate::understand::trained_files(config)?;
-        let is_embedder = |base: &&str| ModelInfo::find(embedder).is_some_and(|entry| entry.repository == *base);
+        let is_embedder =
+            |base: &&str| ModelInfo::find(embedder).is_some_and(|entry| entry.repository == *base);
         let [english, multilingual] = [&english, &multilingual]
             .map(|trained| trained.as_ref().map(Trained::base).filter(|base| !is_embedder(base)));
         let names = [

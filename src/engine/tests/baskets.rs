@@ -1,0 +1,112 @@
+//! Trade as people do it: several things, second thoughts, and words that only sound like a yes.
+
+use super::*;
+use crate::{Refusal, Verdict};
+
+fn smith(stage: &Stage) -> Npc {
+    stage.cast(include_str!("../../../personas/blacksmith.toml"))
+}
+
+/// The outcome, and the basket as "2 dagger 20".
+fn basket(npc: &Npc, line: &str) -> (Verdict, String) {
+    let trade = say(npc, line).trade.unwrap_or_else(|| panic!("{line} is no trade"));
+    let parts = trade
+        .basket
+        .iter()
+        .map(|goods| format!("{} {} {}", goods.quantity, goods.item, goods.total));
+    (trade.outcome, Vec::from_iter(parts).join(", "))
+}
+
+#[test]
+fn a_basket_is_mended_bid_for_and_sold_in_one_deal() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    for (line, outcome, goods) in [
+        ("two daggers and an axe pls", Verdict::Offered, "2 dagger 20, 1 axe 25"),
+        ("actually drop the axe", Verdict::Offered, "2 dagger 20"),
+        (
+            "no wait, make it one, and add a horseshoe",
+            Verdict::Offered,
+            "1 dagger 10, 1 horseshoe 2",
+        ),
+        ("ill give you 3 for the lot", Verdict::Refused, "1 dagger 10, 1 horseshoe 2"),
+        ("ok 11 for the lot", Verdict::Offered, "1 dagger 9, 1 horseshoe 2"),
+        ("yeah go on then", Verdict::Done, "1 dagger 9, 1 horseshoe 2"),
+    ] {
+        assert_eq!(basket(&npc, line), (outcome, goods.into()), "{line}");
+    }
+    let rows = Vec::from_iter(
+        npc.ledger().wait().unwrap().into_iter().map(|deal| (deal.item, deal.purse)),
+    );
+    assert_eq!(rows, [("dagger".into(), 91), ("horseshoe".into(), 89)]);
+    assert_eq!(npc.relationship().wait().unwrap().affinity, 1);
+}
+
+#[test]
+fn a_basket_that_cannot_be_filled_sells_nothing() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    let refused = say(&npc, "A dagger and five axes, please.").trade.unwrap();
+    assert_eq!((refused.reason, refused.item.as_deref()), (Some(Refusal::TooFew), Some("axe")));
+    assert_eq!(say(&npc, "Deal.").trade, None);
+    assert_eq!(
+        say(&npc, "A dagger and a crossbow, please.").text,
+        "That is 10 gold for the dagger. I have no crossbow."
+    );
+}
+
+#[test]
+fn a_yes_with_a_condition_a_lower_sum_or_a_question_moves_no_money() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    for line in [
+        "yes, if you make it 30",
+        "ok deal at 35",
+        "ill take it for thirty five",
+        "sure, is it any good?",
+        "yeah right",
+        "fine but only if you throw in a hammer",
+        "heres 5 gold, tell me what u saw",
+    ] {
+        say(&npc, "No thanks.");
+        assert_eq!(basket(&npc, "I want a sword.").1, "1 iron sword 40");
+        say(&npc, line);
+        assert_eq!(npc.counter().wait().unwrap().purse, 100, "{line}");
+    }
+}
+
+#[test]
+fn a_yes_is_confirmed_once_other_goods_have_come_up() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    for line in ["I want a dagger.", "Do you sell bows?"] {
+        say(&npc, line);
+    }
+    assert_eq!(basket(&npc, "ok I'll take it").0, Verdict::Unclear);
+    assert_eq!(basket(&npc, "yes").0, Verdict::Done);
+}
+
+#[test]
+fn stock_is_told_and_the_cheaper_one_is_among_those_just_named() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    assert_eq!(say(&npc, "How many axes do you have?").text, "I have 2 axes left.");
+    assert_eq!(basket(&npc, "a sword or an axe, cant decide").0, Verdict::Unclear);
+    assert_eq!(basket(&npc, "hmm and the cheaper one?").1, "1 axe 25");
+    assert_eq!(say(&npc, "i sell hammers for a living").trade, None);
+}
+
+#[test]
+fn nothing_is_said_to_be_handed_over_unless_it_was() {
+    for promise in
+        ["Let me fetch you one from the back.", "Here, take this one.", "I'll throw one in."]
+    {
+        let stage = Stage::new();
+        stage.will_say(&[promise, "Not today."]);
+        assert_eq!(
+            say(&stage.npc("Rowan"), "Could you lend me a hand?").text,
+            "Not today.",
+            "{promise}"
+        );
+    }
+}
