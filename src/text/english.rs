@@ -198,6 +198,7 @@ pub fn third_person(verb: &str) -> String {
     match verb.to_lowercase().as_str() {
         "am" | "are" | "is" => "is".into(),
         "were" => "was".into(),
+        "been" => "has been".into(),
         "have" | "has" => "has".into(),
         lower if is_past(lower) || listed(MODALS, lower) => lower.into(),
         lower if ["s", "sh", "ch", "x", "z", "o"].iter().any(|end| lower.ends_with(end)) => {

@@ -7,11 +7,11 @@ use crate::{
 
 /// The matcher can be sure of a line that has little to do with the author's words, so cosines are
 /// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.
-const ACTION_COSINE: f32 = 3.0;
-const ACTION_WORD: f32 = 6.0;
-const ACTION: f32 = 5.6;
+const ACTION_COSINE: f32 = 2.2;
+const ACTION_WORD: f32 = 4.0;
+const ACTION: f32 = 3.3;
 const TOPIC_COSINE: f32 = 20.0;
-const TOPIC: f32 = 6.7;
+const TOPIC: f32 = 6.4;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
 const MAX_CHARS: usize = 300;
 

@@ -11,14 +11,18 @@ use crate::{
     store::{Line, LineId, Side},
     text::{
         Language,
-        english::{MODALS, VERBS, is_grammar, is_past, joined, listed, listed_in, tokens},
+        english::{MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens},
         rewrite, sentences,
     },
     understand::{Act, Clause, Role, Weight, Word, read},
 };
 
 /// The probability from which a sentence counts as whole. The tuning part of `townsfolk bench understanding` set it.
-const WHOLE: f32 = 0.4;
+const WHOLE: f32 = 0.5;
+/// A remark that is less sure than this may be a fact.
+const SURELY_CHAT: f32 = 0.7;
+/// The longest reply that may be a bare answer, whatever it was read as.
+const FRAGMENT_WORDS: usize = 5;
 
 /// What to call the two sides in facts.
 pub struct People<'a> {
@@ -130,76 +134,69 @@ pub fn statements(
             let words = spoken(clause);
             let said = tokens(&Word::joined(&words));
             let excerpt = thread.follow(talkers, &said, clause.act);
-            let mut statement = Statement { said: joined(&said) + ".", ..blank.clone() };
-            let third_person = |tokens: Vec<String>| rewrite(&tokens, speaker, listener);
-            let matter = said.iter().filter(|word| !is_grammar(word)).count();
-            // "I need a rope" and "I will pay you ten" are facts too.
-            let is_own_business = (clause.act.is_trade() || clause.act == Act::Give)
-                && said.first().is_some_and(|first| first == "I");
-            let question = asked
-                .take_if(|_| matter > 0 && !matches!(clause.act, Act::Yes | Act::No | Act::Maybe));
-            match (clause.act, question) {
-                (Act::Retract, _) => {
-                    let recent = &lines[at.saturating_sub(2)..=at];
-                    found.pop_if(|last| {
-                        last.speaker == speaker && recent.iter().any(|line| line.id == last.line)
-                    });
-                }
-                _ if matter == 0 => {}
-                (act, question)
-                    if (is_own_business || matches!(act, Act::Tell(_)))
-                        && (said.len() > 2 || question.is_none()) =>
-                {
-                    statement.weight =
-                        if let Act::Tell(weight) = act { weight } else { Weight::Ordinary };
-                    let whole = whole(&words, models)?;
-                    statement.draft =
-                        whole.as_ref().and_then(|words| referents.resolve(words)).map(third_person);
-                    // A broken clause can be completed only from a question.
-                    if whole.is_some() || question.is_some() {
-                        found.push(Statement {
-                            excerpt: statement.draft.is_none().then_some(excerpt),
-                            ..statement
-                        });
-                    }
-                }
-                (Act::Request, _)
-                    if matter > 1 && !is_grammar(&said[0]) && !listed("let", &said[0]) =>
-                {
-                    let errand = referents.resolve(&words).map(|mut deed| {
-                        deed[0].make_ascii_lowercase();
-                        format!("{speaker} asked {listener} to {}", third_person(deed))
-                    });
-                    let errand = errand.map(|draft| Statement {
-                        draft: Some(draft),
-                        weight: Weight::Major,
-                        rewordable: false,
-                        ..statement
-                    });
-                    found.extend(errand);
-                }
-                (Act::Answer | Act::Tell(_) | Act::Buy, Some(question))
-                    if question.act != Act::Social || clause.act == Act::Answer =>
-                {
-                    let question = tokens(&Word::joined(&question.core()));
-                    let sentence = joined_up(&question, &said, referents.topic().as_deref());
-                    if let Some(sentence) = sentence.filter(|sentence| !has_third_person(sentence))
-                        && is_whole(&joined(&sentence), models)?
-                    {
-                        statement.draft = Some(third_person(sentence));
-                    }
-                    statement.question = statement.draft.is_none().then(|| joined(&question) + "?");
-                    found.push(Statement {
-                        excerpt: statement.draft.is_none().then_some(excerpt),
-                        ..statement
-                    });
-                }
-                _ => {}
+            let has_matter = said.iter().any(|word| !is_grammar(word));
+            let question = asked.take_if(|_| has_matter && !matches!(clause.act, Act::Yes | Act::No | Act::Maybe));
+            if clause.act == Act::Retract {
+                let recent = &lines[at.saturating_sub(2)..=at];
+                found.pop_if(|last| last.speaker == speaker && recent.iter().any(|line| line.id == last.line));
+            } else if has_matter {
+                let statement = Statement { said: joined(&said) + ".", excerpt: Some(excerpt), ..blank.clone() };
+                found.extend(pick(clause, question, statement, &mut referents, models)?);
             }
             referents.note(&words, talkers);
         }
     }
     Ok(found)
+}
+
+/// Fills in `statement`, if `clause` tells something, asks a favour, or answers `question`.
+fn pick(
+    clause: &Clause,
+    question: Option<&Clause>,
+    mut statement: Statement,
+    referents: &mut Referents,
+    models: &mut Models,
+) -> Result<Option<Statement>> {
+    let words = spoken(clause);
+    let said = tokens(&Word::joined(&words));
+    let has = |list: &str| said.iter().any(|word| listed(list, word));
+    let has_name = said[1..].iter().any(|word| is_capitalised(word) && word != "I");
+    let tells = match clause.act {
+        _ if has("would") && !has("like love") => false,
+        Act::Tell(_) => said.len() > 2,
+        Act::Chat => clause.sureness < SURELY_CHAT && (has_name || listed("I my", &said[0])) && said.len() > 3,
+        // "I need a rope" and "I will pay you ten" are facts too.
+        act => (act.is_trade() || act == Act::Give) && said[0] == "I",
+    };
+    // "Mind the step" is no errand.
+    let is_errand = clause.act == Act::Request && (has_name || has("me my us our")) && !is_grammar(&said[0]) && said.len() > 2 && !listed("let", &said[0]);
+    let question = question.filter(|question| match clause.act {
+        Act::Answer => true,
+        Act::Tell(_) | Act::Buy | Act::Chat => question.act != Act::Social && said.len() <= FRAGMENT_WORDS && (clause.act != Act::Chat || clause.sureness < SURELY_CHAT),
+        _ => false,
+    });
+    let mut fact = None;
+    if tells {
+        statement.weight = if let Act::Tell(weight) = clause.act { weight } else { Weight::Ordinary };
+        fact = whole(&words, models)?.and_then(|words| referents.resolve(&words));
+    } else if is_errand {
+        (statement.weight, statement.rewordable, statement.excerpt) = (Weight::Major, false, None);
+        fact = referents.resolve(&words).map(|mut deed| {
+            deed[0].make_ascii_lowercase();
+            [tokens("I asked you to"), deed].concat()
+        });
+    } else if let Some(question) = question.map(|question| tokens(&Word::joined(&question.core()))) {
+        let sentence = joined_up(&question, &said, referents.topic().as_deref());
+        match sentence.filter(|sentence| !has_third_person(sentence)) {
+            Some(sentence) if is_whole(&joined(&sentence), models)? => fact = Some(sentence),
+            _ => statement.question = Some(joined(&question) + "?"),
+        }
+    } else {
+        return Ok(None);
+    }
+    statement.draft = fact.map(|fact| rewrite(&fact, &statement.speaker, &statement.listener));
+    statement.excerpt.take_if(|_| statement.draft.is_some());
+    Ok(Some(statement))
 }
 
 /// With no model to translate them, statements in another language are kept as they were said.

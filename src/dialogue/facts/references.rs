@@ -85,7 +85,7 @@ impl Referents {
                 "he" | "him" | "his" | "she" | "her" => (&[Role::Person], false),
                 "it" | "its" => (&[Role::Thing], false),
                 "they" | "them" | "their" => (&[Role::Person, Role::Thing], true),
-                _ if word.role == Role::Pronoun => return None,
+                _ if word.role == Role::Pronoun || (pronoun == "mine" && at == 0) => return None,
                 _ => (&[], false),
             };
             // Within its own clause a pronoun is clear as it stands.
