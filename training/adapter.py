@@ -36,6 +36,8 @@ class Encoder:
         self.base = {name.removeprefix("roberta."): value for name, value in weights.items()}
         self.width: int = config["hidden_size"]
         self.trained: dict[str, torch.Tensor] = {}
+        # The frozen matrices in 16 bits, to train with on a CPU that multiplies those faster.
+        self.coarse: dict[str, torch.Tensor] = {}
         for layer in range(config["num_hidden_layers"]):
             for product, modules in PRODUCTS.items():
                 name = f"{layer}.{product}"
@@ -55,7 +57,10 @@ class Encoder:
         return fn.linear(states, self.trained[f"{name}.weight"], self.trained[f"{name}.bias"])
 
     def _project(self, name: str, rows: torch.Tensor) -> torch.Tensor:
-        out = fn.linear(rows, self.base[f"{name}.weight"], self.base[f"{name}.bias"])
+        weight, bias = self.base[f"{name}.weight"], self.base[f"{name}.bias"]
+        if torch.is_grad_enabled():
+            weight = self.coarse.get(name, weight)
+        out = fn.linear(rows.to(weight.dtype), weight).float() + bias
         if f"{name}.in" not in self.trained:
             return out
         narrow = fn.linear(rows, self.trained[f"{name}.in"])
@@ -138,4 +143,9 @@ def pretrained(repository: str, first_adapted: int) -> Encoder:
     tokenizer = Tokenizer.from_file(hf_hub_download(repository, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    return Encoder(repository, config, weights, tokenizer, first_adapted)
+    model = Encoder(repository, config, weights, tokenizer, first_adapted)
+    if torch.cpu._is_avx512_bf16_supported():
+        layers = range(config["num_hidden_layers"])
+        names = (f"{layer}.{product}" for layer in layers for product in PRODUCTS)
+        model.coarse = {name: model.base[f"{name}.weight"].bfloat16() for name in names}
+    return model

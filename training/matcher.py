@@ -6,6 +6,7 @@ python training/matcher.py DATA/human models/matcher.safetensors
 import argparse
 import json
 import random
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -20,8 +21,23 @@ from reader import BASES, encode
 BASE = "cross-encoder/nli-MiniLM2-L6-H768"
 HERE = Path(__file__).parent
 BATCH = 16
+# Two actions whose lines have this cosine may be the same action.
+ALIKE = 0.62
 # A line, the claim about it, and whether that holds.
 Pair = tuple[str, str, bool]
+ASKING = [
+    "Could you {}?", "Would you {}, please?", "I want you to {}.", "I need you to {}.",
+    "Will you {}?", "can u {}", "{}, would you?", "I'd like you to {}.", "Do me a favour and {}.",
+]  # fmt: skip
+MENTIONING = [
+    "Don't {}.", "Did you {}?", "Why would you {}?", "I never asked you to {}.", "no need to {}",
+    "Who told you to {}?", "Whatever you do, do not {}.", "he tried to {} once",
+]  # fmt: skip
+VERBS = {
+    clause.split()[0]
+    for path in (HERE / "lines").glob("*.txt")
+    for clause in re.findall(r"\[request\] (?:\{x:[^}]*\} )*([a-z][^\[]*)", path.read_text())
+}
 
 
 def blocks(folder: str) -> dict[str, dict[str, list[str]]]:
@@ -55,6 +71,13 @@ def echoed(example: str, chance: random.Random) -> str:
     return " ".join([before, *words, after]).strip()
 
 
+def framed(example: str, frames: list[str], chance: random.Random) -> list[str]:
+    """An order in another form, if the example is one."""
+    first, _, rest = example.rstrip(".!").partition(" ")
+    is_order = first.lower() in VERBS and not re.search(r"[.!?,]", rest)
+    return [chance.choice(frames).format(f"{first.lower()} {rest}")] if is_order else []
+
+
 def add_rivals(actions: list[dict[str, list[str]]]) -> None:
     """Gives each action the lines of unlike actions that an embedder would nominate for it."""
     embedder = pretrained(BASES["en"], first_adapted=6)
@@ -68,13 +91,18 @@ def add_rivals(actions: list[dict[str, list[str]]]) -> None:
         return fn.normalize(torch.cat(parts))
 
     owners, lines = zip(
-        *((at, line) for at, block in enumerate(actions) for line in block["+"]), strict=True
+        *((at, line) for at, block in enumerate(actions) for line in block["+"] + block["e"]),
+        strict=True,
     )
-    examples = embed([action_claim(block["e"]) for block in actions])
-    is_alike = (examples @ examples.T >= 0.5)[:, list(owners)]
-    cosines = (examples @ embed(list(lines)).T).masked_fill(is_alike, -1)
-    for block, nearest in zip(actions, cosines.topk(40).indices, strict=True):
-        block["rivals"] = [lines[at] for at in nearest[3:]]
+    vectors = embed(list(lines))
+    own = fn.one_hot(torch.tensor(owners)).T.float()
+    centres = fn.normalize(own @ vectors)
+    is_alike = (centres @ centres.T >= ALIKE)[:, list(owners)]
+    for at, block in enumerate(actions):
+        cosines = (embed(block["e"]) @ vectors.T).amax(0).masked_fill(is_alike[at], -1)
+        block["rivals"] = [lines[near] for near in cosines.topk(60).indices[2:]]
+        unlike = (~is_alike[at]).nonzero()[:, 0].tolist()
+        block["others"] = [lines[far] for far in unlike[at % 7 :: 7]]
 
 
 def pairs(
@@ -83,12 +111,17 @@ def pairs(
     drawn: list[Pair] = []
     topics = blocks("topics")
     for block in actions:
-        lines = [(line, True) for line in block["+"]]
-        lines += [(echoed(line, chance), True) for line in block["e"]]
-        lines += [(line, False) for line in block["-"] + chance.sample(block["rivals"], 7)]
-        for line, holds in lines:
-            count = min(len(block["e"]), chance.choice([1, 2, 2, 3]))
-            drawn.append((line, action_claim(chance.sample(block["e"], count)), holds))
+        example, rivals = chance.choice(block["e"]), chance.sample(block["rivals"], 6)
+        fires = [*block["+"], echoed(example, chance), *framed(example, ASKING, chance)]
+        mentions = block["-"] + rivals[:4] + framed(example, MENTIONING, chance)
+        # The same frames around other orders, so that a frame alone proves nothing.
+        others = rivals[4:] + chance.sample(block["others"], 12)
+        mentions += [line for other in others for line in framed(other, ASKING, chance)][:2]
+        for line, holds in [(line, True) for line in fires] + [(line, False) for line in mentions]:
+            # A player's line can stand as an example too, which multiplies the pairs.
+            shown = block["e"] + chance.sample([own for own in block["+"] if own != line], 1)
+            count = min(len(shown), chance.choice([1, 2, 2, 3, 3]))
+            drawn.append((line, action_claim(chance.sample(shown, count)), holds))
     errands = [line for block in actions for line in block["+"] if chance.random() < 0.1]
     harmless = topics.pop("none")["-"] + errands
     for names, block in topics.items():
