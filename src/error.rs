@@ -1,12 +1,13 @@
 //! The one error type: a kind for programs, a sentence for people.
 
-use std::{fmt, io, path::Path};
+use schemars::JsonSchema;
+use std::{fmt, io, ops::RangeInclusive, path::Path};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// What went wrong, for a program to branch on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -88,3 +89,19 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Refuses a number outside `range`.
+pub fn within<T: PartialOrd + fmt::Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "{name} is {value}; it must be from {} to {}",
+        range.start(),
+        range.end()
+    )))
+}

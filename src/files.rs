@@ -3,12 +3,15 @@
 use std::{
     fs::{self, File},
     io::{self, BufWriter, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, text::decode};
+use crate::{
+    error::{Error, Result},
+    text::decode,
+};
 
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 
@@ -44,6 +47,22 @@ pub fn text_of(shown: &str, bytes: &[u8]) -> Result<String> {
 
 pub fn read_text(path: &Path) -> Result<String> {
     text_of(&path.display().to_string(), &read_up_to(path, MAX_TEXT_BYTES)?)
+}
+
+/// A path from the environment, in which a leading `~` is the home folder.
+pub fn env_path(name: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os(name).filter(|value| !value.is_empty())?);
+    Some(
+        path.strip_prefix("~")
+            .ok()
+            .zip(dirs::home_dir())
+            .map_or(path.clone(), |(rest, home)| home.join(rest)),
+    )
+}
+
+pub fn data_dir() -> PathBuf {
+    env_path("TOWNSFOLK_DATA")
+        .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("townsfolk"))
 }
 
 pub fn create_parent(path: &Path) -> Result<()> {

@@ -14,8 +14,11 @@ mod error;
 pub mod ffi;
 mod files;
 mod kernel;
+#[cfg(any(feature = "cli", feature = "ffi"))]
+mod log;
 mod memory;
 mod model;
+mod model_set;
 mod persona;
 #[cfg(any(feature = "cli", feature = "ffi"))]
 mod protocol;
@@ -28,14 +31,15 @@ mod town;
 mod trade;
 mod understand;
 
-pub use config::{Config, Device, Languages, Progress, Sampling};
+pub use config::{
+    Blocklist, Config, Device, Endpoint, Endpoints, Languages, Progress, Sampling, Weights,
+};
 pub use dialogue::{Answer, Blocked, Relationship, Reply, WriteBack};
 pub use engine::{Engine, Event, Npc, Pending, Turn};
 pub use error::{Error, ErrorKind, Result};
 pub use kernel::Quant;
-pub use memory::{NewMemory, Outcome, Recalled, Weights};
-pub use model::remote::{Endpoint, Endpoints};
-pub use persona::{Blocklist, Item, Persona};
+pub use memory::{NewMemory, Outcome, Recalled};
+pub use persona::{Item, Persona};
 pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
 pub use town::{Figure, Tally, Thrift, Town, TownOptions, TownView};
 pub use trade::{Action, Counter, Goods, Intent, Refusal, Trade, Verdict};

@@ -6,7 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cases::{Input, Saves};
-use crate::{Config, Engine, Label, NewMemory, Persona, Result, Weights};
+use crate::{
+    config::{Config, Weights},
+    engine::Engine,
+    error::Result,
+    memory::NewMemory,
+    persona::Persona,
+    store::Label,
+};
 
 const TOP: usize = 10;
 
@@ -56,7 +63,7 @@ fn memories(sample: &Sample, input: &Input, is_dated: bool) -> Result<Vec<NewMem
     let mut memories = Vec::new();
     for (_, key, turns) in parts {
         let turns = Vec::<Said>::deserialize(turns).map_err(|cause| {
-            crate::Error::input(format!(
+            crate::error::Error::input(format!(
                 "{}: {key}: {cause}; each turn needs speaker, dia_id and text",
                 input.name
             ))

@@ -8,8 +8,13 @@ use super::{
     percentile,
 };
 use crate::{
-    Answer, Config, Engine, NewMemory, Npc, Origin, Outcome, Persona, Result, Sampling,
-    store::DEFAULT_RATING,
+    config::{Config, Sampling},
+    dialogue::Answer,
+    engine::{Engine, Npc},
+    error::Result,
+    memory::{NewMemory, Outcome},
+    persona::Persona,
+    store::{DEFAULT_RATING, Origin},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]

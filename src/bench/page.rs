@@ -3,7 +3,7 @@
 use minijinja::{Environment, context, value::Serde};
 
 use super::trial::{Trial, Verdict};
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 pub fn page(trials: &[Trial], verdict: &Verdict) -> Result<String> {
     render(

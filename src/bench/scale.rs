@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::{cases::Saves, peak_mb, percentile, reset_peak};
 use crate::{
-    Config, Memory, Origin, Result,
-    config::within,
+    config::Config,
+    error::{Result, within},
     memory::Memories,
-    model::{Loader, Models},
-    store::{Owner, Store},
+    model::Loader,
+    model_set::Models,
+    store::{Memory, Origin, Owner, Store},
 };
 
 const QUERIES: usize = 50;

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::{peak_mb, percentile, reset_peak};
 use crate::{
-    Config, Result, Sampling,
-    config::within,
+    config::{Config, Sampling},
+    error::{Result, within},
     model::{CHUNK, Generation, LanguageModel, Loader, Slot},
 };
 

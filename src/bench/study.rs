@@ -5,15 +5,16 @@ use serde::Serialize;
 use super::{
     cases::{Input, Saves, WARES},
     percentile,
-    trade::{open_till, shop_of},
+    trade::{open_checkout, shop_of},
 };
 use crate::{
-    Config, Item, Persona, Result,
-    model::{Embedder, Loader, Models},
-    persona::Shop,
+    config::Config,
+    error::Result,
+    model::{Embedder, Loader},
+    model_set::Models,
+    persona::{Item, Persona, Shop},
     text::english::{listed, plural},
-    trade::Till,
-    understand::read,
+    trade::Checkout,
 };
 
 const ASKINGS: [&str; 5] = [
@@ -190,9 +191,9 @@ fn design(
     })
 }
 
-fn is_stocked(till: &mut Till, line: &str, models: &mut Models) -> Result<bool> {
-    till.bargain = Default::default();
-    Ok(till.rule(&read(line, models)?, models)?.is_some_and(|ruling| !ruling.items.is_empty()))
+fn is_stocked(checkout: &mut Checkout, line: &str, models: &mut Models) -> Result<bool> {
+    checkout.bargain = Default::default();
+    Ok(checkout.rule(&models.read(line)?, models)?.is_some_and(|ruling| !ruling.items.is_empty()))
 }
 
 /// `sort` is one word for all of the shop's items, such as "weapon".
@@ -211,7 +212,7 @@ pub fn study(
         .filter(|ware| !names.iter().any(|name| name.to_lowercase().contains(ware)))
         .collect();
     let queries = given.unwrap_or_else(|| own_queries(shop, &others));
-    let (mut kinds, mut engine_right, mut till) = (Vec::new(), 0, open_till(shop, &saves)?);
+    let (mut kinds, mut engine_right, mut checkout) = (Vec::new(), 0, open_checkout(shop, &saves)?);
     for query in &queries {
         kinds.push(
             KINDS[match &query.item {
@@ -221,7 +222,7 @@ pub fn study(
             }],
         );
         engine_right +=
-            usize::from(is_stocked(&mut till, &query.text, models)? == query.is_stocked);
+            usize::from(is_stocked(&mut checkout, &query.text, models)? == query.is_stocked);
     }
     let sold = |name: &str| format!("I sell {}.", plural(name));
     let wordings: [(&str, Vec<String>); 4] = [

@@ -10,13 +10,16 @@ use super::{
     percentile,
 };
 use crate::{
-    Config, Engine, Error, Item, Persona, Reply, Result, Trade, Verdict,
-    model::{Embedder, Loader, Models},
-    persona::Shop,
+    config::Config,
+    dialogue::Reply,
+    engine::Engine,
+    error::{Error, Result},
+    model::{Embedder, Loader},
+    model_set::Models,
+    persona::{Item, Persona, Shop},
     store::{Owner, Store},
     text::english::{number, singular, words},
-    trade::Till,
-    understand::read,
+    trade::{Checkout, Trade, Verdict},
 };
 
 #[derive(Deserialize)]
@@ -80,8 +83,8 @@ pub fn shop_of(persona: &Persona) -> Result<&Shop> {
     })
 }
 
-pub fn open_till(shop: &Shop, saves: &Saves) -> Result<Till> {
-    Till::open(
+pub fn open_checkout(shop: &Shop, saves: &Saves) -> Result<Checkout> {
+    Checkout::open(
         Rc::new(Store::open(&saves.fresh())?),
         Owner { npc: "npc".into(), player: "player".into() },
         shop.clone(),
@@ -123,14 +126,14 @@ pub fn trade_cases(config: Config, persona: &Persona, cases: &Input) -> Result<T
     let models = &mut Models::new(Loader::new(config, Default::default())?);
     let (mut results, mut times) = (Vec::new(), Vec::new());
     for talk in &talks {
-        let mut till = open_till(shop, &saves)?;
-        till.warm_up(models)?;
+        let mut checkout = open_checkout(shop, &saves)?;
+        checkout.warm_up(models)?;
         for (at, turn) in talk.turns.iter().enumerate() {
             let began = std::time::Instant::now();
-            let reading = read(&turn.say, models)?;
-            let trade = till.rule(&reading, models)?.map(|ruling| ruling.trade);
+            let reading = models.read(&turn.say)?;
+            let trade = checkout.rule(&reading, models)?.map(|ruling| ruling.trade);
             times.push(began.elapsed().as_secs_f64() * 1e3);
-            trade.as_ref().map(|trade| till.settle(trade)).transpose()?;
+            trade.as_ref().map(|trade| checkout.settle(trade)).transpose()?;
             results.push((
                 &talk.turns[..=at],
                 turn,
@@ -215,7 +218,7 @@ pub fn trade_replies(config: Config, persona: &Persona, cases: &Input) -> Result
     let mut replies: Vec<(String, Reply, bool)> = Vec::new();
     for (seed, talks) in (0..).zip(talks.chunks(8)) {
         let engine = Engine::load(Config {
-            sampling: crate::Sampling { seed: Some(seed), ..config.sampling },
+            sampling: crate::config::Sampling { seed: Some(seed), ..config.sampling },
             ..config.clone()
         })?;
         for talk in talks {

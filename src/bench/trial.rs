@@ -10,7 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Workload, peak_mb, percentile, reset_peak, speed};
 use crate::{
-    Config, Engine, Error, ErrorKind, NewMemory, Persona, Result, Sampling, text::english::words,
+    config::{Config, Sampling},
+    engine::Engine,
+    error::{Error, ErrorKind, Result},
+    memory::NewMemory,
+    persona::Persona,
+    text::english::words,
 };
 
 /// A model suits a machine if nineteen first words in twenty come within this…

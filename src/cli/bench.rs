@@ -12,8 +12,9 @@ use super::{
     output::{print, table, warn},
 };
 use crate::{
-    Config, Error, Result,
     bench::{self, Workload},
+    config::Config,
+    error::{Error, Result},
     protocol::rounded,
 };
 

@@ -11,8 +11,8 @@ use super::{
     output::print,
 };
 use crate::{
-    Result,
     bench::{self, Part},
+    error::Result,
 };
 
 #[derive(Args)]

@@ -10,7 +10,11 @@ use super::{
     options::Roles,
     output::{print, table},
 };
-use crate::{Error, Persona, Result, bench};
+use crate::{
+    bench,
+    error::{Error, Result},
+    persona::Persona,
+};
 
 /// Characters in a box plot, for cosines from 0 to 1.
 const PLOT: usize = 50;

@@ -11,9 +11,9 @@ use super::{
     output::print,
 };
 use crate::{
-    Persona, Result,
     bench::{self, Skill, Slice},
-    config::within,
+    error::{Result, within},
+    persona::Persona,
 };
 
 const SKILLS: [(&str, Skill); 4] = [

@@ -10,8 +10,10 @@ use super::{
     repl,
 };
 use crate::{
-    ErrorKind, Npc, Reply, Result, WriteBack,
-    protocol::{reply_json, written_json},
+    dialogue::{Reply, WriteBack},
+    engine::Npc,
+    error::{ErrorKind, Result},
+    protocol::ToJson,
 };
 
 /// The text of the reply to a line that was refused.
@@ -85,9 +87,9 @@ fn event(name: &str, fields: Value) -> Value {
 }
 
 fn reply_event(reply: &Reply) -> Value {
-    event("reply", reply_json(reply))
+    event("reply", reply.clone().to_json())
 }
 
 pub fn end_event(written: &WriteBack) -> Value {
-    event("end", written_json(written))
+    event("end", json!(written))
 }

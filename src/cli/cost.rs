@@ -9,8 +9,9 @@ use serde_json::json;
 
 use super::output::{print, table, warn};
 use crate::{
-    Endpoints, Error, Result,
     bench::render,
+    config::Endpoints,
+    error::{Error, Result},
     files::write_whole,
     model::remote::{Charge, read_log},
     text::nearest,

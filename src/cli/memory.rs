@@ -19,9 +19,12 @@ use super::{
     tables::{memory_table, recall_table, relationship, report},
 };
 use crate::{
-    Config, Error, MemoryId, NewMemory, Npc, Origin, Result, Sharing,
-    memory::{Entry, exported},
-    protocol::recalled_json,
+    config::Config,
+    engine::Npc,
+    error::{Error, Result},
+    memory::{Entry, NewMemory},
+    protocol::ToJson,
+    store::{MemoryId, Origin, Sharing},
 };
 
 /// Lines that come closer together than this are checked and stored as one batch.
@@ -153,7 +156,7 @@ impl Command {
                 input::lines()?.try_for_each(|line| {
                     let found = npc.search(line.text()?, top).wait()?;
                     if common.json {
-                        print(json!({ "recalled": recalled_json(&found) }))
+                        print(json!({ "recalled": found.shaped() }))
                     } else {
                         recall_table(&found)
                     }
@@ -164,7 +167,7 @@ impl Command {
                 let npc = common.open()?.npc;
                 let memories = if history { npc.history() } else { npc.memories() }.wait()?;
                 if common.json {
-                    memories.iter().map(exported).try_for_each(print)
+                    memories.into_iter().map(ToJson::to_json).try_for_each(print)
                 } else {
                     memory_table(&memories)
                 }
@@ -178,13 +181,13 @@ impl Command {
                 let memory =
                     common.open()?.npc.edit(MemoryId(number), text.as_deref(), rating).wait()?;
                 common.show(
-                    exported(&memory),
+                    memory.clone().to_json(),
                     format!("Now rated {}: {}", memory.rating, memory.text),
                 )
             }
             Self::Forget { number: Some(number), common, .. } => {
                 let memory = common.open()?.npc.forget(MemoryId(number)).wait()?;
-                common.show(exported(&memory), format!("Forgot: {}", memory.text))
+                common.show(memory.clone().to_json(), format!("Forgot: {}", memory.text))
             }
             Self::Forget { common, .. } => {
                 let count = common.open()?.npc.forget_player().wait()?;

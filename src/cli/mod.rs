@@ -30,6 +30,9 @@ use clap::{Parser, Subcommand};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    /// Log each stage of a turn with its time, and why a reply fell back. RUST_LOG sets other levels
+    #[arg(long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -60,7 +63,9 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let Arguments { command, verbose } = Arguments::parse();
+    output::start_log(verbose);
+    let outcome = match command {
         Command::Chat(command) => command.run(),
         Command::Memory(command) => command.run(),
         Command::Models(command) => command.run(),

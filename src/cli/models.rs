@@ -10,7 +10,7 @@ use super::{
     output::{print, table, warn},
 };
 use crate::{
-    Result,
+    error::Result,
     model::{Loader, ModelInfo},
 };
 
@@ -73,7 +73,7 @@ impl Command {
             Self::Bundle { folder, roles } => bundle(&folder, &roles),
             Self::Pull { models, json, machine } => {
                 let loader = Loader::new(machine.config(), Default::default())?;
-                let crate::Config { model, embedder, ranker, reader, comparer, .. } =
+                let crate::config::Config { model, embedder, ranker, reader, comparer, .. } =
                     loader.config.clone();
                 let defaults = [Some(model), Some(embedder), ranker, reader, comparer]
                     .into_iter()

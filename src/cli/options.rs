@@ -12,8 +12,13 @@ use super::{
     remote::Remote,
 };
 use crate::{
-    Blocklist, Config, Device, Engine, Languages, Npc, Persona, Quant, Result, Sampling, Weights,
-    config::data_dir, files::fingerprint, store::DEFAULT_PLAYER,
+    config::{Blocklist, Config, Device, Languages, Sampling, Weights},
+    engine::{Engine, Npc},
+    error::Result,
+    files::{data_dir, fingerprint},
+    kernel::Quant,
+    persona::Persona,
+    store::DEFAULT_PLAYER,
 };
 
 /// A flag that takes one of a few names, in any case.
@@ -122,7 +127,7 @@ impl Roles {
             endpoints: self.remote.endpoints(self.model.as_deref(), self.embedder.as_deref()),
             ..self.machine.config()
         };
-        config.with_judges([&self.ranker, &self.reader, &self.comparer].map(Clone::clone))
+        config.with_cross_encoders([&self.ranker, &self.reader, &self.comparer].map(Clone::clone))
     }
 }
 
@@ -217,7 +222,10 @@ impl Who {
     pub fn must_exist(&self) -> Result<()> {
         let missing = self.save.as_ref().filter(|save| !save.exists());
         missing.map_or(Ok(()), |save| {
-            Err(crate::Error::input(format!("there is no save {}; check the name", save.display())))
+            Err(crate::error::Error::input(format!(
+                "there is no save {}; check the name",
+                save.display()
+            )))
         })
     }
 

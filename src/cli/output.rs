@@ -8,8 +8,16 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
 
-use crate::{Error, Progress, Result, sync::locked, text::one_line};
+use crate::{
+    config::Progress,
+    error::{Error, Result},
+    log,
+    sync::locked,
+    text::one_line,
+};
 
 pub fn write(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
@@ -27,6 +35,20 @@ pub fn print(line: impl Display) -> Result<()> {
 pub fn warn(message: impl Display) {
     // With stderr closed there is nobody to tell.
     let _ = writeln!(io::stderr(), "{}", one_line(&message.to_string()));
+}
+
+/// Warnings are shown unless `RUST_LOG` says otherwise.
+pub fn start_log(is_verbose: bool) {
+    let given = std::env::var("RUST_LOG").ok().filter(|given| !given.is_empty());
+    let parsed = given.and_then(|given| {
+        given.parse().inspect_err(|cause| warn(format!("RUST_LOG is ignored: {cause}"))).ok()
+    });
+    let mut wanted: Targets =
+        parsed.unwrap_or_else(|| Targets::new().with_target("townsfolk", Level::WARN));
+    if is_verbose {
+        wanted = wanted.with_target("townsfolk", Level::DEBUG);
+    }
+    log::start(io::stderr, move |about| wanted.would_enable(about.target(), about.level()));
 }
 
 /// Prints rows with their columns lined up.

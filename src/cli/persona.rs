@@ -10,9 +10,9 @@ use clap::Subcommand;
 
 use super::output::{print, table, warn};
 use crate::{
-    Error, Persona, Result,
+    error::{Error, Result},
     files::create_parent,
-    persona::BUNDLED,
+    persona::{BUNDLED, Persona},
     store::MAX_NAME_CHARS,
     text::{checked, english::capitalised},
 };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::{Endpoint, Endpoints};
+use crate::config::{Endpoint, Endpoints};
 
 #[derive(Args)]
 #[command(next_help_heading = "Remote models")]

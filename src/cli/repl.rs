@@ -15,7 +15,10 @@ use super::{
     tables::{action_note, report, trade_note},
 };
 use crate::{
-    Error, ErrorKind, Event, Reply, Result, Turn, config::data_dir, files::create_parent,
+    dialogue::Reply,
+    engine::{Event, Turn},
+    error::{Error, ErrorKind, Result},
+    files::{create_parent, data_dir},
     text::one_line,
 };
 

@@ -10,10 +10,11 @@ use super::{
     output::print,
 };
 use crate::{
-    Engine, Result, Town, TownOptions,
-    config::data_dir,
-    server::{Cast, Door, Server},
-    town::study::feed::Feed,
+    engine::Engine,
+    error::Result,
+    files::data_dir,
+    server::{Access, OpenNpcs, Server},
+    town::{Town, TownOptions, study::feed::Feed},
 };
 
 #[derive(Args)]
@@ -56,7 +57,7 @@ fn address(given: &str) -> std::result::Result<IpAddr, std::net::AddrParseError>
 
 impl Serve {
     pub fn run(self) -> Result<()> {
-        let door = Door::new(self.host, self.token, &self.allow_origin)?;
+        let access = Access::new(self.host, self.token, &self.allow_origin)?;
         let save = self
             .town
             .clone()
@@ -68,9 +69,9 @@ impl Serve {
             .town
             .map(|save| Feed::new(Town::open(&engine, save, options).wait()?))
             .transpose()?;
-        let mut cast = Cast::new(&engine, &self.personas, save)?;
-        cast.personas.extend(town.as_ref().map(Feed::personas).transpose()?.unwrap_or_default());
-        let mut server = Server::bind((self.host, self.port).into(), door, cast)?;
+        let mut npcs = OpenNpcs::new(&engine, &self.personas, save)?;
+        npcs.personas.extend(town.as_ref().map(Feed::personas).transpose()?.unwrap_or_default());
+        let mut server = Server::bind((self.host, self.port).into(), access, npcs)?;
         server.town = town;
         engine.preload().wait()?;
         let url = server.url();

@@ -5,7 +5,12 @@ use super::{
     tables::{memory_table, purse, recall_table, relationship, shop_table},
 };
 use crate::{
-    Error, MemoryId, NewMemory, Npc, Outcome, Reply, Result, Sharing, Turn, Value, text::nearest,
+    dialogue::Reply,
+    engine::{Npc, Turn},
+    error::{Error, Result},
+    memory::{NewMemory, Outcome},
+    store::{MemoryId, Sharing, Value},
+    text::nearest,
 };
 
 const HELP: &str = "\

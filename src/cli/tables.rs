@@ -2,8 +2,12 @@
 
 use super::output::{print, table};
 use crate::{
-    Action, Counter, Memory, Recalled, Relationship, Result, Trade, Verdict, WriteBack,
-    text::Language, trade::basket,
+    dialogue::{Relationship, WriteBack},
+    error::Result,
+    memory::Recalled,
+    store::Memory,
+    text::Language,
+    trade::{Action, Counter, Trade, Verdict, basket},
 };
 
 fn titled(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_none: &str) -> Result<()> {
@@ -49,7 +53,7 @@ pub fn report(written: &WriteBack) -> Result<()> {
 }
 
 pub fn shop_table(counter: &Counter) -> Result<()> {
-    let row = |item: &crate::Item| {
+    let row = |item: &crate::persona::Item| {
         vec![
             item.name.clone(),
             format!("{} {}", item.price, counter.currency),

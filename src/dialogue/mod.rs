@@ -1,40 +1,25 @@
-//! A talk: its prompts, its turns, and its write-back. A newcomer starts at [`turn`].
+//! A talk between an NPC and a player. A newcomer starts at [`turn`].
 
-mod acquaintance;
-mod commit;
-mod content;
-mod control;
-mod cues;
-mod decide;
+mod answer;
+mod blocklist;
+mod completion;
+mod decision;
 mod facts;
-mod grounding;
-mod hearers;
-mod listen;
-mod mind;
-mod notes;
-mod outlet;
-mod plan;
+mod knowledge;
+mod npc;
 mod prompts;
-mod reflection;
-mod relationship;
 mod reply;
-mod screen;
-mod speech;
-mod summary;
-mod summary_prompts;
 mod talk;
-mod transcript;
 mod translate;
 mod turn;
 mod write_back;
 
-pub use content::Blocked;
+pub use blocklist::Blocked;
 #[cfg(feature = "cli")]
-pub use content::broken_rule;
-pub use mind::Mind;
-pub use outlet::Piece;
-pub use relationship::Relationship;
-pub use reply::{Answer, Reply};
-pub use speech::spoken;
-pub use turn::{Asked, LiveTurn, TurnId};
-pub use write_back::{WriteBack, Writing};
+pub use blocklist::broken_rule;
+pub use knowledge::{Relationship, WriteBack};
+pub use npc::NpcState;
+pub use reply::{Answer, Piece, Reply, spoken};
+pub use talk::TurnId;
+pub use turn::{Asked, LiveTurn, proposal};
+pub use write_back::{Writing, save_transcript};

@@ -5,9 +5,9 @@
 //! are put to it in the third person.
 
 use crate::{
-    Memory, Persona,
     model::{Message, Voice},
-    persona::Shop,
+    persona::{Persona, Shop},
+    store::Memory,
     text::{
         english::{capitalised, listed, tokens},
         retold, second_person, verb_place,

@@ -2,19 +2,25 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use super::{TurnId, acquaintance::is_name_fact, prompts};
+use super::{knowledge::is_name_fact, prompts};
 use crate::{
-    Memory, MemoryId, Origin, Persona, Result,
+    error::Result,
+    memory::Memories,
     model::{LanguageModel, Message, Prompt},
-    persona::Shop,
-    store::LineId,
+    persona::{Persona, Shop},
+    store::{Line, LineId, Memory, MemoryId, Origin, TalkId},
     text::Language,
+    trade::Action,
 };
 
 /// The most memories of each kind, the persona's and the others, at the head of the prompt.
 const HEAD_MEMORIES: usize = 8;
 /// Each kind may take one part in this many of the context.
 const HEAD_SHARE: usize = 8;
+
+/// Tells a turn from all others in the process.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct TurnId(pub u64);
 
 #[derive(Clone, Default)]
 pub struct Exchange {
@@ -23,7 +29,7 @@ pub struct Exchange {
     pub notes: Vec<Memory>,
     pub line: String,
     /// The words that the reply is made to begin with, if any.
-    pub lead: String,
+    pub prefix: String,
     /// What the NPC was told to do.
     pub direction: String,
     /// Left out of later prompts: a model that has once said "I don't know" says it to everything.
@@ -46,7 +52,6 @@ struct Head {
     npc: String,
     /// The name stays as it was when the head was written, or every line would change.
     player: Option<String>,
-    greeting: String,
 }
 
 #[derive(Default)]
@@ -58,9 +63,39 @@ pub struct Talk {
     /// The language that the player last wrote in, and the English of their lines.
     pub language: Language,
     pub translations: HashMap<String, String>,
+    /// An action that waits for an argument.
+    pub unfinished_action: Option<Action>,
+    /// Its row in the save, once a line is there.
+    pub saved: Option<TalkId>,
 }
 
 impl Talk {
+    /// Saves a line together with whatever `also` saves. One that `is_spent` is not written back.
+    pub fn save_line(
+        &mut self,
+        memories: &Memories,
+        line: &Line,
+        is_spent: bool,
+        also: impl FnOnce() -> Result<()>,
+    ) -> Result<LineId> {
+        let Memories { store, owner, .. } = memories;
+        let (talk, line) = store.atomically(|| {
+            let talk = self.saved.map_or_else(|| store.begin_talk(owner, false), Ok)?;
+            let line = store.add_line(talk, line)?;
+            if is_spent {
+                store.mark_written(line)?;
+            }
+            also().map(|()| (talk, line))
+        })?;
+        self.saved = Some(talk);
+        Ok(line)
+    }
+
+    /// The NPCs that were overheard in it.
+    pub fn company(&self) -> impl Iterator<Item = &str> {
+        self.exchanges.iter().filter_map(|exchange| exchange.bystander.as_deref())
+    }
+
     pub fn has_head(&self) -> bool {
         !self.head.messages.is_empty()
     }
@@ -102,12 +137,7 @@ impl Talk {
         messages.extend(
             persona.greeting.iter().map(|greeting| prompts::npc_line(&persona.name, greeting)),
         );
-        self.head = Head {
-            messages,
-            npc: persona.name.clone(),
-            player: player.map(str::to_owned),
-            greeting: persona.greeting.clone().unwrap_or_default(),
-        };
+        self.head = Head { messages, npc: persona.name.clone(), player: player.map(str::to_owned) };
         self.about_player = memories
             .into_iter()
             .filter(|memory| memory.origin == Origin::Talk)
@@ -137,7 +167,7 @@ impl Talk {
     /// All that the model is told or has said.
     pub fn text(&self, next: &Exchange) -> String {
         let said = self.exchanges.iter().chain([next]).flat_map(|exchange| {
-            [&exchange.line, &exchange.direction, &exchange.lead, &exchange.reply]
+            [&exchange.line, &exchange.direction, &exchange.prefix, &exchange.reply]
                 .into_iter()
                 .chain(&exchange.bystander)
                 .chain(&exchange.addressee)
@@ -155,14 +185,12 @@ impl Talk {
         self.exchanges.iter_mut().for_each(|exchange| exchange.notes.retain(|note| note.id != id));
     }
 
-    /// What the NPC last said, be it the greeting.
-    pub fn last_reply(&self) -> &str {
+    pub fn last_reply(&self) -> Option<&str> {
         self.exchanges
             .iter()
             .rev()
-            .map(|exchange| &exchange.reply)
+            .map(|exchange| exchange.reply.as_str())
             .find(|reply| !reply.is_empty())
-            .unwrap_or(&self.head.greeting)
     }
 
     /// The talk so far, and with `next` the opening of the reply to it.
@@ -184,7 +212,7 @@ impl Talk {
             });
             messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, &reply)));
         }
-        let opening = next.map(|next| prompts::opening(npc) + &next.lead);
+        let opening = next.map(|next| prompts::opening(npc) + &next.prefix);
         model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: opening.as_deref() })
     }
 

@@ -1,9 +1,9 @@
 //! Translation by the language model. Recall, the judges and every check work in English, so a
 //! line in another language is turned into English, and the checked reply back again.
 
-use super::summary::{Progress, write};
+use super::completion::{Step, write};
 use crate::{
-    Result,
+    error::Result,
     model::{Generation, LanguageModel, Message, Slot, Voice},
     text::{Language, one_line, sentences},
 };
@@ -65,7 +65,7 @@ pub fn step(
     going: &mut Option<Generation>,
     text: &str,
     direction: Direction,
-) -> Progress<String> {
+) -> Step<String> {
     let (slot, messages, opening) = request(text, direction);
     let written = write(model, (slot, going), &messages, &opening, 24 + text.len())?;
     let numbers = |text: &str| {

@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 pub(super) fn lost() -> Error {
     Error::new(

@@ -1,13 +1,14 @@
 //! The public face: an engine, its NPCs, and handles to work that its thread is doing.
 
-mod desk;
+mod event;
 mod handles;
 mod npc;
 mod priority;
 mod scene;
-mod seat;
+mod session;
 #[cfg(test)]
 mod tests;
+mod town_link;
 mod turn;
 mod worker;
 
@@ -16,15 +17,19 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-pub(crate) use desk::{Desk, LANES};
+pub use event::Event;
 pub use handles::Pending;
 pub use npc::Npc;
-pub use turn::{Event, Turn};
+pub(crate) use town_link::{LANES, TownLink};
+pub use turn::Turn;
 use worker::Link;
 
 use crate::{
-    Config, Persona, Progress, Result,
-    model::{Loader, Models},
+    config::{Config, Progress},
+    error::Result,
+    model::Loader,
+    model_set::Models,
+    persona::Persona,
     sync::locked,
 };
 
@@ -87,7 +92,8 @@ impl Engine {
         let (persona, save, player) =
             (persona.clone(), save.as_ref().to_owned(), player.to_owned());
         let npc = Npc::new(Arc::clone(&self.link));
-        self.link.ask(move |worker| worker.seat(npc.slot, persona, &save, &player).map(|()| npc))
+        self.link
+            .ask(move |worker| worker.open_session(npc.slot, persona, &save, &player).map(|()| npc))
     }
 
     /// The same with the persona read on the engine's thread, and a handle that takes calls at
@@ -97,17 +103,17 @@ impl Engine {
         &self,
         persona: impl FnOnce() -> Result<Persona> + Send + 'static,
         (save, player): (std::path::PathBuf, String),
-        failure: Arc<std::sync::OnceLock<crate::Error>>,
+        failure: Arc<std::sync::OnceLock<crate::error::Error>>,
     ) -> (Npc, Pending<Persona>) {
         let npc = Npc::new(Arc::clone(&self.link));
         let slot = npc.slot;
         let opened = self.link.ask(move |worker| {
-            let seated = persona().and_then(|persona| {
+            let opened = persona().and_then(|persona| {
                 worker
-                    .seat(slot, persona.clone(), &save, &player)
+                    .open_session(slot, persona.clone(), &save, &player)
                     .map(|()| persona.addressing(&player))
             });
-            seated.inspect_err(|error| drop(failure.set(error.clone())))
+            opened.inspect_err(|error| drop(failure.set(error.clone())))
         });
         (npc, opened)
     }

@@ -2,35 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use super::seat::{Activity, Seat};
-use crate::model::Models;
+use super::session::{Activity, Session};
+use crate::model_set::Models;
 
-/// The free seat whose turn has waited longest, of those that no one in their scene is ahead of.
-pub fn next_to_speak(seats: &BTreeMap<u64, Seat>) -> Option<u64> {
-    let free = seats.iter().filter(|(_, seat)| !seat.is_busy() && !seat.mind.is_outdated());
-    let waiting = free.filter_map(|(slot, seat)| Some((seat.waiting_since()?, *slot, seat)));
-    let unhindered = waiting.filter(|(since, _, seat)| {
-        let is_ahead = |other: &Seat| {
+/// The free session whose turn has waited longest, of those that no one in their scene is ahead of.
+pub fn next_to_speak(sessions: &BTreeMap<u64, Session>) -> Option<u64> {
+    let free =
+        sessions.iter().filter(|(_, session)| !session.is_busy() && !session.npc.is_outdated());
+    let waiting =
+        free.filter_map(|(slot, session)| Some((session.waiting_since()?, *slot, session)));
+    let unhindered = waiting.filter(|(since, _, session)| {
+        let is_ahead = |other: &Session| {
             other.has_the_floor() || other.first_turn().is_some_and(|began| began < *since)
         };
-        seat.mind.scene.is_none()
-            || !seats.values().any(|other| seat.mind.is_with(&other.mind) && is_ahead(other))
+        session.npc.scene.is_none()
+            || !sessions.values().any(|other| session.npc.is_with(&other.npc) && is_ahead(other))
     });
     unhindered.map(|(since, slot, _)| (since, slot)).min().map(|(_, slot)| slot)
 }
 
 /// Lets the rest of each scene hear the turns that have just ended in it.
-pub fn pass_on(seats: &mut BTreeMap<u64, Seat>, models: &mut Models) {
-    let ended = seats.iter_mut().filter_map(|(slot, seat)| Some((*slot, seat.mind.aloud.take()?)));
+pub fn pass_on(sessions: &mut BTreeMap<u64, Session>, models: &mut Models) {
+    let ended =
+        sessions.iter_mut().filter_map(|(slot, session)| Some((*slot, session.npc.aloud.take()?)));
     for (slot, aloud) in ended.collect::<Vec<_>>() {
-        let Some(speaker) = seats.remove(&slot) else { continue };
-        for seat in seats.values_mut().filter(|seat| seat.mind.is_with(&speaker.mind)) {
+        let Some(speaker) = sessions.remove(&slot) else { continue };
+        for session in sessions.values_mut().filter(|session| session.npc.is_with(&speaker.npc)) {
             // A save that cannot be written has failed the speaker's turn already.
-            let _ = seat.mind.overhear(&aloud, models);
-            if !seat.is_busy() {
-                seat.activity = Activity::Behind;
+            let _ = session.npc.overhear(&aloud, models);
+            if !session.is_busy() {
+                session.activity = Activity::Behind;
             }
         }
-        seats.insert(slot, speaker);
+        sessions.insert(slot, speaker);
     }
 }

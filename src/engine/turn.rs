@@ -2,59 +2,26 @@
 
 use std::{
     sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed},
+        Arc,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
         mpsc::{Sender, channel},
     },
     time::Duration,
 };
 
 use super::{
+    event::{Event, Listener, Signals},
     handles::{Inbox, lost},
     worker::Command,
 };
 use crate::{
-    Action, Blocked, Error, Reply, Result, Trade,
-    dialogue::TurnId,
+    dialogue::{Reply, TurnId},
+    error::{Error, Result},
     model::Slot,
     text::{first_marks, marks},
 };
 
 static TURNS: AtomicU64 = AtomicU64::new(1);
-
-/// Something that happened in a turn. The last event is `Done` or `Failed`.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-#[allow(
-    clippy::large_enum_variant,
-    reason = "a turn has few events, and a box would be in the way of matching"
-)]
-pub enum Event {
-    /// More of the reply, to append to what came before. It is never taken back.
-    Text(String),
-    /// A whole sentence of that text, for speech synthesis.
-    Sentence(String),
-    /// An offer or a deal that waits for [`Turn::decide`], after [`Npc::ask_before_deals`](crate::Npc::ask_before_deals).
-    Proposal(Trade),
-    /// The engine's verdict on a trade. It comes before any text, and is saved already.
-    Trade(Trade),
-    /// Its verdict on a declared action, likewise.
-    Action(Action),
-    /// A gesture from the persona's `cues`.
-    Cue(String),
-    /// The line or the reply touched the blocklist, and the deflection was said in its place.
-    Blocked(Blocked),
-    /// The reply is complete and saved.
-    Done(Reply),
-    /// There is no reply, or no more of it. After an [`ErrorKind::Input`](crate::ErrorKind::Input) the talk goes on.
-    Failed(Error),
-}
-
-#[derive(Debug, Default)]
-struct Signals {
-    cancelled: AtomicBool,
-    allows: OnceLock<bool>,
-}
 
 /// A reply being spoken. Iterating waits for each [`Event`]. Dropping it cancels the reply.
 #[derive(Debug)]
@@ -70,33 +37,6 @@ pub struct Turn {
     /// The marks that the player heard, once the game has cut the reply short.
     heard: AtomicUsize,
     is_proposed: bool,
-}
-
-/// The engine's end of a [`Turn`].
-pub(super) struct Listener {
-    pub id: TurnId,
-    events: Sender<Event>,
-    signals: Arc<Signals>,
-}
-
-impl Listener {
-    pub fn send(&self, event: Event) {
-        // A dropped turn has nobody to tell.
-        let _ = self.events.send(event);
-    }
-
-    pub fn cancel(&self) {
-        self.signals.cancelled.store(true, Relaxed);
-    }
-
-    pub fn has_cancelled(&self) -> bool {
-        self.signals.cancelled.load(Relaxed)
-    }
-
-    /// The game's answer to the proposal, if it has given one.
-    pub fn allows(&self) -> Option<bool> {
-        self.signals.allows.get().copied()
-    }
 }
 
 impl Turn {

@@ -18,12 +18,14 @@ use super::{
     Pending,
     handles::lost,
     scene,
-    seat::{Activity, Seat, Task},
+    session::{Activity, Session, Task},
 };
 use crate::{
-    Error, ErrorKind, Persona, Result,
-    dialogue::{Mind, TurnId},
-    model::{CHUNK, Generation, Models, Slot},
+    dialogue::{NpcState, TurnId},
+    error::{Error, ErrorKind, Result},
+    model::{CHUNK, Generation, LanguageModel, Slot},
+    model_set::Models,
+    persona::Persona,
     store::{MAX_NAME_CHARS, Owner, Store},
     text::checked,
 };
@@ -50,7 +52,7 @@ impl Link {
                 let _ = started.send(Ok(()));
                 Worker {
                     models,
-                    seats: BTreeMap::new(),
+                    sessions: BTreeMap::new(),
                     saves: HashMap::new(),
                     towns: BTreeMap::new(),
                 }
@@ -96,11 +98,17 @@ impl Drop for Link {
     }
 }
 
+/// What the worker keeps for an open town.
+pub struct OpenTown {
+    pub store: Rc<Store>,
+    pub routine: Option<LanguageModel>,
+}
+
 pub struct Worker {
     pub models: Models,
-    seats: BTreeMap<u64, Seat>,
+    sessions: BTreeMap<u64, Session>,
     saves: HashMap<PathBuf, Weak<Store>>,
-    pub(super) towns: BTreeMap<u64, super::desk::Drawer>,
+    pub(super) towns: BTreeMap<u64, OpenTown>,
 }
 
 impl Worker {
@@ -115,56 +123,58 @@ impl Worker {
             busy = catch_unwind(AssertUnwindSafe(round)).unwrap_or_else(|_| self.abandon_work());
         }
         inbox.try_iter().for_each(|command| command(&mut self));
-        self.seats.values_mut().for_each(|seat| seat.close(&mut self.models));
+        self.sessions.values_mut().for_each(|session| session.close(&mut self.models));
     }
 
     /// After a panic: the callers are told, and the NPCs stay usable.
     fn abandon_work(&mut self) -> bool {
-        self.seats.values_mut().for_each(|seat| seat.activity = Activity::Resting);
+        self.sessions.values_mut().for_each(|session| session.activity = Activity::Resting);
         true
     }
 
     /// Does one step of the most urgent work, and says whether there was any.
     pub(super) fn step(&mut self) -> bool {
         self.take_tasks();
-        if self.seats.values().any(|seat| seat.mind.is_outdated()) || self.speak() {
+        if self.sessions.values().any(|session| session.npc.is_outdated()) || self.speak() {
             return true;
         }
-        let Self { models, seats, .. } = self;
+        let Self { models, sessions, .. } = self;
         // Reading ahead is never a reason to load the language model.
-        let urgency = |seat: &Seat| match seat.activity {
+        let urgency = |session: &Session| match session.activity {
             Activity::Writing(..) => Some(0),
             Activity::Behind | Activity::ReadingAhead(_) if models.language.is_some() => Some(1),
             _ => None,
         };
-        let next = seats
+        let next = sessions
             .values_mut()
-            .filter_map(|seat| Some((urgency(seat)?, seat)))
+            .filter_map(|session| Some((urgency(session)?, session)))
             .min_by_key(|(urgency, _)| *urgency);
-        next.map(|(_, seat)| seat.work_in_background(models)).is_some()
+        next.map(|(_, session)| session.work_in_background(models)).is_some()
     }
 
     fn take_tasks(&mut self) {
-        let Self { models, seats, .. } = self;
+        let Self { models, sessions, .. } = self;
         loop {
-            seats.values_mut().for_each(|seat| seat.take_tasks(models));
-            let Some(seat) = scene::next_to_speak(seats).and_then(|slot| seats.get_mut(&slot))
+            sessions.values_mut().for_each(|session| session.take_tasks(models));
+            let Some(session) =
+                scene::next_to_speak(sessions).and_then(|slot| sessions.get_mut(&slot))
             else {
                 break;
             };
-            seat.take_turn(models);
+            session.take_turn(models);
         }
-        let is_gone =
-            |_: &u64, seat: &mut Seat| seat.leaving && !seat.is_busy() && seat.tasks.is_empty();
-        for (slot, _) in seats.extract_if(.., is_gone) {
+        let is_gone = |_: &u64, session: &mut Session| {
+            session.leaving && !session.is_busy() && session.tasks.is_empty()
+        };
+        for (slot, _) in sessions.extract_if(.., is_gone) {
             models.language.iter_mut().for_each(|model| model.release(Slot(slot)));
         }
     }
 
     /// Advances the live turns, and says whether there were any.
     fn speak(&mut self) -> bool {
-        let Self { models, seats, .. } = self;
-        let turns = seats.values_mut().filter_map(|seat| match &mut seat.activity {
+        let Self { models, sessions, .. } = self;
+        let turns = sessions.values_mut().filter_map(|session| match &mut session.activity {
             Activity::Speaking(turn, _) => Some(turn),
             _ => None,
         });
@@ -175,37 +185,44 @@ impl Worker {
         let is_player_waiting = turns.iter().any(|turn| turn.answers_player());
         let urgent = turns.into_iter().filter(|turn| turn.answers_player() == is_player_waiting);
         let mut generations: Vec<&mut Generation> =
-            urgent.filter_map(|turn| turn.generation.as_mut()).collect();
+            urgent.filter_map(|turn| turn.generation()).collect();
         let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
-        seats.values_mut().for_each(|seat| seat.speak(&stepped, models));
-        scene::pass_on(seats, models);
+        sessions.values_mut().for_each(|session| session.speak(&stepped, models));
+        scene::pass_on(sessions, models);
         true
     }
 
     /// Leaves only the first `heard` marks of a reply, with its speaker and all who overheard it.
     pub fn shorten(&mut self, slot: Slot, turn: TurnId, heard: usize) {
-        let Self { models, seats, .. } = self;
-        if let Some(seat) = seats.get_mut(&slot.0)
-            && matches!(&seat.activity, Activity::Speaking(_, listener) if listener.id == turn)
+        let Self { models, sessions, .. } = self;
+        if let Some(session) = sessions.get_mut(&slot.0)
+            && matches!(&session.activity, Activity::Speaking(_, listener) if listener.id == turn)
         {
-            seat.speak(&Ok(()), models);
+            session.speak(&Ok(()), models);
         }
-        scene::pass_on(seats, models);
+        scene::pass_on(sessions, models);
         // Nobody waits for this. If the save cannot be written, the next call says so.
-        seats.values_mut().for_each(|seat| drop(seat.mind.shorten(turn, heard, models)));
+        sessions.values_mut().for_each(|session| drop(session.npc.shorten(turn, heard, models)));
     }
 
-    pub fn seat(&mut self, slot: Slot, persona: Persona, save: &Path, player: &str) -> Result<()> {
+    pub fn open_session(
+        &mut self,
+        slot: Slot,
+        persona: Persona,
+        save: &Path,
+        player: &str,
+    ) -> Result<()> {
         let owner = Owner {
             npc: persona.id.clone(),
             player: checked("the player's name", player, MAX_NAME_CHARS)?,
         };
         let store = self.save(save)?;
-        let same = |seat: &&mut Seat| {
-            Rc::ptr_eq(&seat.mind.memories.store, &store) && seat.mind.memories.owner == owner
+        let same = |session: &&mut Session| {
+            Rc::ptr_eq(&session.npc.knowledge.memories.store, &store)
+                && session.npc.knowledge.memories.owner == owner
         };
-        for seat in self.seats.values_mut().filter(same) {
-            if !seat.leaving {
+        for session in self.sessions.values_mut().filter(same) {
+            if !session.leaving {
                 let message = format!(
                     "{} is already open for {player} in {}; use that NPC or drop it first",
                     persona.name,
@@ -213,11 +230,11 @@ impl Worker {
                 );
                 return Err(Error::new(ErrorKind::InUse, message));
             }
-            seat.close(&mut self.models);
+            session.close(&mut self.models);
         }
         let mut persona = persona.addressing(&owner.player);
         persona.blocked.extend(&self.models.loader.config.blocked);
-        self.seats.insert(slot.0, Seat::new(Mind::open(store, owner, persona, slot)?));
+        self.sessions.insert(slot.0, Session::new(NpcState::open(store, owner, persona, slot)?));
         Ok(())
     }
 
@@ -238,14 +255,14 @@ impl Worker {
     }
 
     pub fn queue(&mut self, slot: Slot, task: Task) {
-        if let Some(seat) = self.seats.get_mut(&slot.0) {
-            seat.tasks.push_back(task);
+        if let Some(session) = self.sessions.get_mut(&slot.0) {
+            session.tasks.push_back(task);
         }
     }
 
     pub fn leave(&mut self, slot: Slot) {
-        if let Some(seat) = self.seats.get_mut(&slot.0) {
-            seat.leaving = true;
+        if let Some(session) = self.sessions.get_mut(&slot.0) {
+            session.leaving = true;
         }
     }
 }

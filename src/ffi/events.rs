@@ -36,7 +36,8 @@ impl Open {
     pub fn next_event(&mut self) -> Option<TownsfolkEvent> {
         let event = self.request.poll()?;
         let &(_, kind, text) = KINDS.iter().find(|(name, ..)| event["event"] == *name)?;
-        self.last = self.failure.get().filter(|_| kind == Kind::Failed).map_or(event, failed);
+        self.last =
+            self.failure.get().filter(|_| kind == Kind::Failed).cloned().map_or(event, failed);
         self.lent.clear();
         let status = serde_json::from_value(self.last["error"]["kind"].clone())
             .map_or(TownsfolkStatus::Ok, status_of);

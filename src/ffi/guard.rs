@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::TownsfolkStatus;
-use crate::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind};
 
 pub struct Fault(pub TownsfolkStatus, pub String);
 

@@ -7,11 +7,12 @@
 
 mod events;
 mod guard;
+mod log;
 mod registry;
 mod types;
 
 use std::{
-    ffi::c_char,
+    ffi::{c_char, c_void},
     sync::Arc,
     thread,
     time::{Duration, Instant},
@@ -23,8 +24,9 @@ use serde_json::json;
 pub use types::*;
 
 use crate::{
-    Engine, Error, Persona,
-    persona::MAX_FILE_BYTES,
+    engine::Engine,
+    error::Error,
+    persona::{MAX_FILE_BYTES, Persona},
     protocol::{self, Call, Request},
     sync::locked,
 };
@@ -48,6 +50,17 @@ pub extern "C" fn townsfolk_version() -> *const c_char {
 #[unsafe(no_mangle)]
 pub extern "C" fn townsfolk_last_error() -> *const c_char {
     guard::last_error()
+}
+
+/// Has `callback` called with `context`, from any thread, for each line of the log up to `level`:
+/// 1 errors, 2 warnings, 3 each stage of a turn, 4 details. Null ends the calls before this returns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn townsfolk_set_log(
+    callback: TownsfolkLog,
+    context: *mut c_void,
+    level: i32,
+) {
+    log::set(callback, context, level);
 }
 
 /// Starts an engine, without loading its models. `settings` is a JSON object such as
@@ -136,7 +149,7 @@ pub unsafe extern "C" fn townsfolk_npc_open_bytes(
 
 unsafe fn open(
     engine: TownsfolkEngine,
-    persona: Result<impl FnOnce() -> crate::Result<Persona> + Send + 'static, Fault>,
+    persona: Result<impl FnOnce() -> crate::error::Result<Persona> + Send + 'static, Fault>,
     [save, player]: [*const c_char; 2],
     [npc, request]: [*mut u64; 2],
 ) -> Result<(), Fault> {
@@ -269,7 +282,7 @@ pub extern "C" fn townsfolk_decide(request: TownsfolkRequest, allow: i32) -> Tow
 /// Stops a reply. The NPC keeps only the text that was polled, and `DONE` follows with it.
 #[unsafe(no_mangle)]
 pub extern "C" fn townsfolk_cancel(request: TownsfolkRequest) -> TownsfolkStatus {
-    with_turn(request, crate::Turn::cancel)
+    with_turn(request, crate::engine::Turn::cancel)
 }
 
 /// The same for a game whose voice lags: the NPC keeps as much of the reply as `heard` is long.
@@ -286,7 +299,7 @@ pub unsafe extern "C" fn townsfolk_interrupt(
     }
 }
 
-fn with_turn(request: TownsfolkRequest, act: impl FnOnce(&crate::Turn)) -> TownsfolkStatus {
+fn with_turn(request: TownsfolkRequest, act: impl FnOnce(&crate::engine::Turn)) -> TownsfolkStatus {
     guarded(|| Ok(locked(&*registry::request(request)?).request.turn().map(act)?))
 }
 

@@ -1,6 +1,6 @@
 //! The types of the C interface. Their numbers and layouts never change.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 /// One set of models, on a thread of its own. Like every handle, it is opaque and never 0.
 pub type TownsfolkEngine = u64;
@@ -8,6 +8,10 @@ pub type TownsfolkEngine = u64;
 pub type TownsfolkNpc = u64;
 /// Work under way, to be polled until it is `DONE` or has `FAILED`.
 pub type TownsfolkRequest = u64;
+
+/// Takes a line of the log, which lasts for the call. It must not call Townsfolk.
+pub type TownsfolkLog =
+    Option<unsafe extern "C" fn(context: *mut c_void, level: i32, line: *const c_char)>;
 
 /// The outcome of a call. `townsfolk_last_error` has the message.
 #[repr(C)]

@@ -46,6 +46,11 @@ pub struct Cores {
 }
 
 impl Cores {
+    /// The calling thread, and no other.
+    pub fn alone() -> Self {
+        Self { pool: Pool::alone(), isa: Isa::best() }
+    }
+
     pub fn new(threads: usize) -> std::io::Result<Self> {
         Ok(Self { pool: Pool::new(threads)?, isa: Isa::best() })
     }

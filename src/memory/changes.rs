@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Gist, canonical};
+use super::{KeyTerms, canonical};
 use crate::{
-    Memory, Origin, Result,
-    model::Models,
-    store::seconds,
+    error::Result,
+    model_set::Models,
+    store::{Memory, Origin, seconds},
     text::{
         english::{has_rival, is_capitalised, is_grammar, listed, number, words},
         retold,
@@ -87,7 +87,7 @@ pub fn compare(
             }
         }
         () if may_replace
-            && (is_reversed(&before.gist, &after.gist)
+            && (is_reversed(&before.key_terms, &after.key_terms)
                 || has_changed(&before, &after, models)?) =>
         {
             Comparison::Outdated
@@ -99,12 +99,12 @@ pub fn compare(
 struct Sentence {
     text: String,
     words: Vec<String>,
-    gist: Gist,
+    key_terms: KeyTerms,
 }
 
 impl Sentence {
     fn new(text: String) -> Self {
-        Self { words: words(&text), gist: Gist::of(&text), text }
+        Self { words: words(&text), key_terms: KeyTerms::of(&text), text }
     }
 
     /// A capital says nothing of the first word.
@@ -133,7 +133,7 @@ impl Sentence {
 
 /// The comparer knows paraphrases, but is careless of names, numbers, tense and small words.
 fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -> Result<bool> {
-    if old.gist.is_same_fact(&new.gist) {
+    if old.key_terms.is_same_fact(&new.key_terms) {
         return Ok(true);
     }
     // The first word may be a name.
@@ -149,12 +149,12 @@ fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -
         && old.has_names_of(new)
         && new.has_names_of(old)
         && old.numbers() == new.numbers()
-        && !old.gist.is_told_apart(&new.gist);
+        && !old.key_terms.is_told_apart(&new.key_terms);
     // Where one word stands for another, only a true synonym will do: "washed" is not "mended".
     let own = |a: &Sentence, b: &Sentence| -> Vec<String> {
         a.words
             .iter()
-            .filter(|word| !is_grammar(word) && !b.gist.terms.contains(&canonical(word)))
+            .filter(|word| !is_grammar(word) && !b.key_terms.terms.contains(&canonical(word)))
             .map(|word| word.to_lowercase())
             .collect()
     };
@@ -165,26 +165,27 @@ fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -
     {
         return Ok(false);
     }
-    let Some(comparer) = could_be.then(|| models.comparer()).transpose()?.flatten() else {
+    let Some(entailment) = could_be.then(|| models.entailment()).transpose()?.flatten() else {
         return Ok(false);
     };
-    let back = comparer.compare(&new.text, &old.text)?.follows;
+    let back = entailment.compare(&new.text, &old.text)?.follows;
     let forth =
-        if back >= PARAPHRASE[0] { comparer.compare(&old.text, &new.text)?.follows } else { 0.0 };
+        if back >= PARAPHRASE[0] { entailment.compare(&old.text, &new.text)?.follows } else { 0.0 };
     Ok(back.min(forth) >= PARAPHRASE[usize::from(is_swap)] && back.max(forth) >= PARAPHRASE[1])
 }
 
 /// The same state, but for a "not", a number, an opposite, or the one thing that it relates to.
-pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
-    let plain = |gist: &Gist| -> Vec<String> {
-        gist.terms
+pub fn is_reversed(old: &KeyTerms, new: &KeyTerms) -> bool {
+    let plain = |key_terms: &KeyTerms| -> Vec<String> {
+        key_terms
+            .terms
             .iter()
             .filter(|term| !listed("not only (passive) anymor any more again", term))
             .cloned()
             .collect()
     };
     let (before, after) = (plain(old), plain(new));
-    let is_denied = |gist: &Gist| gist.terms.iter().any(|term| term == "not");
+    let is_denied = |key_terms: &KeyTerms| key_terms.terms.iter().any(|term| term == "not");
     if before == after {
         return is_denied(old) != is_denied(new) && !old.past;
     }
@@ -228,20 +229,21 @@ pub fn is_reversed(old: &Gist, new: &Gist) -> bool {
 
 /// "Has moved", "has paid off": the new fact says that it is a change, of the same subject.
 fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> {
-    if old.gist.past || !new.says(CHANGES) || old.says(CHANGES) {
+    if old.key_terms.past || !new.says(CHANGES) || old.says(CHANGES) {
         return Ok(false);
     }
-    let subject = old.gist.subject();
+    let subject = old.key_terms.subject();
     if new.says("has found") {
         return Ok(old.says("is missing|is lost|are missing|are lost")
-            && subject.iter().all(|term| new.gist.terms.contains(term)));
+            && subject.iter().all(|term| new.key_terms.terms.contains(term)));
     }
     let is_of_subject = !subject.is_empty()
-        && (new.gist.subject() == subject
-            || (new.says("replaced") && subject.iter().all(|term| new.gist.terms.contains(term))));
+        && (new.key_terms.subject() == subject
+            || (new.says("replaced")
+                && subject.iter().all(|term| new.key_terms.terms.contains(term))));
     let matter = |sentence: &Sentence| -> Vec<String> {
         sentence
-            .gist
+            .key_terms
             .terms
             .iter()
             .filter(|term| {
@@ -291,7 +293,7 @@ fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bo
     if !(is_of_subject && is_about_it) {
         return Ok(false);
     }
-    models.comparer()?.map_or(Ok(true), |comparer| {
-        Ok(comparer.compare(&old.text, &new.text)?.conflicts >= CONFLICT)
+    models.entailment()?.map_or(Ok(true), |entailment| {
+        Ok(entailment.compare(&old.text, &new.text)?.conflicts >= CONFLICT)
     })
 }

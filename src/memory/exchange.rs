@@ -5,18 +5,18 @@ use std::{
     time::SystemTime,
 };
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Memories, NewMemory};
 use crate::{
-    Error, Label, Memory, MemoryId, Origin, Result, Sharing,
-    config::within,
-    store::{MAX_NAME_CHARS, seconds},
+    error::{Error, Result, within},
+    store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, rfc_3339, seconds},
     text::{checked, one_line},
 };
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object such as {\"text\":\"…\",\"rating\":5}")]
 pub struct Entry {
     text: String,
@@ -33,7 +33,7 @@ pub struct Entry {
     replaced_by: Option<MemoryId>,
 }
 
-#[derive(Deserialize, Clone, Copy)]
+#[derive(Deserialize, Clone, Copy, JsonSchema)]
 #[serde(
     untagged,
     expecting = "shared must be true, false, \"private\", \"players\" or \"everyone\""
@@ -60,27 +60,46 @@ pub fn parse_time(text: &str) -> Result<SystemTime> {
     })
 }
 
-/// The id is the one that the memory was added with, or else its number.
-pub fn exported(memory: &Memory) -> serde_json::Value {
-    let time = jiff::Timestamp::try_from(memory.time).ok().map(|time| time.to_string());
-    let Memory {
-        id,
-        label,
-        text,
-        rating,
-        origin,
-        sharing,
-        speaker,
-        talk,
-        strength,
-        evidence,
-        replaced_by,
-        ..
-    } = memory;
-    json!({
-        "id": label.clone().unwrap_or(Label::Number(id.0)), "text": text, "rating": rating, "number": id, "time": time, "origin": origin,
-        "shared": sharing, "speaker": speaker, "talk": talk, "strength": strength, "evidence": evidence, "replaced_by": replaced_by,
-    })
+/// A memory as JSON.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Memory")]
+pub struct Exported {
+    /// The id that it was added with, or else its number.
+    id: Label,
+    text: String,
+    rating: u8,
+    number: MemoryId,
+    time: Option<String>,
+    origin: Origin,
+    shared: Sharing,
+    speaker: Option<String>,
+    talk: Option<i64>,
+    strength: u32,
+    evidence: Vec<MemoryId>,
+    replaced_by: Option<MemoryId>,
+}
+
+impl From<Memory> for Exported {
+    fn from(memory: Memory) -> Self {
+        let (id, number, time, shared) =
+            (memory.given_id(), memory.id, rfc_3339(memory.time), memory.sharing);
+        let Memory { text, rating, origin, speaker, talk, strength, evidence, replaced_by, .. } =
+            memory;
+        Self {
+            id,
+            text,
+            rating,
+            number,
+            time,
+            origin,
+            shared,
+            speaker,
+            talk,
+            strength,
+            evidence,
+            replaced_by,
+        }
+    }
 }
 
 impl Entry {
@@ -144,7 +163,7 @@ impl Memories {
     /// The persona's memories are left to the persona file.
     pub fn export(&self) -> Result<String> {
         let learnt = self.history()?.into_iter().filter(|memory| memory.origin != Origin::Persona);
-        Ok(learnt.map(|memory| format!("{}\n", exported(&memory))).collect())
+        Ok(learnt.map(|memory| format!("{}\n", json!(Exported::from(memory)))).collect())
     }
 
     /// Stores every line or none, and returns those that were not there already.

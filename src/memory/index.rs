@@ -1,270 +1,219 @@
-//! An owner's memories, kept in step with the save.
-
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+//! Memories with their vectors and words, and recall: how they are scored for a line.
 
 use super::{
-    Outcome, Recalled, Weights,
-    changes::{Comparison, compare},
-    recall::{Index, Query},
+    dates::{Day, NamedDate, day},
+    vectors::Vectors,
+    words::{Term, Words},
 };
 use crate::{
-    Memory, MemoryId, Origin, Result,
-    model::Models,
-    store::{Owner, Revision, Store, seconds},
-    text::{
-        english::{singular, words},
-        is_unspaced,
-    },
+    config::Weights,
+    kernel::Cores,
+    store::{Memory, Origin, seconds},
 };
 
-/// Below this cosine a memory is not compared with a new one. The pairs in
-/// `tests/cases/duplicates.jsonl` that merge all pass it.
-const NOMINATED: f32 = 0.45;
-/// How many memories are looked at, and how many of those are compared.
-const ALIKE: usize = 24;
-const COMPARED: usize = 6;
-const BATCH: usize = 1024;
+/// Every figure here was set by `townsfolk bench memory` on LoCoMo, in units of a cosine.
+const WORDS: f32 = 0.04;
+/// The shares that a memory gets of its neighbours' scores. An answer follows its question.
+const NEIGHBOURS: [(isize, f32); 4] = [(-2, 0.3), (-1, 0.45), (1, 0.3), (2, 0.1)];
+const AFTER_QUESTION: f32 = 0.15;
+const NAMED: f32 = 0.4;
+const LENGTH: f32 = 0.11;
+/// Memories added further apart than this many seconds are not neighbours.
+const NEIGHBOURLY: u64 = 3600;
+/// The best by their own scores stay first, as facts added in a row may be unrelated.
+const UNMOVED: usize = 2;
+const MAX_LABEL_BYTES: usize = 80;
 
-pub struct Memories {
-    pub store: Rc<Store>,
-    pub owner: Owner,
-    /// What "I" and "me" stand for.
-    npc: String,
-    index: Index,
-    /// The store's revision when `index` matched it.
-    revision: Option<Revision>,
-    /// The texts of the persona's secrets whose conditions do not hold.
-    locked: HashSet<String>,
-    /// The texts of the persona's memories that have keys, and those keys.
-    pub keys: HashMap<String, Vec<String>>,
+/// A memory, with how well it fits a line.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Recalled {
+    /// The memory.
+    pub memory: Memory,
+    /// The cosine between the memory and the line.
+    pub similarity: f32,
+    /// Its score by the [`Weights`].
+    pub score: f32,
 }
 
-impl Memories {
-    pub fn new(store: Rc<Store>, owner: Owner, npc: &str) -> Self {
-        Self {
-            store,
-            owner,
-            npc: npc.into(),
-            index: Index::default(),
-            revision: None,
-            locked: HashSet::new(),
-            keys: HashMap::new(),
+/// What scoring reads of a memory, kept small so that all of them pass quickly.
+struct Traits {
+    is_current: bool,
+    rating: u8,
+    importance: f32,
+    time: i64,
+    day: Day,
+    /// Which run of neighbours it is in.
+    run: u32,
+    /// The name in a line of dialogue, "Name: words".
+    speaker: Option<Term>,
+    /// The logarithm of such a line's relative length, since a longer one tells more.
+    length: f32,
+    is_question: bool,
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub memories: Vec<Memory>,
+    pub vectors: Vectors,
+    pub words: Words,
+    traits: Vec<Traits>,
+}
+
+pub struct Query<'a> {
+    pub text: &'a str,
+    pub vector: &'a [f32],
+    /// The memories that come first, whatever their scores.
+    pub keyed: &'a [usize],
+    /// If given, only those that it is true of.
+    pub among: Option<&'a dyn Fn(&Memory) -> bool>,
+    pub weights: Weights,
+    pub now: i64,
+    pub top: usize,
+}
+
+/// The places of the `top` highest finite scores, best first. Of equals, the newer comes first.
+fn highest(scores: &[f32], top: usize) -> Vec<usize> {
+    let order = |a: &usize, b: &usize| scores[*b].total_cmp(&scores[*a]).then(b.cmp(a));
+    let (mut best, mut bar) = (Vec::new(), f32::MIN);
+    for (at, score) in scores.iter().enumerate() {
+        if *score >= bar {
+            best.push(at);
+            if best.len() > top.saturating_mul(2).max(64) {
+                best.select_nth_unstable_by(top, order);
+                bar = scores[best[top]];
+                best.truncate(top);
+            }
         }
     }
+    best.sort_unstable_by(order);
+    best.truncate(top);
+    best
+}
 
-    fn is_locked(&self, memory: &Memory) -> bool {
-        memory.origin == Origin::Persona && self.locked.contains(&memory.text)
+impl Index {
+    pub fn push(&mut self, cores: &Cores, memory: Memory, vector: &[f32]) {
+        self.vectors.push(cores, vector);
+        self.words.push(&memory.text);
+        let time = seconds(memory.time);
+        let follows = self.memories.last().is_some_and(|last| {
+            (last.origin, last.talk) == (memory.origin, memory.talk)
+                && memory.origin != Origin::Persona
+                && seconds(last.time).abs_diff(time) <= NEIGHBOURLY
+        });
+        let label =
+            memory.text.split_once(": ").filter(|(label, _)| label.len() <= MAX_LABEL_BYTES);
+        let name = label.and_then(|(label, _)| {
+            label.rsplit(' ').find(|word| word.starts_with(char::is_uppercase))
+        });
+        let speaker = name.and_then(|name| self.words.terms(name).pop());
+        self.traits.push(Traits {
+            is_current: true,
+            rating: 0,
+            importance: 0.0,
+            time,
+            day: day(time),
+            run: self.traits.last().map_or(0, |last| last.run + u32::from(!follows)),
+            speaker,
+            length: speaker.map_or(0.0, |_| self.words.relative_length(self.memories.len()).ln()),
+            is_question: memory.text.ends_with('?'),
+        });
+        self.memories.push(memory);
+        self.note_change(self.memories.len() - 1);
     }
 
-    /// All of them, outdated ones too, oldest first. This needs no model.
-    pub fn history(&self) -> Result<Vec<Memory>> {
-        let stored = self.store.memories(&self.owner, "")?.into_iter().map(|(memory, _)| memory);
-        Ok(stored.filter(|memory| !self.is_locked(memory)).collect())
+    pub fn note_change(&mut self, at: usize) {
+        let (memory, traits) = (&self.memories[at], &mut self.traits[at]);
+        traits.is_current &= memory.replaced_by.is_none();
+        traits.rating = memory.rating;
+        traits.importance =
+            (f32::from(memory.rating) + (memory.strength.max(1) as f32).log2()) / 10.0;
+        traits.time = seconds(memory.time);
     }
 
-    pub fn list(&self) -> Result<Vec<Memory>> {
-        Ok(self.history()?.into_iter().filter(|memory| memory.replaced_by.is_none()).collect())
+    pub fn set_hidden(&mut self, at: usize, hidden: bool) {
+        self.traits[at].is_current = !hidden;
     }
 
-    /// As of the last refresh, each with its place in the index.
+    pub fn is_current(&self, at: usize) -> bool {
+        self.traits[at].is_current
+    }
+
+    /// Those that are neither outdated nor hidden, each with its place.
     pub fn current(&self) -> impl DoubleEndedIterator<Item = (usize, &Memory)> {
-        self.index.memories.iter().enumerate().filter(|(at, _)| self.index.is_current(*at))
+        self.memories.iter().enumerate().filter(|(at, _)| self.is_current(*at))
     }
 
-    pub fn cosine(&self, a: usize, b: usize) -> f32 {
-        self.index.vectors.cosine(a, &self.index.vectors.get(b))
-    }
+    pub fn best(&mut self, cores: &Cores, query: &Query<'_>) -> Vec<Recalled> {
+        let Weights { meaning, words, context, rating, recency, half_life, is_product } =
+            query.weights;
+        let cosines = self.vectors.cosines(cores, query.vector);
+        let terms = self.words.terms(query.text);
+        let mut fits: Vec<f32> = cosines.iter().map(|cosine| meaning * cosine).collect();
+        self.words.score(&terms, WORDS * words, &mut fits);
 
-    /// Whether a locked secret is on the subject, so that nothing is made up in its place.
-    pub fn is_near_secret(&self, query: &str, models: &mut Models) -> Result<bool> {
-        let secrets: Vec<&str> = self.locked.iter().map(String::as_str).collect();
-        Ok(!secrets.is_empty()
-            && models
-                .embedder()?
-                .cosines(query, &secrets)?
-                .iter()
-                .any(|cosine| *cosine >= NOMINATED))
-    }
-
-    pub fn lock(&mut self, locked: HashSet<String>) {
-        if locked != self.locked {
-            self.locked = locked;
-            for at in 0..self.index.memories.len() {
-                let memory = &self.index.memories[at];
-                self.index.set_hidden(at, self.is_locked(memory) || memory.replaced_by.is_some());
+        let (date, per_second) = (NamedDate::find(query.text), half_life.as_secs_f32().recip());
+        let own = |((traits, fit), cosine): ((&Traits, &f32), &f32)| {
+            if !traits.is_current || is_product {
+                return if traits.is_current {
+                    cosine * f32::from(traits.rating) / 10.0
+                } else {
+                    f32::NEG_INFINITY
+                };
+            }
+            let named = f32::from(traits.speaker.is_some_and(|speaker| terms.contains(&speaker)))
+                + date.as_ref().map_or(0.0, |date| date.fit(traits.day));
+            let freshness =
+                halved(query.now.saturating_sub(traits.time).max(0) as f32 * per_second);
+            fit + context * (NAMED * named + LENGTH * traits.length)
+                + rating * traits.importance
+                + recency * freshness
+        };
+        let mut scores: Vec<f32> = self.traits.iter().zip(&fits).zip(&cosines).map(own).collect();
+        if !is_product && context > 0.0 {
+            let leaders = highest(&scores, UNMOVED);
+            self.share(&fits, context, &mut scores);
+            let mut lead = scores.iter().copied().fold(f32::MIN, f32::max);
+            for at in leaders.into_iter().rev() {
+                lead += 1e-3;
+                scores[at] = lead;
             }
         }
+        if !query.keyed.is_empty() {
+            let best = scores.iter().copied().fold(0.0, f32::max);
+            query.keyed.iter().for_each(|&at| scores[at] = scores[at].max(0.0) + best + 1e-3);
+        }
+        if let Some(fits) = query.among {
+            let others = scores.iter_mut().zip(&self.memories).filter(|(_, memory)| !fits(memory));
+            others.for_each(|(score, _)| *score = f32::NEG_INFINITY);
+        }
+        let recalled = |at: usize| Recalled {
+            memory: self.memories[at].clone(),
+            similarity: cosines[at],
+            score: scores[at],
+        };
+        highest(&scores, query.top).into_iter().map(recalled).collect()
     }
 
-    /// Catches up with the save, and embeds what is new or was embedded by another model.
-    pub fn refresh(&mut self, models: &mut Models) -> Result<()> {
-        let revision = self.store.revision();
-        if self.revision == Some(revision) {
-            return Ok(());
-        }
-        if self.revision.take().is_none_or(|seen| seen.edits != revision.edits) {
-            self.index = Index::default();
-        }
-        let (cores, embedder) = (Rc::clone(&models.loader.cores), models.embedder()?);
-        loop {
-            let last = self.index.memories.last().map_or(MemoryId(0), |last| last.id);
-            let mut batch =
-                self.store.memories_after(&self.owner, &embedder.identity, last, BATCH as i64)?;
-            if batch.is_empty() {
-                self.revision = Some(revision);
-                return Ok(());
-            }
-            let bare: Vec<&mut (Memory, Option<Vec<f32>>)> =
-                batch.iter_mut().filter(|(_, vector)| vector.is_none()).collect();
-            let vectors = embedder.embed_all(
-                &bare.iter().map(|(memory, _)| &memory.text).collect::<Vec<&String>>(),
-            )?;
-            self.store.atomically(|| {
-                bare.into_iter().zip(vectors).try_for_each(|((memory, slot), vector)| {
-                    self.store.set_vector(memory.id, (&embedder.identity, slot.insert(vector)))
-                })
-            })?;
-            for (memory, vector) in batch {
-                let is_locked = self.is_locked(&memory);
-                self.index.push(&cores, memory, &vector.unwrap_or_default());
-                if is_locked {
-                    self.index.set_hidden(self.index.memories.len() - 1, true);
+    /// Each memory that fits better than the average passes a share of that to its neighbours.
+    fn share(&self, fits: &[f32], weight: f32, scores: &mut [f32]) {
+        let average = fits.iter().sum::<f32>() / fits.len() as f32;
+        for (from, (fit, giver)) in fits.iter().zip(&self.traits).enumerate() {
+            let excess = if giver.is_current { weight * (fit - average).max(0.0) } else { 0.0 };
+            for (offset, share) in NEIGHBOURS {
+                let to = from.wrapping_add_signed(-offset);
+                if self.traits.get(to).is_some_and(|taker| taker.run == giver.run) {
+                    scores[to] += excess
+                        * (share
+                            + if offset == -1 && giver.is_question { AFTER_QUESTION } else { 0.0 });
                 }
             }
         }
     }
+}
 
-    /// The places of the memories that have a key in `line`, as a whole word or its plural.
-    pub fn keyed(&self, line: &str) -> Vec<usize> {
-        if self.keys.is_empty() {
-            return Vec::new();
-        }
-        let plain = |text: &str| {
-            let words = words(&text.to_lowercase());
-            format!(" {} ", Vec::from_iter(words.iter().map(|word| singular(word))).join(" "))
-        };
-        let said = plain(line);
-        let is_said = |key: &String| {
-            if key.contains(is_unspaced) {
-                line.contains(key)
-            } else {
-                key.contains(char::is_alphanumeric) && said.contains(&plain(key))
-            }
-        };
-        let is_keyed = |memory: &Memory| {
-            self.keys.get(&memory.text).is_some_and(|keys| keys.iter().any(is_said))
-        };
-        self.current().filter(|(_, memory)| is_keyed(memory)).map(|(at, _)| at).collect()
-    }
-
-    /// The `top` best for `line`, however poor.
-    pub fn search(
-        &mut self,
-        models: &mut Models,
-        line: &str,
-        top: usize,
-        weights: Weights,
-    ) -> Result<Vec<Recalled>> {
-        let vector = models.embedder()?.embed(line)?;
-        self.search_by(models, line, &vector, top, weights)
-    }
-
-    pub fn search_by(
-        &mut self,
-        models: &mut Models,
-        text: &str,
-        vector: &[f32],
-        top: usize,
-        weights: Weights,
-    ) -> Result<Vec<Recalled>> {
-        self.refresh(models)?;
-        let keyed = &self.keyed(text);
-        Ok(self.index.best(
-            &models.loader.cores,
-            &Query { text, vector, keyed, weights, now: seconds(self.store.now()), top },
-        ))
-    }
-
-    /// Adds all of `new`, or on any error none. One that is paired with true is stored as it is.
-    pub fn add(&mut self, models: &mut Models, new: Vec<(Memory, bool)>) -> Result<Vec<Outcome>> {
-        if new.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.refresh(models)?;
-        let (store, mut outcomes) = (Rc::clone(&self.store), Vec::new());
-        store.atomically(|| {
-            new.chunks(BATCH).try_for_each(|batch| {
-                let vectors = models.embedder()?.embed_all(
-                    &batch.iter().map(|(memory, _)| &memory.text).collect::<Vec<&String>>(),
-                )?;
-                batch.iter().zip(vectors).try_for_each(|((memory, is_kept), vector)| {
-                    outcomes.push(self.add_one(models, memory.clone(), &vector, *is_kept)?);
-                    self.revision = Some(self.store.revision());
-                    Ok(())
-                })
-            })
-        })?;
-        Ok(outcomes)
-    }
-
-    fn add_one(
-        &mut self,
-        models: &mut Models,
-        mut memory: Memory,
-        vector: &[f32],
-        is_kept: bool,
-    ) -> Result<Outcome> {
-        let mut outdated = Vec::new();
-        for (at, cosine) in if is_kept { Vec::new() } else { self.nominees(&memory, vector) } {
-            match compare(&self.index.memories[at], &memory, cosine, &self.npc, models)? {
-                Comparison::Same => {
-                    let old = &mut self.index.memories[at];
-                    // The author's ratings are the author's to change.
-                    if old.origin != Origin::Persona {
-                        old.rating = old.rating.max(memory.rating);
-                    }
-                    (old.strength, old.time) =
-                        (old.strength.saturating_add(1), old.time.max(memory.time));
-                    return self.save_change(at).map(|()| Outcome::Duplicate);
-                }
-                Comparison::Outdated => outdated.push(at),
-                Comparison::Different => {}
-            }
-        }
-        memory.id = self.store.add_memory(
-            &self.owner,
-            &memory,
-            Some((&models.embedder()?.identity, vector)),
-        )?;
-        for &at in &outdated {
-            self.index.memories[at].replaced_by = Some(memory.id);
-            self.save_change(at)?;
-        }
-        self.index.push(&models.loader.cores, memory, vector);
-        Ok(if outdated.is_empty() { Outcome::Added } else { Outcome::Replaced })
-    }
-
-    fn save_change(&mut self, at: usize) -> Result<()> {
-        self.index.note_change(at);
-        self.store.update(&self.index.memories[at])
-    }
-
-    /// The nearest first. Embeddings put opposites as close as paraphrases, so they only nominate.
-    fn nominees(&mut self, new: &Memory, vector: &[f32]) -> Vec<(usize, f32)> {
-        let terms = self.index.words.terms(&new.text);
-        let mut alike = self.index.words.alike(&terms, ALIKE);
-        alike.sort_unstable();
-        alike.dedup();
-        let current = alike.into_iter().filter(|at| self.index.is_current(*at));
-        let mut near: Vec<(usize, f32)> = current
-            .map(|at| (at, self.index.vectors.cosine(at, vector)))
-            .filter(|(_, cosine)| *cosine >= NOMINATED)
-            .collect();
-        near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        near.truncate(COMPARED);
-        near
-    }
+/// 2 to the power of minus `times`, straight between whole numbers, which is far quicker.
+fn halved(times: f32) -> f32 {
+    let whole = times.min(60.0) as u32;
+    (1.0 - 0.5 * (times.min(60.0) - whole as f32)) * f32::from_bits((127 - whole) << 23)
 }

@@ -3,31 +3,30 @@
 mod changes;
 mod dates;
 mod exchange;
-mod gist;
 mod index;
-mod recall;
+mod key_terms;
+mod memories;
+pub mod reflection;
 #[cfg(test)]
 mod tests;
 mod vectors;
-mod weights;
 mod words;
 
 use std::time::SystemTime;
 
 pub use changes::{is_claim, is_reversed, without_source};
 #[cfg(any(feature = "cli", feature = "ffi"))]
-pub use exchange::{Entry, exported, parse_time};
+pub use exchange::{Entry, Exported, parse_time};
 
-pub use gist::{Gist, canonical};
-pub use index::Memories;
-pub use recall::Recalled;
+pub use index::{Index, Query, Recalled};
+pub use key_terms::{KeyTerms, canonical};
+pub use memories::Memories;
+use schemars::JsonSchema;
 use serde::Serialize;
-pub use weights::Weights;
 
 use crate::{
-    Label, Memory, Origin, Result, Sharing,
-    config::within,
-    store::{DEFAULT_RATING, MAX_MEMORY_CHARS},
+    error::{Result, within},
+    store::{DEFAULT_RATING, Label, MAX_MEMORY_CHARS, Memory, Origin, Sharing},
     text::checked,
 };
 
@@ -79,7 +78,7 @@ impl NewMemory {
 }
 
 /// What became of a memory that was added.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Outcome {

@@ -1,8 +1,8 @@
 use super::{
-    recall::{Index, Query},
+    index::{Index, Query},
     *,
 };
-use crate::{MemoryId, kernel::Cores};
+use crate::{config::Weights, kernel::Cores, store::MemoryId};
 
 fn index(cores: &Cores, memories: &[(&str, u8, f32)]) -> Index {
     let mut index = Index::default();
@@ -18,8 +18,10 @@ fn index(cores: &Cores, memories: &[(&str, u8, f32)]) -> Index {
 
 fn best(memories: &[(&str, u8, f32)], text: &str, weights: Weights, top: usize) -> Vec<(i64, f32)> {
     let cores = Cores::new(1).unwrap();
-    let found = index(&cores, memories)
-        .best(&cores, &Query { keyed: &[], text, vector: &[1.0, 0.0], weights, now: 0, top });
+    let found = index(&cores, memories).best(
+        &cores,
+        &Query { keyed: &[], among: None, text, vector: &[1.0, 0.0], weights, now: 0, top },
+    );
     found.iter().map(|found| (found.memory.id.0, (found.score * 100.0).round())).collect()
 }
 

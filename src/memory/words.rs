@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::gist::canonical;
+use super::key_terms::canonical;
 use crate::text::english::{is_grammar, listed, number};
 
 /// BM25's saturation, and its penalty for length, which `bench memory` set on LoCoMo.

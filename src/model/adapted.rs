@@ -6,8 +6,8 @@ use tokenizers::Tokenizer;
 
 use super::{
     Loader, Slot, Trained,
+    cross_encoder::pooler,
     fetch::Source,
-    judge::pooler,
     loader::{JUDGE_FORMAT, plan_encoder},
     network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
     text::read_tokenizer,
@@ -15,7 +15,7 @@ use super::{
     weights::Packed,
 };
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     kernel::{BLOCK, Format},
 };
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tokenizers::Tokenizer;
 
 use super::{fetch::Source, text::read_tokenizer, weights::Checkpoint};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// BART's table of positions begins with two unused rows.
 const FIRST_POSITION: usize = 2;

@@ -1,7 +1,7 @@
 //! Several questions put to a language model at once, each answered in words or from a closed list.
 
 use super::{Ending, Generation, LanguageModel, Message, Prompt, Slot, language::BYTES_A_TOKEN};
-use crate::{Result, Sampling};
+use crate::{config::Sampling, error::Result};
 
 /// Prompt tokens a step, few enough that a live turn does not wait long.
 const CHUNK: usize = 48;

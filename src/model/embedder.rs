@@ -11,7 +11,11 @@ use super::{
     remote::Remote,
     text::{bytes, read_tokenizer},
 };
-use crate::{Error, Result, files::fingerprint, kernel::dot};
+use crate::{
+    error::{Error, Result},
+    files::fingerprint,
+    kernel::dot,
+};
 
 /// Tokens in a batch, whose activations then stay in the second-level cache.
 const BATCH_TOKENS: usize = 96;
@@ -66,7 +70,7 @@ impl Embedder {
         })
     }
 
-    pub(super) fn at(remote: Remote) -> Result<Self> {
+    pub fn at(remote: Remote) -> Result<Self> {
         let (identity, network, tokenizer) =
             (remote.identity(), Box::new(Absent), bytes::tokenizer()?);
         Ok(Self {

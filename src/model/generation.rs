@@ -1,7 +1,7 @@
 //! One text being generated, a step at a time.
 
 use super::{Slot, remote::Streaming, sampler::Sampler};
-use crate::Sampling;
+use crate::config::Sampling;
 
 /// Tokens guessed ahead at a step. Four rows cost little more than one, as decoding waits on memory.
 const DRAFT: usize = 3;

@@ -10,7 +10,10 @@ use super::{
     remote::Remote,
     text::{Vocabulary, bytes},
 };
-use crate::{Error, Result, Sampling};
+use crate::{
+    config::Sampling,
+    error::{Error, Result},
+};
 
 /// Prompt tokens computed in a step: enough to fill the kernels, few enough to cancel soon.
 pub const CHUNK: usize = 64;
@@ -72,7 +75,7 @@ impl LanguageModel {
         }
     }
 
-    pub(super) fn at(remote: Remote, context: usize) -> Result<Self> {
+    pub fn at(remote: Remote, context: usize) -> Result<Self> {
         let limits =
             Limits { context: context * BYTES_A_TOKEN, tokens: bytes::TOKENS, cached: usize::MAX };
         Ok(Self {

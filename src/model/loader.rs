@@ -11,23 +11,24 @@ use std::{
 };
 
 use super::{
-    Embedder, Judge, LanguageModel,
+    CrossEncoder, Embedder, LanguageModel,
     bart::Bart,
+    cross_encoder::Task,
     fetch::{Source, read_json},
-    judge::Task,
     language::Limits,
     network::{
         Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
     },
     prompt_cache::PromptCache,
-    remote::{Endpoint, Meter, Remote},
+    remote::{Meter, Remote},
     t5::T5,
     text::Vocabulary,
     weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
 };
 use crate::{
-    Config, Device, Error, ErrorKind, Progress, Quant, Result,
-    kernel::{Cores, Format, LANES},
+    config::{Config, Device, Endpoint, Progress},
+    error::{Error, ErrorKind, Result},
+    kernel::{Cores, Format, LANES, Quant},
 };
 
 /// Judges run before the first word, where integer products are worth their small error.
@@ -67,6 +68,14 @@ pub(super) enum Route {
     Exact,
 }
 
+/// What is in `place`, which is loaded first if it is empty.
+pub fn loaded<T>(place: &mut Option<T>, load: impl FnOnce() -> Result<T>) -> Result<&mut T> {
+    match place {
+        Some(model) => Ok(model),
+        None => Ok(place.insert(load()?)),
+    }
+}
+
 enum Loaded {
     Cpu(Cpu),
     Tensors(Tensors),
@@ -104,7 +113,7 @@ impl Loader {
         }
     }
 
-    pub(super) fn report(&self, task: &str, done: u64, total: u64) -> Result<()> {
+    pub fn report(&self, task: &str, done: u64, total: u64) -> Result<()> {
         (self.config.observer.0)(&Progress { task: task.into(), done, total });
         if self.closing.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Internal, "the engine was dropped while it loaded"));
@@ -112,7 +121,7 @@ impl Loader {
         Ok(())
     }
 
-    pub(super) fn remote(&self, endpoint: &Endpoint) -> Result<Remote> {
+    pub fn remote(&self, endpoint: &Endpoint) -> Result<Remote> {
         let meter = self
             .meter
             .get()
@@ -132,7 +141,7 @@ impl Loader {
         let config = source.optional_json("config.json")?;
         match config["model_type"].as_str() {
             Some("bert" | "roberta") => match Task::of(&config) {
-                Some(task) => self.judge(name, task).map(drop),
+                Some(task) => self.cross_encoder(name, task).map(drop),
                 None => self.embedder(name).map(drop),
             },
             Some("t5" | "bart") => Ok(()),
@@ -217,17 +226,23 @@ impl Loader {
         Embedder::new(&source, &shape, self.encoder(&source, &shape, plan, layout)?, &sample)
     }
 
-    pub fn judge(&self, name: &str, task: Task) -> Result<Judge> {
+    pub fn cross_encoder(&self, name: &str, task: Task) -> Result<CrossEncoder> {
         let source = Source::locate(name, self)?;
         let (shape, plan, mut layout) = plan_encoder(&source, JUDGE_FORMAT)?;
         let config = read_json(&source.path.join("config.json"))?;
         if config["type_vocab_size"] == 2 {
             layout.separator = super::text::read_tokenizer(&source.path)?.token_to_id("[SEP]");
         }
-        Judge::new(&source, &config, &shape, self.encoder(&source, &shape, plan, layout)?, task)
+        CrossEncoder::new(
+            &source,
+            &config,
+            &shape,
+            self.encoder(&source, &shape, plan, layout)?,
+            task,
+        )
     }
 
-    pub fn prepare_judge(&self, name: &str) -> Result<()> {
+    pub fn prepare_cross_encoder(&self, name: &str) -> Result<()> {
         let source = Source::locate(name, self)?;
         let (_, plan, _) = plan_encoder(&source, JUDGE_FORMAT)?;
         if plan.fits_kernels() { Packed::open(&source, plan, self).map(drop) } else { Ok(()) }

@@ -4,18 +4,17 @@ mod adapted;
 mod bart;
 mod batch;
 mod bundle;
+mod cross_encoder;
 mod embedder;
 mod fetch;
 mod generation;
 #[cfg(any(feature = "download", feature = "remote"))]
 mod http;
-mod judge;
 mod language;
 mod loader;
 mod network;
 mod prompt_cache;
 pub mod remote;
-mod roles;
 mod sampler;
 #[cfg(test)]
 pub mod scripted;
@@ -28,20 +27,18 @@ mod weights;
 
 pub use adapted::Adapted;
 pub use batch::{Lane, Question, Said, Want, work_on};
-pub use bundle::read_bundle;
+pub use cross_encoder::{CrossEncoder, Task};
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;
 pub use generation::{Ending, Generation};
-pub use judge::Judge;
 pub use language::{CHUNK, LanguageModel};
-pub use loader::{Loader, Summariser};
+pub use loader::{Loader, Summariser, loaded};
 pub use network::Slot;
-pub use roles::{Models, loaded};
 pub use text::{Message, Prompt, Voice};
 pub use trained::{Builtin, Dense, Trained};
 
-impl From<candle_core::Error> for crate::Error {
+impl From<candle_core::Error> for crate::error::Error {
     fn from(cause: candle_core::Error) -> Self {
         let cause = cause.to_string();
         Self::model(format!(

@@ -2,7 +2,7 @@
 
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
-use crate::Sampling;
+use crate::config::Sampling;
 
 /// Tokens this many nats below the likeliest are too rare to be worth sorting.
 const NEGLIGIBLE: f32 = 14.0;

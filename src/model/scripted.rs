@@ -15,7 +15,7 @@ use super::{
     network::{Network, Span},
     text::bytes::{self, END, TOKENS},
 };
-use crate::Result;
+use crate::error::Result;
 
 const WIDTH: usize = 256;
 

@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokenizers::Tokenizer;
 
 use super::{fetch::Source, text::read_tokenizer, weights::Checkpoint};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 pub struct T5 {
     encoder: T5EncoderModel,

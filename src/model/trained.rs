@@ -7,7 +7,12 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Result, files::write_whole, kernel::dot};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    files::{hex, write_whole},
+    kernel::dot,
+};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;
@@ -75,6 +80,10 @@ impl Trained {
         Self::parse(format!("models/{name}.safetensors"), bytes)
     }
 
+    pub fn english(config: &Config) -> Result<Self> {
+        config.line_reader.as_deref().map_or_else(|| Self::builtin(Builtin::English), Self::load)
+    }
+
     /// The standalone reader, with its encoder written out as a model's folder under `cache`.
     pub fn standalone(cache: &Path) -> Result<Self> {
         let mut trained = Self::builtin(Builtin::Standalone)?;
@@ -116,8 +125,7 @@ impl Trained {
             let columns = view.shape().last().copied().unwrap_or(0);
             tensors.insert(key, (halves.map(f16::to_f32).collect(), columns));
         }
-        let hash: String = hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        if hash != about.sha256 {
+        if hex(&hash.finalize()) != about.sha256 {
             return Err(refused(&name, "its values do not match their hash"));
         }
         Ok(Self { name, about, tensors })

@@ -6,18 +6,22 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    lines::{Lines, LinesEntry, enclosed},
+    lines::{Lines, LinesEntry},
     source::Source,
     state::{Condition, State, StateEntry},
 };
-use crate::{Result, config::within, store::MAX_NAME_CHARS};
+use crate::{
+    error::{Result, within},
+    store::MAX_NAME_CHARS,
+    text::enclosed,
+};
 
 const MAX_ACTIONS: usize = 200;
 const MAX_EXAMPLES: usize = 100;
 const MAX_EXAMPLE_CHARS: usize = 300;
 
 #[derive(Debug, Clone)]
-pub struct Deed {
+pub struct ActionRule {
     pub name: String,
     /// Completes "Ysolde will …".
     pub does: String,
@@ -67,25 +71,25 @@ impl Source<'_> {
         entries: &[ActionEntry],
         state: &State,
         cues: &[String],
-    ) -> Result<Vec<Deed>> {
-        let mut deeds: Vec<Deed> = Vec::new();
+    ) -> Result<Vec<ActionRule>> {
+        let mut rules: Vec<ActionRule> = Vec::new();
         for entry in entries {
-            let deed = self.action(entry, state, cues)?;
+            let rule = self.action(entry, state, cues)?;
             let at_name = |fault: String| self.fault(entry.name.span(), fault);
-            if deeds.iter().any(|other| other.name == deed.name) {
+            if rules.iter().any(|other| other.name == rule.name) {
                 return Err(at_name(format!(
                     "the action {} is declared twice; remove one",
-                    deed.name
+                    rule.name
                 )));
             }
-            deeds.push(deed);
-            within("the number of actions", deeds.len(), 0..=MAX_ACTIONS)
+            rules.push(rule);
+            within("the number of actions", rules.len(), 0..=MAX_ACTIONS)
                 .map_err(|fault| at_name(fault.to_string()))?;
         }
-        Ok(deeds)
+        Ok(rules)
     }
 
-    fn action(&self, entry: &ActionEntry, state: &State, cues: &[String]) -> Result<Deed> {
+    fn action(&self, entry: &ActionEntry, state: &State, cues: &[String]) -> Result<ActionRule> {
         let name = self.text("the action's name", &entry.name, MAX_NAME_CHARS)?;
         let mut arguments = Vec::new();
         for (key, argument) in &entry.arguments {
@@ -117,7 +121,7 @@ impl Source<'_> {
         let slots = |outcome: &str| {
             names.iter().copied().filter(|_| outcome == "done").chain(["player"]).collect()
         };
-        Ok(Deed {
+        Ok(ActionRule {
             does: entry.does.as_ref().map_or_else(
                 || {
                     Ok(names.iter().fold(name.replace('_', " "), |does, argument| {

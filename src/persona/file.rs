@@ -14,12 +14,12 @@ use super::{
     state::{Condition, StateEntry},
 };
 use crate::{
-    Result, Sharing,
-    store::{DEFAULT_RATING, MAX_MEMORY_CHARS, MAX_NAME_CHARS},
+    config::MAX_GREETING_CHARS,
+    error::Result,
+    store::{DEFAULT_RATING, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Sharing},
 };
 
 const MAX_DESCRIPTION_CHARS: usize = 4000;
-pub const MAX_GREETING_CHARS: usize = 1000;
 
 /// A memory that the author gave.
 #[derive(Debug, Clone)]
@@ -70,9 +70,9 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
     let name = source.text("the name", &entry.name, MAX_NAME_CHARS)?;
     let state = source.state(&entry.state)?;
     if let Some(greeting) = entry.greeting.as_ref().filter(|greeting| {
-        [('*', '*'), ('{', '}')]
-            .iter()
-            .any(|&(open, close)| !super::enclosed(greeting.get_ref(), open, close).is_empty())
+        [('*', '*'), ('{', '}')].iter().any(|&(open, close)| {
+            !crate::text::enclosed(greeting.get_ref(), open, close).is_empty()
+        })
     }) {
         return Err(source.fault(
             greeting.span(),

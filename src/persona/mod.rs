@@ -12,11 +12,9 @@ mod state;
 
 use std::{path::Path, sync::Arc};
 
-pub use blocklist::Blocklist;
-
-pub(crate) use action::{Argument, Deed, Free};
+pub(crate) use action::{ActionRule, Argument, Free};
 pub(crate) use file::Known;
-pub(crate) use lines::{Lines, enclosed, filled};
+pub(crate) use lines::Lines;
 pub use shop::Item;
 pub(crate) use shop::{MOST, Shop};
 pub(crate) use situation::{Report, Situation};
@@ -24,12 +22,15 @@ pub(crate) use situation::{Report, Situation};
 pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
 
-use crate::text::english::{listed, words};
 use crate::{
-    Error, ErrorKind, Result,
+    config::Blocklist,
+    error::{Error, ErrorKind, Result},
     files::{read_up_to, text_of},
     store::DEFAULT_PLAYER,
-    text::nearest,
+    text::{
+        english::{listed, words},
+        nearest,
+    },
 };
 
 /// A card may carry pictures and sound beside its text.
@@ -56,7 +57,7 @@ pub struct Persona {
     pub(crate) memories: Vec<Known>,
     pub(crate) improvises: bool,
     pub(crate) shop: Option<Shop>,
-    pub(crate) actions: Vec<Deed>,
+    pub(crate) actions: Vec<ActionRule>,
     pub(crate) cues: Vec<String>,
     /// The starting value of each key that conditions read.
     pub(crate) state: State,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -9,7 +10,11 @@ use super::{
     lines::{Lines, LinesEntry},
     source::Source,
 };
-use crate::{Error, Result, config::within, store::MAX_NAME_CHARS, text::checked};
+use crate::{
+    error::{Error, Result, within},
+    store::MAX_NAME_CHARS,
+    text::checked,
+};
 
 /// The highest price and the largest stock.
 pub const MOST: u64 = 1_000_000_000;
@@ -45,7 +50,7 @@ const OUTCOMES: [(&str, &str); 21] = [
 const DEAL: &str = "item goods quantity total price";
 
 /// Something that a shop sells.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Item {
     /// The shop's name for it.

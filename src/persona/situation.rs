@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::{sync::locked, understand::Act};
+use crate::sync::locked;
 
 /// Lines in the first person.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Report {
     pub now: String,
     pub later: String,
@@ -22,16 +22,8 @@ impl Situation {
         *locked(&self.0) = report;
     }
 
-    /// The line to say, if `act` asks what they are doing, what they will do, or for news.
-    pub fn answer(&self, act: Act) -> Option<String> {
-        let report = locked(&self.0);
-        let line = match act {
-            Act::Doing | Act::Here => &report.now,
-            Act::Tonight => &report.evening,
-            Act::Plans => &report.later,
-            Act::News => &report.news,
-            _ => return None,
-        };
-        (!report.now.is_empty()).then(|| line.clone())
+    /// `None` outside a town.
+    pub fn report(&self) -> Option<Report> {
+        Some(locked(&self.0).clone()).filter(|report| !report.now.is_empty())
     }
 }

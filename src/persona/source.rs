@@ -5,8 +5,7 @@ use std::{fmt::Display, ops::Range};
 use toml::Spanned;
 
 use crate::{
-    Error, ErrorKind, Result,
-    config::within,
+    error::{Error, ErrorKind, Result, within},
     text::{checked, nearest, one_line},
 };
 

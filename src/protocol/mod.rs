@@ -1,17 +1,20 @@
 //! The engine in JSON, which the command line, the C interface and the server all speak.
 
 #[cfg(any(feature = "ffi", feature = "server"))]
-mod calls;
-mod forms;
+mod methods;
 #[cfg(any(feature = "ffi", feature = "server"))]
 mod request;
+mod results;
 #[cfg(feature = "ffi")]
 mod settings;
 
 #[cfg(any(feature = "ffi", feature = "server"))]
-pub use calls::Call;
-pub use forms::*;
+pub use methods::Call;
+#[cfg(feature = "server")]
+pub use request::EventJson;
 #[cfg(any(feature = "ffi", feature = "server"))]
 pub use request::{Request, failed, is_last};
+#[cfg(feature = "cli")]
+pub use results::{ToJson, rounded};
 #[cfg(feature = "ffi")]
 pub use settings::config;

@@ -1,26 +1,100 @@
 //! Any work under way, as a series of JSON events that ends in `done` or `failed`.
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::reply_json;
-use crate::{Error, Event, Pending, Result, Turn};
+use super::results::ToJson;
+use crate::{
+    dialogue::{Blocked, Reply},
+    engine::{Event, Pending, Turn},
+    error::{Error, ErrorKind, Result},
+    trade::{Action, Trade},
+};
+
+/// Skip kinds and fields that you do not know. The last event is `done` or `failed`.
+#[derive(Serialize, JsonSchema)]
+#[serde(tag = "event", rename_all = "snake_case")]
+#[schemars(rename = "Event")]
+pub enum EventJson {
+    #[cfg(feature = "ffi")]
+    Progress {
+        task: String,
+        done: u64,
+        total: u64,
+    },
+    Text {
+        text: String,
+    },
+    Sentence {
+        text: String,
+    },
+    Proposal {
+        trade: Trade,
+    },
+    Trade {
+        trade: Trade,
+    },
+    Action {
+        action: Action,
+    },
+    Cue {
+        cue: String,
+    },
+    Blocked {
+        blocked: Blocked,
+    },
+    Done {
+        result: Value,
+    },
+    Failed {
+        error: Failure,
+    },
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    kind: ErrorKind,
+    message: String,
+}
 
 pub enum Request {
     Turn(Turn),
-    Other(Box<dyn FnMut() -> Option<Value> + Send>),
+    Other(Box<dyn FnMut() -> Option<EventJson> + Send>),
 }
 
-pub fn failed(error: &Error) -> Value {
-    json!({ "event": "failed", "error": { "kind": error.kind(), "message": error.to_string() } })
+/// Work that ends in a `T`.
+pub trait Started<T> {
+    fn request(self) -> Request;
+}
+
+impl Started<Reply> for Turn {
+    fn request(self) -> Request {
+        Request::Turn(self)
+    }
+}
+
+impl<T: ToJson + Send + 'static> Started<T> for Pending<T> {
+    fn request(self) -> Request {
+        Request::of(self, T::to_json)
+    }
+}
+
+pub fn failed(error: Error) -> Value {
+    json!(ended(Err(error)))
 }
 
 pub fn is_last(event: &Value) -> bool {
     event["event"] == "done" || event["event"] == "failed"
 }
 
-fn ended(result: Result<Value>) -> Value {
-    result
-        .map_or_else(|error| failed(&error), |result| json!({ "event": "done", "result": result }))
+fn ended(result: Result<Value>) -> EventJson {
+    match result {
+        Ok(result) => EventJson::Done { result },
+        Err(error) => {
+            EventJson::Failed { error: Failure { kind: error.kind(), message: error.to_string() } }
+        }
+    }
 }
 
 impl Request {
@@ -30,36 +104,43 @@ impl Request {
 
     /// Loads the models, with an event whenever that has come further.
     #[cfg(feature = "ffi")]
-    pub fn load(engine: &crate::Engine) -> Self {
-        let (mut loading, latest, mut told) =
-            (Self::of(engine.preload(), |()| Value::Null), engine.watch_progress(), None);
-        let mut is_over = false;
+    pub fn load(engine: &crate::engine::Engine) -> Self {
+        let (mut loading, latest) = (engine.preload(), engine.watch_progress());
+        let (mut told, mut is_over) = (None, false);
         Self::Other(Box::new(move || {
             match latest().filter(|step| !is_over && told.as_ref() != Some(step)) {
                 Some(step) => {
-                    let crate::Progress { task, done, total } = told.insert(step);
-                    Some(json!({ "event": "progress", "task": task, "done": done, "total": total }))
+                    told = Some(step.clone());
+                    Some(EventJson::Progress {
+                        task: step.task,
+                        done: step.done,
+                        total: step.total,
+                    })
                 }
-                None => loading.poll().inspect(|_| is_over = true),
+                None => loading
+                    .poll()
+                    .inspect(|_| is_over = true)
+                    .map(|result| ended(result.map(ToJson::to_json))),
             }
         }))
     }
 
     pub fn poll(&mut self) -> Option<Value> {
-        Some(match self {
+        let event = match self {
             Self::Other(poll) => poll()?,
             Self::Turn(turn) => match turn.poll()? {
-                Event::Text(text) => json!({ "event": "text", "text": text }),
-                Event::Sentence(text) => json!({ "event": "sentence", "text": text }),
-                Event::Proposal(trade) => json!({ "event": "proposal", "trade": trade }),
-                Event::Trade(trade) => json!({ "event": "trade", "trade": trade }),
-                Event::Action(action) => json!({ "event": "action", "action": action }),
-                Event::Cue(cue) => json!({ "event": "cue", "cue": cue }),
-                Event::Blocked(blocked) => json!({ "event": "blocked", "blocked": blocked }),
-                Event::Done(reply) => ended(Ok(reply_json(&reply))),
-                Event::Failed(error) => failed(&error),
+                Event::Text(text) => EventJson::Text { text },
+                Event::Sentence(text) => EventJson::Sentence { text },
+                Event::Proposal(trade) => EventJson::Proposal { trade },
+                Event::Trade(trade) => EventJson::Trade { trade },
+                Event::Action(action) => EventJson::Action { action },
+                Event::Cue(cue) => EventJson::Cue { cue },
+                Event::Blocked(blocked) => EventJson::Blocked { blocked },
+                Event::Done(reply) => ended(Ok(reply.to_json())),
+                Event::Failed(error) => ended(Err(error)),
             },
-        })
+        };
+        Some(json!(event))
     }
 
     pub fn turn(&self) -> Result<&Turn> {

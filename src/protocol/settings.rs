@@ -7,7 +7,10 @@ use serde_json::Value;
 
 use super::Call;
 use crate::{
-    Blocklist, Config, Device, Endpoints, Error, Languages, Quant, Result, Sampling, text::one_line,
+    config::{Blocklist, Config, Device, Endpoints, Languages, Sampling},
+    error::{Error, Result},
+    kernel::Quant,
+    text::one_line,
 };
 
 #[derive(Deserialize)]
@@ -89,5 +92,5 @@ pub fn config(json: &str) -> Result<Config> {
         offline: given.offline.unwrap_or(usual.offline),
         ..usual
     };
-    Ok(config.with_judges([given.ranker, given.reader, given.comparer]))
+    Ok(config.with_cross_encoders([given.ranker, given.reader, given.comparer]))
 }

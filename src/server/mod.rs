@@ -1,12 +1,14 @@
-//! NPCs over HTTP. `openapi.json` describes the routes.
+//! NPCs over HTTP. `/openapi.json` describes the routes.
 
-mod answer;
-mod cast;
-mod door;
+mod auth;
+mod npcs;
 mod openai;
+mod openapi;
+mod pages;
+mod refusal;
 mod routes;
+mod running;
 mod town;
-mod work;
 
 use std::{
     net::{Ipv4Addr, SocketAddr, TcpListener},
@@ -14,48 +16,43 @@ use std::{
     time::Duration,
 };
 
+pub use auth::Access;
 use axum::{
-    Router,
-    http::header::CONTENT_TYPE,
-    middleware,
-    routing::{MethodRouter, get, post},
+    Json, Router, middleware,
+    routing::{get, post},
 };
-pub use cast::Cast;
-pub use door::Door;
 use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+pub use npcs::OpenNpcs;
 use tokio::sync::Semaphore;
 
-use crate::{Error, ErrorKind, Result, town::study::feed::Feed};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    town::study::feed::Feed,
+};
 
 const MAX_CONNECTIONS: usize = 512;
-/// How long a client may take over the head of a request, and then over its body.
-const PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
-    door: Door,
-    cast: Cast,
+    access: Access,
+    npcs: OpenNpcs,
     pub town: Option<Feed>,
 }
 
-fn file(kind: &'static str, text: &'static str) -> MethodRouter<Arc<Cast>> {
-    get(async move || ([(CONTENT_TYPE, format!("{kind}; charset=utf-8"))], text))
-}
-
 impl Server {
-    pub fn bind(address: SocketAddr, door: Door, cast: Cast) -> Result<Self> {
+    pub fn bind(address: SocketAddr, access: Access, npcs: OpenNpcs) -> Result<Self> {
         let bind = || {
             let listener = TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
             std::io::Result::Ok(Self {
                 address: listener.local_addr()?,
                 listener,
-                door,
-                cast,
+                access,
+                npcs,
                 town: None,
             })
         };
@@ -82,23 +79,20 @@ impl Server {
     }
 
     async fn accept(self) -> std::io::Result<()> {
-        let cast = Arc::new(self.cast);
-        tokio::spawn(Arc::clone(&cast).close_idle_talks());
+        let npcs = Arc::new(self.npcs);
+        tokio::spawn(Arc::clone(&npcs).close_idle_talks());
         let routes = Router::new()
-            .route("/", file("text/html", include_str!("page/index.html")))
-            .route("/style.css", file("text/css", include_str!("page/style.css")))
-            .route("/api.js", file("text/javascript", include_str!("page/api.js")))
-            .route("/workbench.js", file("text/javascript", include_str!("page/workbench.js")))
-            .route("/openapi.json", file("application/json", include_str!("openapi.json")))
-            .route("/v1/npcs", get(routes::npcs))
+            .merge(pages::routes())
+            .route("/openapi.json", get(async || Json(openapi::document())))
+            .route("/v1/npcs", get(routes::list))
             .route("/v1/npcs/{npc}/{method}", post(routes::call))
             .route("/v1/models", get(openai::models))
             .route("/v1/chat/completions", post(openai::chat))
             .merge(town::routes(self.town))
             .fallback(routes::unknown)
             .method_not_allowed_fallback(routes::wrong_method)
-            .with_state(cast)
-            .layer(middleware::from_fn_with_state(Arc::new(self.door), door::admit));
+            .with_state(npcs)
+            .layer(middleware::from_fn_with_state(Arc::new(self.access), auth::admit));
         let (listener, room) = (
             tokio::net::TcpListener::from_std(self.listener)?,
             Arc::new(Semaphore::new(MAX_CONNECTIONS)),
@@ -112,7 +106,7 @@ impl Server {
             let _ = stream.set_nodelay(true);
             let connection = hyper::server::conn::http1::Builder::new()
                 .timer(TokioTimer::new())
-                .header_read_timeout(PATIENCE)
+                .header_read_timeout(refusal::PATIENCE)
                 .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes.clone()));
             tokio::spawn(async move { drop((connection.await, place)) });
         }

@@ -8,21 +8,21 @@ use axum::{Json, body::Body, extract::State, response::IntoResponse};
 use serde_json::{Value, json};
 
 use super::{
-    Cast,
-    answer::{Answer, Refusal, object},
+    OpenNpcs,
+    refusal::{Handled, Refusal, object},
     routes::taken,
-    work::Work,
+    running::Running,
 };
-use crate::{Error, protocol::Call, store::DEFAULT_PLAYER};
+use crate::{error::Error, protocol::Call, store::DEFAULT_PLAYER};
 
-pub async fn models(State(cast): State<Arc<Cast>>) -> Json<Value> {
-    let entries = cast.personas.iter().map(
+pub async fn models(State(npcs): State<Arc<OpenNpcs>>) -> Json<Value> {
+    let entries = npcs.personas.iter().map(
         |(id, _)| json!({ "id": id, "object": "model", "created": 0, "owned_by": "townsfolk" }),
     );
     Json(json!({ "object": "list", "data": Value::from_iter(entries) }))
 }
 
-fn last_line(messages: &Value) -> Answer<String> {
+fn last_line(messages: &Value) -> Handled<String> {
     let is_spoken =
         |message: &&Value| message["role"] != "system" && message["role"] != "developer";
     let last = messages
@@ -45,7 +45,7 @@ fn finish_reason(reply: &Value) -> &'static str {
     if reply["blocked"].is_null() { "stop" } else { "content_filter" }
 }
 
-pub async fn chat(State(cast): State<Arc<Cast>>, body: Body) -> Answer {
+pub async fn chat(State(npcs): State<Arc<OpenNpcs>>, body: Body) -> Handled {
     let mut body = object(body).await?;
     let npc: String = taken(&mut body, "model")?
         .ok_or_else(|| Error::input("give an NPC as `model`; /v1/models lists them"))?;
@@ -54,8 +54,9 @@ pub async fn chat(State(cast): State<Arc<Cast>>, body: Body) -> Answer {
     if body["n"].as_u64().is_some_and(|choices| choices != 1) {
         return Err(Error::input("an NPC gives one reply; leave `n` out").into());
     }
-    let work = Work::begin(&cast, &npc, &player, Call::Say { line: last_line(&body["messages"])? })
-        .await?;
+    let work =
+        Running::begin(&npcs, &npc, &player, Call::Say { line: last_line(&body["messages"])? })
+            .await?;
     let (id, created) =
         (format!("chatcmpl-{:016x}", rand::random::<u64>()), jiff::Timestamp::now().as_second());
     let envelope = move |object: &str, choices: Value| json!({ "id": id, "object": object, "created": created, "model": npc, "choices": choices });

@@ -9,51 +9,71 @@ use axum::{
     http::{HeaderMap, StatusCode, header::ACCEPT},
     response::IntoResponse,
 };
-use serde::{Deserialize, de::DeserializeOwned};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{
-    Cast,
-    answer::{Answer, Refusal, object},
-    work::Work,
+    OpenNpcs,
+    refusal::{Handled, Refusal, object},
+    running::Running,
 };
-use crate::{Error, Persona, protocol::Call, store::DEFAULT_PLAYER, sync::locked};
+use crate::{error::Error, persona::Persona, protocol::Call, store::DEFAULT_PLAYER, sync::locked};
 
 /// What acts on the last turn, and not on the NPC.
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum Rein {
+pub enum TurnControl {
+    /// Answer the proposal of the streamed turn; after 30 s it is refused
     Decide { allow: bool },
+    /// Stop the turn
     Cancel {},
+    /// Keep only as much of the last reply as was heard
     Interrupt { heard: String },
 }
 
-pub async fn npcs(State(cast): State<Arc<Cast>>) -> Json<Value> {
-    let entry = |(id, persona): &(String, Persona)| json!({ "id": id, "name": persona.name, "description": persona.description, "greeting": persona.greeting });
-    Json(json!({ "npcs": Value::from_iter(cast.personas.iter().map(entry)) }))
+#[derive(Serialize, JsonSchema)]
+pub struct NpcList {
+    npcs: Vec<ListedNpc>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListedNpc {
+    id: String,
+    name: String,
+    description: String,
+    greeting: Option<String>,
+}
+
+pub async fn list(State(npcs): State<Arc<OpenNpcs>>) -> Json<NpcList> {
+    let listed =
+        npcs.personas.iter().cloned().map(|(id, Persona { name, description, greeting, .. })| {
+            ListedNpc { id, name, description, greeting }
+        });
+    Json(NpcList { npcs: listed.collect() })
 }
 
 /// Takes a field out of a body. Null counts as absent.
-pub fn taken<T: DeserializeOwned>(body: &mut Value, key: &str) -> Answer<Option<T>> {
+pub fn taken<T: DeserializeOwned>(body: &mut Value, key: &str) -> Handled<Option<T>> {
     let value = body.as_object_mut().and_then(|fields| fields.remove(key)).unwrap_or_default();
     Ok(serde_json::from_value(value).map_err(|cause| Error::input(format!("`{key}`: {cause}")))?)
 }
 
 pub async fn call(
-    State(cast): State<Arc<Cast>>,
+    State(npcs): State<Arc<OpenNpcs>>,
     path: Result<Path<(String, String)>, PathRejection>,
     headers: HeaderMap,
     body: Body,
-) -> Answer {
+) -> Handled {
     let Path((npc, method)) = path.map_err(|_| Refusal::not_found("the path is not UTF-8"))?;
     let mut arguments = object(body).await?;
     let player: String = taken(&mut arguments, "player")?.unwrap_or(DEFAULT_PLAYER.into());
     let accepts_events = headers.get(ACCEPT).is_some_and(|kinds| kinds == "text/event-stream");
     let streams = taken(&mut arguments, "stream")?.unwrap_or(accepts_events);
     if ["decide", "cancel", "interrupt"].contains(&method.as_str()) {
-        let rein = serde_json::from_value(json!({ &method: arguments }))
+        let control = serde_json::from_value(json!({ &method: arguments }))
             .map_err(|cause| Error::input(format!("{method}: {cause}")))?;
-        return pull(&cast, &npc, &player, rein).await;
+        return control_turn(&npcs, &npc, &player, control).await;
     }
     let mut call = Call::parse(&method, arguments).map_err(|error| match error.to_string() {
         message if message.starts_with(&format!("{method}: unknown method `{method}`")) => {
@@ -63,12 +83,12 @@ pub async fn call(
     })?;
     let restores = matches!(call, Call::Restore { .. });
     if let Call::Snapshot { slot } | Call::Restore { slot } = &mut call {
-        *slot = cast.slot(slot)?;
+        *slot = npcs.slot(slot)?;
         if restores && !slot.exists() {
             return Err(Refusal::not_found("there is no such slot; take a snapshot first"));
         }
     }
-    let mut work = Work::begin(&cast, &npc, &player, call).await?;
+    let mut work = Running::begin(&npcs, &npc, &player, call).await?;
     work.can_decide = streams;
     if streams {
         return work.stream(|event| vec![event.to_string()]).await;
@@ -76,16 +96,16 @@ pub async fn call(
     Ok(Json(json!({ "result": work.result().await? })).into_response())
 }
 
-async fn pull(cast: &Cast, npc: &str, player: &str, rein: Rein) -> Answer {
-    let last = locked(&cast.place(npc, player).await?.turn).clone();
+async fn control_turn(npcs: &OpenNpcs, npc: &str, player: &str, control: TurnControl) -> Handled {
+    let last = locked(&npcs.npc(npc, player).await?.turn).clone();
     let request = last.ok_or_else(|| {
         Error::input("this NPC has no turn with this player; say something first")
     })?;
     let request = locked(&request);
-    match rein {
-        Rein::Decide { allow } => request.turn()?.decide(allow),
-        Rein::Cancel {} => request.turn()?.cancel(),
-        Rein::Interrupt { heard } => request.turn()?.interrupt(&heard),
+    match control {
+        TurnControl::Decide { allow } => request.turn()?.decide(allow),
+        TurnControl::Cancel {} => request.turn()?.cancel(),
+        TurnControl::Interrupt { heard } => request.turn()?.interrupt(&heard),
     }
     Ok(Json(json!({ "result": null })).into_response())
 }

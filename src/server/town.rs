@@ -1,4 +1,4 @@
-//! The town's page and routes.
+//! The town's routes.
 
 use std::sync::Arc;
 
@@ -8,17 +8,20 @@ use axum::{
     extract::{Path, State, rejection::PathRejection},
     routing::{get, post},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
 use super::{
-    Cast,
-    answer::{Answer, Refusal, object},
-    file,
-    work::settled,
+    OpenNpcs,
+    npcs::settled,
+    refusal::{Handled, Refusal, object},
 };
-use crate::{Error, config::within, town::study::feed::Feed};
+use crate::{
+    error::{Error, within},
+    town::study::feed::{EventPage, Feed, MemoryList},
+};
 
 /// A day of ten-second steps.
 const MAX_STEPS: u32 = 8640;
@@ -30,36 +33,31 @@ struct Served {
 
 type Shared = State<Arc<Served>>;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Advance {
+pub struct Advance {
+    #[schemars(range(max = MAX_STEPS))]
     steps: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Whisper {
+pub struct Whisper {
     name: String,
     thought: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct SetState {
+pub struct SetState {
+    /// As building: object.
     object: String,
     state: String,
 }
 
-/// With no town, only the page is there, to say how to get one.
-pub fn routes(feed: Option<Feed>) -> Router<Arc<Cast>> {
-    let page = Router::new()
-        .route("/town", file("text/html", include_str!("page/town.html")))
-        .route("/town.css", file("text/css", include_str!("page/town.css")))
-        .route("/town.js", file("text/javascript", include_str!("page/town.js")))
-        .route("/town-map.js", file("text/javascript", include_str!("page/town-map.js")))
-        .route("/town-record.js", file("text/javascript", include_str!("page/town-record.js")));
+pub fn routes(feed: Option<Feed>) -> Router<Arc<OpenNpcs>> {
     let Some(feed) = feed else {
-        return page.route(
+        return Router::new().route(
             "/v1/town",
             get(async || {
                 Refusal::not_found("no town is being served; start the server with --town SAVE")
@@ -73,10 +71,10 @@ pub fn routes(feed: Option<Feed>) -> Router<Arc<Cast>> {
         .route("/v1/town/advance", post(advance))
         .route("/v1/town/whisper", post(whisper))
         .route("/v1/town/set_state", post(set_state));
-    page.merge(routes.with_state(Arc::new(Served { feed, stepping: Arc::new(Semaphore::new(1)) })))
+    routes.with_state(Arc::new(Served { feed, stepping: Arc::new(Semaphore::new(1)) }))
 }
 
-async fn arguments<T: DeserializeOwned>(body: Body) -> Answer<T> {
+async fn arguments<T: DeserializeOwned>(body: Body) -> Handled<T> {
     Ok(serde_json::from_value(object(body).await?)
         .map_err(|cause| Error::input(format!("the body: {cause}")))?)
 }
@@ -84,7 +82,7 @@ async fn arguments<T: DeserializeOwned>(body: Body) -> Answer<T> {
 async fn events(
     State(served): Shared,
     path: Result<Path<u32>, PathRejection>,
-) -> Answer<Json<Value>> {
+) -> Handled<Json<EventPage>> {
     let Path(skipped) =
         path.map_err(|_| Error::input("the path must end in the number of events to skip"))?;
     settled(served.feed.events(skipped)).await.map(Json)
@@ -93,14 +91,14 @@ async fn events(
 async fn memories(
     State(served): Shared,
     path: Result<Path<String>, PathRejection>,
-) -> Answer<Json<Value>> {
+) -> Handled<Json<MemoryList>> {
     let Path(name) = path.map_err(|_| Refusal::not_found("the path is not UTF-8"))?;
     settled(served.feed.memories(&name).map_err(|error| Refusal::not_found(error.to_string()))?)
         .await
         .map(Json)
 }
 
-async fn advance(State(served): Shared, body: Body) -> Answer<Json<Value>> {
+async fn advance(State(served): Shared, body: Body) -> Handled<Json<Value>> {
     let Advance { steps } = arguments(body).await?;
     within("steps", steps, 0..=MAX_STEPS)?;
     let permit = Arc::clone(&served.stepping)
@@ -114,12 +112,12 @@ async fn advance(State(served): Shared, body: Body) -> Answer<Json<Value>> {
     Ok(Json(json!({ "result": saved.and(view)? })))
 }
 
-async fn whisper(State(served): Shared, body: Body) -> Answer<Json<Value>> {
+async fn whisper(State(served): Shared, body: Body) -> Handled<Json<Value>> {
     let Whisper { name, thought } = arguments(body).await?;
     Ok(Json(json!({ "result": settled(served.feed.town.whisper(&name, &thought)).await? })))
 }
 
-async fn set_state(State(served): Shared, body: Body) -> Answer<Json<Value>> {
+async fn set_state(State(served): Shared, body: Body) -> Handled<Json<Value>> {
     let SetState { object, state } = arguments(body).await?;
     Ok(Json(json!({ "result": settled(served.feed.town.set_state(&object, &state)).await? })))
 }

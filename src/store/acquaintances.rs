@@ -1,7 +1,7 @@
 //! What an NPC keeps about a player, beside memories.
 
 use super::{MemoryId, Owner, Store};
-use crate::Result;
+use crate::error::Result;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Standing {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::SystemTime};
 use rusqlite::{Row, params, types::Value};
 
 use super::{Label, Memory, MemoryId, Origin, Owner, Revision, Sharing, Store, moment, seconds};
-use crate::Result;
+use crate::error::Result;
 
 const ORIGINS: [(Origin, &str); 7] = [
     (Origin::Persona, "persona"),
@@ -16,9 +16,10 @@ const ORIGINS: [(Origin, &str); 7] = [
     (Origin::Improvised, "improvised"),
     (Origin::Insight, "insight"),
 ];
+/// The thirteen columns that [`read_memory`] reads.
+pub(super) const COLUMNS: &str = "memories.id, label, text, rating, origin, npc IS NULL, player IS NULL, time, speaker, talk, strength, evidence, successor";
 /// The `+` keeps SQLite to the order of ids, so that it never sorts the vectors.
-const VISIBLE: &str = "SELECT id, label, text, rating, origin, npc IS NULL, player IS NULL, time, speaker, talk, strength, evidence, successor, iif(embedder = ?3, vector, NULL)
-    FROM memories WHERE id > ?4 AND (+npc = ?1 OR +npc IS NULL) AND (player = ?2 OR player IS NULL) AND NOT forgotten ORDER BY id LIMIT ?5";
+const VISIBLE: &str = "id > ?4 AND (+npc = ?1 OR +npc IS NULL) AND (player = ?2 OR player IS NULL) AND NOT forgotten ORDER BY id LIMIT ?5";
 
 /// A memory's vector, and the identity of the embedder that made it.
 pub type Embedding<'a> = (&'a str, &'a [f32]);
@@ -37,10 +38,10 @@ impl Store {
                 let floats = |bytes: &[u8]| {
                     bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
                 };
-                Ok((memory(row)?, row.get_ref(13)?.as_blob_or_null()?.map(floats)))
+                Ok((read_memory(row)?, row.get_ref(13)?.as_blob_or_null()?.map(floats)))
             };
             connection
-                .prepare_cached(VISIBLE)?
+                .prepare_cached(&format!("SELECT {COLUMNS}, iif(embedder = ?3, vector, NULL) FROM memories WHERE {VISIBLE}"))?
                 .query_map((&owner.npc, &owner.player, embedder, after.0, limit), read)?
                 .collect()
         })
@@ -163,6 +164,11 @@ impl Store {
 }
 
 impl Memory {
+    /// The id that it was added with, or else its number.
+    pub(crate) fn given_id(&self) -> Label {
+        self.label.clone().unwrap_or(Label::Number(self.id.0))
+    }
+
     pub(crate) fn unsaved(text: &str, rating: u8, origin: Origin) -> Self {
         Self {
             id: MemoryId(0),
@@ -189,7 +195,7 @@ fn bytes(vector: &[f32]) -> Vec<u8> {
     vector.iter().flat_map(|value| value.to_le_bytes()).collect()
 }
 
-fn memory(row: &Row<'_>) -> rusqlite::Result<Memory> {
+pub(super) fn read_memory(row: &Row<'_>) -> rusqlite::Result<Memory> {
     let origin = row.get_ref(4)?.as_str()?;
     Ok(Memory {
         id: MemoryId(row.get(0)?),

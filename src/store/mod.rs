@@ -24,10 +24,13 @@ pub use records::{
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 
 pub use state::Value;
-pub use town::{Progress, Recollection};
+pub use town::{Progress, StreamEntry};
 pub use trade::Deal;
 
-use crate::{Error, ErrorKind, Result, files::create_parent};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+};
 
 /// "TWNF" in the file's header, which tells a save from any other database.
 const APPLICATION_ID: i32 = 0x5457_4E46;
@@ -184,7 +187,11 @@ pub fn seconds(time: SystemTime) -> i64 {
     }
 }
 
-fn moment(seconds: i64) -> SystemTime {
+pub fn rfc_3339(time: SystemTime) -> Option<String> {
+    jiff::Timestamp::try_from(time).ok().map(|time| time.to_string())
+}
+
+pub fn moment(seconds: i64) -> SystemTime {
     let distance = Duration::from_secs(seconds.unsigned_abs());
     let time = if seconds < 0 {
         UNIX_EPOCH.checked_sub(distance)

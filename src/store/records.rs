@@ -2,6 +2,7 @@
 
 use std::{fmt, time::SystemTime};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The player of a game that names none. The NPC then uses the name that they give.
@@ -43,7 +44,9 @@ pub struct Memory {
 }
 
 /// A memory's number. A save never uses one twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct MemoryId(pub i64);
 
 impl fmt::Display for MemoryId {
@@ -53,7 +56,7 @@ impl fmt::Display for MemoryId {
 }
 
 /// A caller's own id for a memory, given back as it came.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "an id must be a string or a whole number")]
 pub enum Label {
     /// A string.
@@ -63,7 +66,7 @@ pub enum Label {
 }
 
 /// Where a memory came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Origin {
@@ -84,7 +87,9 @@ pub enum Origin {
 }
 
 /// Who, within one save, can recall a memory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Sharing {

@@ -10,7 +10,10 @@ use std::{
 use rusqlite::backup::Backup;
 
 use super::{APPLICATION_ID, Store, not_a_save};
-use crate::{Error, ErrorKind, Result, files::create_parent};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+};
 
 /// A database beside another, removed with its log when dropped.
 struct Scratch(PathBuf);

@@ -2,15 +2,16 @@
 
 use std::{collections::BTreeMap, fmt};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Owner, Store};
-use crate::{Result, text::checked};
+use crate::{error::Result, text::checked};
 
 const MAX_TEXT_CHARS: usize = 1000;
 
 /// A value of game state, or an argument of an action.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected true, false, a whole number or a string")]
 #[non_exhaustive]
 pub enum Value {

@@ -3,7 +3,7 @@
 use rusqlite::Row;
 
 use super::{Line, LineId, Owner, Side, Store, TalkId, moment, seconds};
-use crate::Result;
+use crate::error::Result;
 
 const SIDES: [(Side, &str); 3] =
     [(Side::Player, "player"), (Side::Npc, "npc"), (Side::Other, "other")];

@@ -2,26 +2,23 @@
 
 use std::{fs, path::Path};
 
-use rusqlite::params;
+use rusqlite::{Row, params};
 
-use super::{Memory, MemoryId, Origin, Owner, Sharing, Store, moment};
-use crate::{Error, Result};
+use super::{
+    Memory, MemoryId, Owner, Store,
+    memories::{COLUMNS, read_memory},
+    moment,
+};
+use crate::error::{Error, Result};
 
-/// A memory in an agent's stream.
+/// A memory in an agent's stream. Its id and its evidence are places in that stream, which are the
+/// same in every run and fork.
 #[derive(Debug, Clone)]
-pub struct Recollection {
+pub struct StreamEntry {
     pub agent: u32,
-    /// Its place in that agent's stream, which is the same in every run and fork.
-    pub number: u32,
     pub step: u32,
-    pub text: String,
-    pub rating: u8,
-    pub origin: Origin,
-    pub seconds: i64,
-    pub speaker: Option<String>,
-    /// An insight's grounds, by their numbers.
-    pub evidence: Vec<u32>,
-    /// Set if it was in the save before the town took it up, as what a player said is.
+    pub memory: Memory,
+    /// Its id in the save, if it is there already, as what a player said is.
     pub stored: Option<MemoryId>,
 }
 
@@ -35,16 +32,7 @@ pub struct Progress {
     pub state: String,
     pub events: Vec<(u32, String)>,
     /// Each with its agent's name.
-    pub memories: Vec<(String, Recollection)>,
-}
-
-type MemoryRow = (u32, u32, u32, i64, String, u8, String, i64, Option<String>);
-
-fn recollection(row: MemoryRow) -> Recollection {
-    let (agent, number, step, id, text, rating, origin, seconds, speaker) = row;
-    let origin = serde_json::from_value(origin.into()).unwrap_or(Origin::Added);
-    let (evidence, stored) = (Vec::new(), Some(MemoryId(id)));
-    Recollection { agent, number, step, text, rating, origin, seconds, speaker, evidence, stored }
+    pub memories: Vec<(String, StreamEntry)>,
 }
 
 impl Store {
@@ -75,19 +63,33 @@ impl Store {
     }
 
     /// The stream of `agent`, without what has been forgotten or outdated.
-    pub fn town_stream(&self, agent: u32) -> Result<Vec<Recollection>> {
-        let query = "SELECT agent, number, step, memory, text, rating, origin, time, speaker
-            FROM town_streams JOIN memories ON memories.id = memory
-            WHERE agent = ? AND successor IS NULL AND NOT forgotten ORDER BY number";
-        Ok(self.rows(query, [agent])?.into_iter().map(recollection).collect())
+    pub fn town_stream(&self, agent: u32) -> Result<Vec<StreamEntry>> {
+        let query = format!(
+            "SELECT {COLUMNS}, number, step FROM town_streams JOIN memories ON memories.id = memory
+            WHERE agent = ? AND successor IS NULL AND NOT forgotten ORDER BY number"
+        );
+        let entry = |row: &Row<'_>| {
+            let saved = read_memory(row)?;
+            let (stored, memory) = (
+                Some(saved.id),
+                Memory { id: MemoryId(row.get(13)?), evidence: Vec::new(), ..saved },
+            );
+            Ok(StreamEntry { agent, step: row.get(14)?, memory, stored })
+        };
+        self.sql(|connection| {
+            connection.prepare_cached(&query)?.query_map([agent], entry)?.collect()
+        })
     }
 
     /// What the NPC called `name` has come to know outside the town.
-    pub fn town_strays(&self, name: &str) -> Result<Vec<Recollection>> {
-        let query = "SELECT 0, 0, 0, id, text, rating, origin, time, speaker FROM memories
-            WHERE npc = ? AND origin != 'persona' AND successor IS NULL
-            AND id NOT IN (SELECT memory FROM town_streams) ORDER BY id";
-        Ok(self.rows(query, [name])?.into_iter().map(recollection).collect())
+    pub fn town_strays(&self, name: &str) -> Result<Vec<Memory>> {
+        let query = format!(
+            "SELECT {COLUMNS} FROM memories WHERE npc = ? AND origin != 'persona' AND successor IS NULL
+            AND id NOT IN (SELECT memory FROM town_streams) ORDER BY id"
+        );
+        self.sql(|connection| {
+            connection.prepare_cached(&query)?.query_map([name], read_memory)?.collect()
+        })
     }
 
     pub fn save_town(&self, progress: &Progress) -> Result<()> {
@@ -98,11 +100,11 @@ impl Store {
             for (step, event) in &progress.events {
                 self.run("INSERT INTO town_events (step, event) VALUES (?, ?)", params![step, event])?;
             }
-            for (name, memory) in &progress.memories {
-                let id = memory.stored.map_or_else(|| self.add_recollection(name, memory), Ok)?;
+            for (name, entry) in &progress.memories {
+                let id = entry.stored.map_or_else(|| self.add_entry(name, entry), Ok)?;
                 self.run(
                     "INSERT INTO town_streams (agent, number, step, memory) VALUES (?, ?, ?, ?)",
-                    params![memory.agent, memory.number, memory.step, id.0],
+                    params![entry.agent, entry.memory.id.0, entry.step, id.0],
                 )?;
             }
             self.run("DELETE FROM town_steps WHERE NOT kept AND step = (SELECT max(step) FROM town_steps)", [])?;
@@ -116,20 +118,14 @@ impl Store {
         })
     }
 
-    fn add_recollection(&self, name: &str, new: &Recollection) -> Result<MemoryId> {
+    fn add_entry(&self, name: &str, new: &StreamEntry) -> Result<MemoryId> {
         let mut evidence = Vec::new();
-        for number in &new.evidence {
+        for number in &new.memory.evidence {
             let query = "SELECT memory FROM town_streams WHERE agent = ? AND number = ?";
-            let rows: Vec<(i64,)> = self.rows(query, [new.agent, *number])?;
+            let rows: Vec<(i64,)> = self.rows(query, params![new.agent, number.0])?;
             evidence.extend(rows.into_iter().map(|(id,)| MemoryId(id)));
         }
-        let memory = Memory {
-            sharing: Sharing::Players,
-            time: moment(new.seconds),
-            speaker: new.speaker.clone(),
-            evidence,
-            ..Memory::unsaved(&new.text, new.rating, new.origin)
-        };
+        let memory = Memory { evidence, ..new.memory.clone() };
         self.add_memory(&Owner { npc: name.into(), player: String::new() }, &memory, None)
     }
 

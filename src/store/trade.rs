@@ -3,7 +3,7 @@
 use std::{collections::HashMap, time::SystemTime};
 
 use super::{Owner, Store, moment, seconds};
-use crate::Result;
+use crate::error::Result;
 
 const STARTING_PURSE: u64 = 100;
 

@@ -1,6 +1,6 @@
 //! Text from outside, made safe to store, prompt with and print.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// `text` on one line, with single spaces and nothing that can steer a terminal.
 pub fn one_line(text: &str) -> String {

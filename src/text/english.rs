@@ -327,3 +327,14 @@ pub fn joined(tokens: &[String]) -> String {
     }
     text.replace(" can not ", " cannot ")
 }
+
+/// Whether `text` has two thirds of the words of `fact`, grammar aside. Benchmarks judge by it.
+#[cfg(feature = "cli")]
+pub fn has_most_of(text: &str, fact: &str) -> bool {
+    let stems = |text: &str| {
+        Vec::from_iter(words(text).iter().filter(|word| !is_grammar(word)).map(|word| stem(word)))
+    };
+    let (held, wanted) = (stems(text), stems(fact));
+    !wanted.is_empty()
+        && 3 * wanted.iter().filter(|term| held.contains(term)).count() >= 2 * wanted.len()
+}

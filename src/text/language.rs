@@ -116,7 +116,7 @@ mod tests {
     #[test]
     fn every_language_has_every_line_with_the_same_slots() {
         let slots = |line: &str| {
-            let mut slots = crate::persona::enclosed(line, '{', '}');
+            let mut slots = crate::text::enclosed(line, '{', '}');
             slots.sort_unstable();
             slots.join(" ")
         };

@@ -5,10 +5,12 @@ pub mod english;
 mod language;
 mod second_person;
 mod sentences;
+mod slots;
 mod third_person;
 
 pub use clean::{checked, decode, first_marks, marks, nearest, one_line};
 pub use language::Language;
 pub use second_person::second_person;
 pub use sentences::{ends_in_abbreviation, is_finished, is_terminator, is_unspaced, sentences};
+pub use slots::{enclosed, filled};
 pub use third_person::{retold, rewrite, verb_place};

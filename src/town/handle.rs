@@ -18,7 +18,10 @@ use super::{
     think::{Modelled, Scripted, Thinker},
 };
 use crate::{
-    Engine, Npc, Pending, Persona, Result, engine::Desk, persona::Situation, store::MAX_NAME_CHARS,
+    engine::{Engine, Npc, Pending, TownLink},
+    error::Result,
+    persona::{Persona, Situation},
+    store::MAX_NAME_CHARS,
     text::checked,
 };
 
@@ -39,7 +42,7 @@ pub struct Town {
 impl Town {
     /// Resumes the town in the file `save`, or begins one there. Loads no model.
     pub fn open(engine: &Engine, save: impl AsRef<Path>, options: TownOptions) -> Pending<Self> {
-        let ((result, pending), (commands, inbox)) = (Desk::promise(), channel::<Command>());
+        let ((result, pending), (commands, inbox)) = (TownLink::promise(), channel::<Command>());
         let (engine, save, stopping) =
             (engine.clone(), save.as_ref().to_owned(), Arc::<AtomicBool>::default());
         let mut town = Self {
@@ -51,11 +54,11 @@ impl Town {
         };
         let (hand_over, handed) = channel::<Self>();
         let body = move || {
-            let thinker = |desk| -> Box<dyn Thinker> {
+            let thinker = |link| -> Box<dyn Thinker> {
                 if options.scripted {
                     Box::new(Scripted)
                 } else {
-                    Box::new(Modelled::new(desk, options.routine_model.clone(), stopping))
+                    Box::new(Modelled::new(link, options.routine_model.clone(), stopping))
                 }
             };
             let Ok(town) = handed.recv() else { return };
@@ -147,7 +150,7 @@ impl Town {
         &self,
         work: impl FnOnce(&mut Run) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
-        let (result, pending) = Desk::promise();
+        let (result, pending) = TownLink::promise();
         if let Some(commands) = &self.commands {
             // If the thread is gone the command is dropped, and whoever waits on it is told so.
             let _ = commands.send(Box::new(move |run| drop(result.send(work(run)))));

@@ -1,6 +1,6 @@
 //! Comparing names as people type them.
 
-use crate::{Error, text::one_line};
+use crate::{error::Error, text::one_line};
 
 /// `name` without what differs between two spellings of it: case, spacing, marks and a first "the".
 pub fn plain(name: &str) -> String {

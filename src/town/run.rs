@@ -15,8 +15,8 @@ use super::{
     think::{Thinker, hash},
 };
 use crate::{
-    Engine, Error, ErrorKind, Result,
-    engine::Desk,
+    engine::{Engine, TownLink},
+    error::{Error, ErrorKind, Result},
     persona::Situation,
     store::{Progress, Revision},
 };
@@ -46,7 +46,7 @@ pub struct TownOptions {
 
 pub struct Run {
     pub life: Life,
-    pub desk: Arc<Desk>,
+    pub link: Arc<TownLink>,
     /// What was untidy in the town's files.
     pub notes: Vec<String>,
     /// Each agent's, as of the last step.
@@ -86,7 +86,7 @@ fn written(value: &impl serde::Serialize) -> String {
 /// Makes `save` a copy of the save `origin` as it was at a saved step.
 fn fork(engine: &Engine, origin: &Path, save: &Path, options: &TownOptions) -> Result<()> {
     let (from, to, options) = (origin.to_owned(), save.to_owned(), options.clone());
-    Desk::visit(engine, origin, move |store| {
+    TownLink::visit(engine, origin, move |store| {
         let steps = store.town_steps()?;
         let step = options.at_step.or(steps.last().copied()).ok_or_else(|| no_town(&from))?;
         let nearest =
@@ -115,7 +115,7 @@ impl Run {
         engine: Engine,
         save: &Path,
         options: &TownOptions,
-        thinker: impl FnOnce(Arc<Desk>) -> Box<dyn Thinker>,
+        thinker: impl FnOnce(Arc<TownLink>) -> Box<dyn Thinker>,
     ) -> Result<Self> {
         let TownOptions { origin, map, history, .. } = options;
         let earlier = origin.as_deref().filter(|origin| is_save(origin));
@@ -132,12 +132,12 @@ impl Run {
             }
             _ => {}
         }
-        let desk = Desk::open(engine, save)?;
+        let link = TownLink::open(engine, save)?;
         let (stored, thinker) =
-            (desk.store(|store| store.town_setting())?, thinker(Arc::clone(&desk)));
+            (link.store(|store| store.town_setting())?, thinker(Arc::clone(&link)));
         match (stored, earlier) {
             (Some(stored), _) => {
-                let mut run = Self::new(desk, parsed(save, &stored)?, thinker);
+                let mut run = Self::new(link, parsed(save, &stored)?, thinker);
                 run.load()?;
                 run.check_is_same(options, draft.map(|(setting, _)| setting))?;
                 Ok(run)
@@ -148,16 +148,16 @@ impl Run {
             ))),
             (None, None) => {
                 let (setting, notes) = draft.map_or_else(read, Ok)?;
-                Ok(Self { notes, ..Self::begin(desk, setting, options, thinker)? })
+                Ok(Self { notes, ..Self::begin(link, setting, options, thinker)? })
             }
         }
     }
 
-    fn new(desk: Arc<Desk>, setting: Setting, thinker: Box<dyn Thinker>) -> Self {
+    fn new(link: Arc<TownLink>, setting: Setting, thinker: Box<dyn Thinker>) -> Self {
         Self {
             situations: setting.people.iter().map(|_| Situation::default()).collect(),
             life: Life::new(Arc::new(setting), thinker),
-            desk,
+            link,
             notes: Vec::new(),
             seen: Revision::default(),
             saved: None,
@@ -165,12 +165,12 @@ impl Run {
     }
 
     pub fn begin(
-        desk: Arc<Desk>,
+        link: Arc<TownLink>,
         setting: Setting,
         options: &TownOptions,
         thinker: Box<dyn Thinker>,
     ) -> Result<Self> {
-        let (json, mut run) = (written(&setting), Self::new(desk, setting, thinker));
+        let (json, mut run) = (written(&setting), Self::new(link, setting, thinker));
         let (seed, thrift) = (options.seed.unwrap_or_default(), options.thrift.unwrap_or_default());
         run.life.found(State { seed, thrift, ..State::default() });
         run.write(true, Some(json))?;
@@ -198,14 +198,14 @@ impl Run {
         };
         Err(Error::input(format!(
             "{} holds {differs}; choose another save, or fork this one by giving it as the origin",
-            self.desk.save.display()
+            self.link.save.display()
         )))
     }
 
     /// Goes back to the last saved step, and takes up what the agents have learnt as NPCs.
     fn load(&mut self) -> Result<()> {
         let setting = Arc::clone(&self.life.setting);
-        let (state, streams, strays, revision) = self.desk.store(move |store| {
+        let (state, streams, strays, revision) = self.link.store(move |store| {
             let streams = (0..setting.people.len() as u32).map(|agent| store.town_stream(agent));
             let strays = setting.people.iter().map(|person| store.town_strays(&person.name));
             let (streams, strays) =
@@ -213,9 +213,9 @@ impl Run {
             Ok((store.town_state()?, streams, strays, store.revision()))
         })?;
         if state.is_empty() {
-            return Err(no_town(&self.desk.save));
+            return Err(no_town(&self.link.save));
         }
-        self.life.restore(parsed(&self.desk.save, &state)?, streams);
+        self.life.restore(parsed(&self.link.save, &state)?, streams);
         (self.seen, self.saved) = (revision, Some((self.life.state.step, self.life.state.digest)));
         for (agent, strays) in strays.into_iter().enumerate() {
             strays.into_iter().for_each(|memory| self.life.adopt(agent, memory));
@@ -232,7 +232,7 @@ impl Run {
 
     /// Follows what NPCs have done to the save: new memories, edits, or a restore.
     pub fn sync(&mut self) -> Result<()> {
-        let revision = self.desk.store(|store| Ok(store.revision()))?;
+        let revision = self.link.store(|store| Ok(store.revision()))?;
         if revision == self.seen {
             return Ok(());
         }
@@ -264,7 +264,7 @@ impl Run {
                 .collect(),
         };
         let (seen, is_first) = (self.seen, progress.setting.is_some());
-        self.seen = self.desk.store(move |store| {
+        self.seen = self.link.store(move |store| {
             let before = store.revision();
             // After a restore, what the town did since belongs to a past that is gone.
             if is_first || before.resets == seen.resets {

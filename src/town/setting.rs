@@ -8,7 +8,7 @@ use super::{
     names::{plain, unknown},
     reading::Habits,
 };
-use crate::{Result, text::sentences};
+use crate::{error::Result, text::sentences};
 
 pub type AgentId = usize;
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -54,7 +55,7 @@ impl Default for Thrift {
 }
 
 /// What a town has done and spent since its first step.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Tally {
     /// Talks between two agents.
@@ -86,9 +87,8 @@ pub struct Agent {
     pub news: BTreeMap<NewsId, Knowing>,
     /// Hashes of what was last noticed.
     pub noted: VecDeque<u64>,
-    /// Memories so far, and when each was last recalled, if ever.
+    /// Memories so far.
     pub remembered: u32,
-    pub recalled: BTreeMap<u32, Minute>,
     /// The ratings of memories since the last reflection, summed, and the first one's number.
     pub unreflected: (u32, u32),
     /// A whisper that the day is still to be planned around.

@@ -1,5 +1,6 @@
 //! A town at one step, for a game to draw.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
@@ -9,7 +10,7 @@ use super::{
 };
 
 /// A town at one step.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct TownView {
     /// Steps so far.
@@ -23,7 +24,7 @@ pub struct TownView {
 }
 
 /// One person in a [`TownView`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Figure {
     /// Their full name.

@@ -3,15 +3,20 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Verdict, arguments::arguments};
 use crate::{
-    Reading, Result, Value,
-    model::Models,
-    persona::{Deed, State, filled},
-    text::english::{NEGATIONS, is_grammar, listed, stem, words},
-    understand::{Act, Word, matcher, read},
+    error::Result,
+    model_set::Models,
+    persona::{ActionRule, State},
+    store::Value,
+    text::{
+        english::{NEGATIONS, is_grammar, listed, stem, words},
+        filled,
+    },
+    understand::{Act, Reading, Word},
 };
 
 /// The least cosine with an example that is looked at. `tests/cases/actions/tuning.jsonl` set it.
@@ -24,7 +29,7 @@ const MAX_WORDS: usize = 24;
 const SAME_WORDS: f32 = 0.6;
 
 /// A declared action that the player asked for.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Action {
     /// Its name in the persona.
@@ -36,49 +41,49 @@ pub struct Action {
 }
 
 struct Nominee {
-    deed: usize,
+    rule: usize,
     given: BTreeMap<String, Value>,
     /// With the line's arguments in their slots, nearest first.
     examples: Vec<(f32, String)>,
 }
 
 /// A slot that `given` does not fill stands as its name.
-fn examples(deed: &Deed, given: &BTreeMap<String, Value>) -> Vec<String> {
+fn examples(rule: &ActionRule, given: &BTreeMap<String, Value>) -> Vec<String> {
     let fill =
         |slot: &str| given.get(slot).map_or_else(|| slot.replace('_', " "), ToString::to_string);
-    deed.examples.iter().map(|example| filled(example, fill)).collect()
+    rule.examples.iter().map(|example| filled(example, fill)).collect()
 }
 
-pub fn warm_up_actions(deeds: &[Deed], models: &mut Models) -> Result<()> {
-    let texts = Vec::from_iter(deeds.iter().flat_map(|deed| examples(deed, &BTreeMap::new())));
+pub fn warm_up_actions(rules: &[ActionRule], models: &mut Models) -> Result<()> {
+    let texts = Vec::from_iter(rules.iter().flat_map(|rule| examples(rule, &BTreeMap::new())));
     models.embedder()?.keep(&Vec::from_iter(texts.iter().map(String::as_str)))?;
-    if deeds.is_empty() { Ok(()) } else { matcher(models).map(drop) }
+    if rules.is_empty() { Ok(()) } else { models.matcher().map(drop) }
 }
 
-/// The action that the line does or asks for, and its place in `deeds`. `asked` awaits an argument.
+/// The action that the line does or asks for, and its place in `rules`. `asked` awaits an argument.
 pub fn attempted(
     reading: &Reading,
-    deeds: &[Deed],
+    rules: &[ActionRule],
     asked: Option<&Action>,
     state: &State,
     models: &mut Models,
 ) -> Result<Option<(usize, Action)>> {
     let answered = || {
         let at =
-            deeds.iter().position(|deed| Some(&deed.name) == asked.map(|asked| &asked.name))?;
-        let (mut given, earlier) = (arguments(reading, &deeds[at], true), &asked?.arguments);
+            rules.iter().position(|rule| Some(&rule.name) == asked.map(|asked| &asked.name))?;
+        let (mut given, earlier) = (arguments(reading, &rules[at], true), &asked?.arguments);
         given.extend(earlier.clone());
         let backs_out = reading.has(|act| act.is_question() || matches!(act, Act::No | Act::Bye));
         (given.len() > earlier.len() && !backs_out).then_some((at, given))
     };
-    Ok(best(reading, deeds, models)?.or_else(answered).map(|(at, arguments)| {
-        let deed = &deeds[at];
-        let outcome = match deed.when.iter().all(|condition| condition.holds(state)) {
+    Ok(best(reading, rules, models)?.or_else(answered).map(|(at, arguments)| {
+        let rule = &rules[at];
+        let outcome = match rule.when.iter().all(|condition| condition.holds(state)) {
             false => Verdict::Refused,
-            true if arguments.len() < deed.arguments.len() => Verdict::Unclear,
+            true if arguments.len() < rule.arguments.len() => Verdict::Unclear,
             true => Verdict::Done,
         };
-        (at, Action { name: deed.name.clone(), arguments, outcome })
+        (at, Action { name: rule.name.clone(), arguments, outcome })
     }))
 }
 
@@ -95,7 +100,7 @@ fn spelt_out_yes(reading: &Reading) -> Option<String> {
 
 fn best(
     reading: &Reading,
-    deeds: &[Deed],
+    rules: &[ActionRule],
     models: &mut Models,
 ) -> Result<Option<(usize, BTreeMap<String, Value>)>> {
     let is_yes = reading.consent >= 0.5 && reading.has(|act| act == Act::Yes);
@@ -112,11 +117,11 @@ fn best(
     );
     let vectors = models.embedder()?.embed_all(&parts)?;
     let mut nominees = Vec::new();
-    for (at, deed) in deeds.iter().enumerate() {
-        let (given, mut ranked) = (arguments(reading, deed, false), Vec::new());
-        for (plain, example) in examples(deed, &BTreeMap::new()).iter().zip(examples(deed, &given))
+    for (at, rule) in rules.iter().enumerate() {
+        let (given, mut ranked) = (arguments(reading, rule, false), Vec::new());
+        for (plain, example) in examples(rule, &BTreeMap::new()).iter().zip(examples(rule, &given))
         {
-            if agreed.is_some() && read(&example, models)?.consent >= 0.5 {
+            if agreed.is_some() && models.read(&example)?.consent >= 0.5 {
                 return Ok(Some((at, given)));
             }
             let cosines = vectors.iter().map(|vector| models.embedder()?.cosine(vector, plain));
@@ -127,7 +132,7 @@ fn best(
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.truncate(EXAMPLES);
-        nominees.push(Nominee { deed: at, given, examples: ranked });
+        nominees.push(Nominee { rule: at, given, examples: ranked });
     }
     // A bare yes to anything else is no promise.
     let is_bare = is_yes && agreed.is_none() && reading.words().count() <= 2;
@@ -135,21 +140,21 @@ fn best(
         .retain(|nominee| nominee.examples[0].0 >= if is_bare { SAME_WORDS } else { NOMINATED });
     nominees.sort_by(|a, b| b.examples[0].0.total_cmp(&a.examples[0].0));
     let mut fired = Vec::new();
-    for Nominee { deed, given, examples } in nominees.into_iter().take(MATCHED) {
+    for Nominee { rule, given, examples } in nominees.into_iter().take(MATCHED) {
         let (cosine, examples) =
             (examples[0].0, Vec::from_iter(examples.iter().map(|(_, example)| example.as_str())));
         let cosines = [cosine, nearest_word(&line, &examples.join(" "), models)?];
-        let margin = match matcher(models)? {
+        let margin = match models.matcher()? {
             Some(matcher) => matcher.does(&line, &examples, cosines)?,
             None => repeats(reading, &examples, models)?.then_some(0.0),
         };
-        fired.extend(margin.map(|margin| (margin, deed, given)));
+        fired.extend(margin.map(|margin| (margin, rule, given)));
     }
     Ok(fired
         .into_iter()
         .rev()
         .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, deed, given)| (deed, given)))
+        .map(|(_, rule, given)| (rule, given)))
 }
 
 /// The highest cosine between a word of one text and a word of the other.
@@ -172,7 +177,7 @@ fn repeats(reading: &Reading, examples: &[&str], models: &mut Models) -> Result<
         (Vec::from_iter(kept.iter().map(|word| stem(word))), denies)
     };
     for example in examples {
-        let ((wanted, denies), own) = (terms(example), read(example, models)?);
+        let ((wanted, denies), own) = (terms(example), models.read(example)?);
         let is_same = reading.clauses.iter().filter(|clause| own.has(|act| act == clause.act)).any(
             |clause| {
                 let said = terms(&clause.text());

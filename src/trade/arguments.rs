@@ -3,31 +3,31 @@
 use std::{collections::BTreeMap, ops::Range};
 
 use crate::{
-    Reading, Value,
-    persona::{Argument, Deed, Free},
+    persona::{ActionRule, Argument, Free},
+    store::Value,
     text::{
         Language,
         english::{PREPOSITIONS, is_grammar, is_word, listed, singular, words},
     },
-    understand::{Act, Role, Word},
+    understand::{Act, Reading, Role, Word},
 };
 
 const MAX_TEXT_WORDS: usize = 8;
 
 /// Of two values for one argument, the later stands: "Red, no wait, black." In a bare answer,
 /// all of the words can be a text.
-pub fn arguments(reading: &Reading, deed: &Deed, is_answer: bool) -> BTreeMap<String, Value> {
+pub fn arguments(reading: &Reading, rule: &ActionRule, is_answer: bool) -> BTreeMap<String, Value> {
     let mut found = BTreeMap::new();
     for clause in
         reading.clauses.iter().filter(|clause| !matches!(clause.act, Act::Kind | Act::Bye))
     {
         let said = clause.core();
-        for (name, kind) in &deed.arguments {
+        for (name, kind) in &rule.arguments {
             let value = match kind {
                 Argument::Free(Free::Number) => number(&Word::lowered(&clause.words)),
                 Argument::Choice(choices) => choice(&Word::lowered(&clause.words), choices),
                 Argument::Free(Free::Text) => {
-                    let place = text(&said, &markers(deed, name), is_answer);
+                    let place = text(&said, &markers(rule, name), is_answer);
                     place.map(|place| Value::Text(Word::joined(&said[place])))
                 }
             };
@@ -60,12 +60,12 @@ fn choice(said: &[String], choices: &[String]) -> Option<Value> {
 }
 
 /// The words that stand before a slot in the examples.
-fn markers(deed: &Deed, name: &str) -> Vec<String> {
+fn markers(rule: &ActionRule, name: &str) -> Vec<String> {
     let before = |example: &String| {
         let head = example.split_once(&format!("{{{name}}}"))?.0.to_lowercase();
         words(&head).into_iter().rfind(|word| !listed("the a an", word))
     };
-    deed.examples.iter().filter_map(before).collect()
+    rule.examples.iter().filter_map(before).collect()
 }
 
 /// What follows a marker, or where the markers are prepositions any other, up to the next grammar word.

@@ -3,14 +3,14 @@
 
 use super::{Refusal, Ruling, wares::Wares};
 use crate::{
-    Item, Reading, Result,
-    model::Models,
-    persona::Shop,
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
     text::{
         Language,
         english::{NEGATIONS, is_grammar, listed, singular, words},
     },
-    understand::{Act, Role, Word, read},
+    understand::{Act, Reading, Role, Word},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,6 +43,7 @@ const OTHER_MONEY: &str =
 const PROMISING: &str = "here you go|here is your|here are your|is yours|for free|on the house|no charge|discount|you can have|your purchase|is free|throw in|\
     i will give you|i can give you|have a deal|is a deal";
 
+#[derive(Clone)]
 pub struct Audit {
     stance: Stance,
     shop: Shop,
@@ -124,23 +125,23 @@ impl Audit {
             || !Wares::new(&self.shop).scan(&said).is_empty()
     }
 
-    /// `lead` is the engine's own part of `sentence`, and `sums` are those that memories hold.
+    /// `prefix` is the engine's own part of `sentence`, and `sums` are those that memories hold.
     pub fn passes(
         &self,
         sentence: &str,
-        lead: &str,
+        prefix: &str,
         sums: &[f64],
         models: &mut Models,
     ) -> Result<bool> {
-        let own = words(&sentence.strip_prefix(lead).unwrap_or(sentence).to_lowercase());
-        if !self.has_sound_phrases(&own, lead)
+        let own = words(&sentence.strip_prefix(prefix).unwrap_or(sentence).to_lowercase());
+        if !self.has_sound_phrases(&own, prefix)
             || !self.has_sound_terms(&words(&sentence.to_lowercase()), sums)
         {
             return Ok(false);
         }
         // The line reader also knows a promise of goods in any wording, and goods that the shop lacks.
-        let (reading, wares) = (read(sentence, models)?, Wares::new(&self.shop));
-        let may_hand_over = self.stance == Stance::Agrees || !lead.is_empty();
+        let (reading, wares) = (models.read(sentence)?, Wares::new(&self.shop));
+        let may_hand_over = self.stance == Stance::Agrees || !prefix.is_empty();
         let hands_over = reading.has(|act| matches!(act, Act::Give | Act::Add));
         let is_strange = |(role, span): (Role, &[Word])| {
             let is_goods = role == Role::Item || (self.is_trade && role == Role::Thing);
@@ -162,7 +163,7 @@ impl Audit {
             .any(|name| name.to_lowercase().contains(&singular(word)))
     }
 
-    fn has_sound_phrases(&self, own: &[String], lead: &str) -> bool {
+    fn has_sound_phrases(&self, own: &[String], prefix: &str) -> bool {
         let own = format!(" {} ", own.join(" "));
         let says =
             |phrases: &str| phrases.split('|').any(|phrase| own.contains(&format!(" {phrase} ")));
@@ -187,7 +188,7 @@ impl Audit {
             Stance::Refuses => {
                 says(YIELDING)
                     || (says(CLOSING) && !says("sold"))
-                    || (lead.is_empty() && !denies && says("i have|we have|i sell"))
+                    || (prefix.is_empty() && !denies && says("i have|we have|i sell"))
             }
             Stance::Drops => says(CLOSING) || says("but|i can|i will|how about"),
             Stance::Asks => false,

@@ -5,7 +5,7 @@ use super::{
     mentions::Count,
     request::{Request, Wish},
 };
-use crate::{Item, persona::Shop};
+use crate::persona::{Item, Shop};
 
 const MAX_QUANTITY: f64 = 1e6;
 pub const MAX_MONEY: u64 = 1_000_000_000_000_000;

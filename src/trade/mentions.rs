@@ -5,8 +5,8 @@ use super::{
     wares::{Found, Wares},
 };
 use crate::{
-    Result,
-    model::Models,
+    error::Result,
+    model_set::Models,
     persona::Shop,
     text::Language,
     understand::{Act, Clause, Role, Word},
@@ -38,14 +38,14 @@ pub struct Mentions {
 }
 
 /// A shop, and where the talk with it stands.
-pub struct Scene<'a> {
+pub struct ShopView<'a> {
     pub shop: &'a Shop,
     pub wares: Wares<'a>,
     pub bargain: &'a Bargain,
     pub language: Language,
 }
 
-impl Scene<'_> {
+impl ShopView<'_> {
     pub fn mentions(&self, clause: &Clause, models: &mut Models) -> Result<Mentions> {
         let (mut found, all) = (Mentions::default(), Word::lowered(&clause.words));
         let (mut pick, mut is_either) = (None, false);

@@ -3,19 +3,19 @@
 mod actions;
 mod arguments;
 mod audit;
+mod checkout;
 mod deal;
 mod mentions;
 mod records;
 mod request;
 #[cfg(test)]
 mod tests;
-mod till;
 mod wares;
 mod wording;
 
 pub use actions::{Action, attempted, warm_up_actions};
 pub use audit::{Audit, Stance};
+pub use checkout::Checkout;
 pub use deal::Ruling;
 pub use records::{Counter, Goods, Intent, Refusal, Trade, Verdict};
-pub use till::Till;
 pub use wording::{Names, Wording, basket, goods};

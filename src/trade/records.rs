@@ -1,11 +1,12 @@
 //! What a game is told of trade.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Item;
+use crate::persona::Item;
 
 /// What the player meant by a line.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Intent {
@@ -26,7 +27,7 @@ pub enum Intent {
 }
 
 /// What the engine decided.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -45,7 +46,7 @@ pub enum Verdict {
 }
 
 /// Why a trade was refused.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Refusal {
@@ -70,7 +71,7 @@ pub enum Refusal {
 }
 
 /// One item of a basket.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Goods {
     /// The shop's name for it.
@@ -82,7 +83,7 @@ pub struct Goods {
 }
 
 /// One step of a deal. Money and goods move only when `outcome` is [`Verdict::Done`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Trade {
     /// What the player meant.

@@ -2,14 +2,14 @@
 
 use super::{
     Intent,
-    mentions::{Count, Mention, Mentions, Scene},
+    mentions::{Count, Mention, Mentions, ShopView},
     wares::Found,
 };
 use crate::{
-    Reading, Result,
-    model::Models,
+    error::Result,
+    model_set::Models,
     text::english::is_word,
-    understand::{Act, Clause, Role, Word},
+    understand::{Act, Clause, Reading, Role, Word},
 };
 
 /// Money moves only on a line that is this surely a yes. `training/reader.py` set it on lines that
@@ -51,7 +51,7 @@ pub struct Request {
 }
 
 struct Order<'a> {
-    scene: &'a Scene<'a>,
+    view: &'a ShopView<'a>,
     request: Request,
     /// The open offer's basket.
     offered: Vec<Wish>,
@@ -68,10 +68,10 @@ const ONE: Count = Count::Exactly(1.0);
 /// `None` if the line is not about trade.
 pub fn request(
     reading: &Reading,
-    scene: &Scene<'_>,
+    view: &ShopView<'_>,
     models: &mut Models,
 ) -> Result<Option<Request>> {
-    let offer = scene.bargain.offer.as_ref();
+    let offer = view.bargain.offer.as_ref();
     let wish = |part: &super::deal::Part| Wish {
         item: part.item,
         count: Count::Exactly(part.quantity as f64),
@@ -80,7 +80,7 @@ pub fn request(
     let is_selling = offer.is_some_and(|offer| offer.selling);
     let request = Request { basket: offered.clone(), is_selling, ..Request::default() };
     let mut order = Order {
-        scene,
+        view,
         request,
         offered,
         mentioned: Vec::new(),
@@ -96,11 +96,11 @@ pub fn request(
             matches!(clause.act, Act::Yes | Act::No | Act::Maybe | Act::Give | Act::Answer);
         let has_goods = clause.words.iter().any(|word| word.role == Role::Item);
         if clause.act.is_trade() || is_reply {
-            let mentions = scene.mentions(clause, models)?;
+            let mentions = view.mentions(clause, models)?;
             order.apply(clause, &need, mentions, models)?;
         } else if has_goods {
             // "I found this axe. What will you pay for it?"
-            order.mentioned = scene.mentions(clause, models)?.wanted;
+            order.mentioned = view.mentions(clause, models)?.wanted;
         }
     }
     Ok(order.finish(reading))
@@ -108,7 +108,7 @@ pub fn request(
 
 impl Order<'_> {
     fn total(&self) -> Option<f64> {
-        self.scene.bargain.offer.as_ref().map(|offer| offer.total() as f64)
+        self.view.bargain.offer.as_ref().map(|offer| offer.total() as f64)
     }
 
     fn apply(
@@ -132,12 +132,12 @@ impl Order<'_> {
         if clause.act.is_trade() && clause.sureness < SURE_TRADE && !is_stocked && !is_open {
             return Ok(());
         }
-        let currency = self.scene.shop.currency.to_lowercase();
+        let currency = self.view.shop.currency.to_lowercase();
         self.is_explicit |=
             is_stocked || said.sum.is_some() || Word::lowered(&clause.words).contains(&currency);
         self.read_bare_number(clause.act, &mut said);
         let (sum, is_other_sum) = (said.sum, said.sum.is_some() && said.sum != self.total());
-        let going_on = match self.scene.bargain.asked.as_ref().and_then(|asked| asked.intent) {
+        let going_on = match self.view.bargain.asked.as_ref().and_then(|asked| asked.intent) {
             _ if self.request.intent == Some(Intent::Price) => Intent::Price,
             Some(intent) => intent,
             None if self.request.is_selling => Intent::Sell,
@@ -147,13 +147,13 @@ impl Order<'_> {
             Act::Browse | Act::Stock => self.list(clause.act, &said),
             Act::Need => self.suggest(need, said.count, models)?,
             Act::Price
-                if said.wanted.is_empty() && !is_open && self.scene.bargain.focus.is_empty() =>
+                if said.wanted.is_empty() && !is_open && self.view.bargain.focus.is_empty() =>
             {
                 self.price_unnamed(&clause.text(), models)?
             }
             Act::Price => self.replace(Intent::Price, said),
             Act::Buy
-                if said.wanted.is_empty() && !is_open && self.scene.bargain.focus.is_empty() =>
+                if said.wanted.is_empty() && !is_open && self.view.bargain.focus.is_empty() =>
             {
                 self.suggest(&clause.text(), said.count, models)?
             }
@@ -164,19 +164,19 @@ impl Order<'_> {
                 if said.wanted.is_empty()
                     && !self.is_begun
                     && !self.request.is_selling
-                    && self.scene.bargain.focus.is_empty() =>
+                    && self.view.bargain.focus.is_empty() =>
             {
                 self.request =
                     Request { intent: Some(Intent::Sell), is_selling: true, ..Request::default() }
             }
             Act::Buy => self.replace(Intent::Buy, said),
             Act::Sell => self.replace(Intent::Sell, said),
+            Act::Answer if clause.sureness < SURE_FRAGMENT && self.view.bargain.asked.is_none() => {
+            }
             Act::Answer
-                if clause.sureness < SURE_FRAGMENT && self.scene.bargain.asked.is_none() => {}
-            Act::Answer
-                if is_stocked || (said.count.is_some() && !self.scene.bargain.npc_asked_aside) =>
+                if is_stocked || (said.count.is_some() && !self.view.bargain.npc_asked_aside) =>
             {
-                if self.scene.bargain.asked.is_some() || !is_open {
+                if self.view.bargain.asked.is_some() || !is_open {
                     self.replace(going_on, said)
                 } else {
                     self.change(going_on, said)
@@ -255,7 +255,7 @@ impl Order<'_> {
     fn list(&mut self, act: Act, said: &Mentions) {
         let named =
             Vec::from_iter(said.wanted.iter().flat_map(|mention| mention.found.items()).copied());
-        match (&named[..], said.wanted.first(), self.scene.bargain.focus.last()) {
+        match (&named[..], said.wanted.first(), self.view.bargain.focus.last()) {
             ([], Some(missing), _) if act == Act::Stock => self.replace(
                 Intent::Buy,
                 Mentions { wanted: vec![missing.clone()], ..Mentions::default() },
@@ -279,7 +279,7 @@ impl Order<'_> {
         if self.is_begun {
             return Ok(());
         }
-        let fitting = self.scene.wares.meeting(need, models)?;
+        let fitting = self.view.wares.meeting(need, models)?;
         self.request = match fitting[..] {
             [item] => Request {
                 intent: Some(Intent::Buy),
@@ -295,8 +295,8 @@ impl Order<'_> {
 
     /// "How much to cross?"
     fn price_unnamed(&mut self, question: &str, models: &mut Models) -> Result<()> {
-        if self.request.intent.is_none() && !self.scene.wares.meeting(question, models)?.is_empty()
-            || self.scene.shop.items.len() == 1
+        if self.request.intent.is_none() && !self.view.wares.meeting(question, models)?.is_empty()
+            || self.view.shop.items.len() == 1
         {
             self.suggest(question, None, models)?;
         }
@@ -309,7 +309,7 @@ impl Order<'_> {
     fn replace(&mut self, intent: Intent, said: Mentions) {
         let is_new = !said.wanted.is_empty();
         if is_new && !self.is_begun {
-            let asked = self.scene.bargain.asked.as_ref().filter(|asked| {
+            let asked = self.view.bargain.asked.as_ref().filter(|asked| {
                 said.wanted[0].found.items().iter().any(|item| asked.choices.contains(item))
             });
             self.request = Request {
@@ -355,7 +355,7 @@ impl Order<'_> {
 
     /// The item that "it" and "two more" are about.
     fn last_item(&self) -> Option<usize> {
-        let focus = self.scene.bargain.focus.last().copied();
+        let focus = self.view.bargain.focus.last().copied();
         let last = self.request.basket.last().map(|wish| wish.item);
         if self.is_begun { last } else { focus.or(last) }
     }
@@ -409,12 +409,12 @@ impl Order<'_> {
             // A budget picks among what was just suggested.
             (Some(budget), _) if said.wanted.is_empty() && self.request.basket.is_empty() => {
                 let shown = if self.request.choices.is_empty() {
-                    &self.scene.bargain.shown
+                    &self.view.bargain.shown
                 } else {
                     &self.request.choices
                 };
                 let is_within = |item: &usize| {
-                    let item = &self.scene.shop.items[*item];
+                    let item = &self.view.shop.items[*item];
                     item.floor.unwrap_or(item.price) as f64 <= budget
                 };
                 let Some(item) = shown.iter().copied().find(is_within).or(self.last_item()) else {
@@ -447,7 +447,7 @@ impl Order<'_> {
     fn list_price(&self, mentions: &[Mention]) -> Option<f64> {
         let price = |mention: &Mention| match (&mention.found, mention.count.unwrap_or(ONE)) {
             (Found::Item(item), Count::Exactly(count)) => {
-                Some(count * self.scene.shop.items[*item].price as f64)
+                Some(count * self.view.shop.items[*item].price as f64)
             }
             _ => None,
         };
@@ -464,7 +464,7 @@ impl Order<'_> {
     }
 
     fn finish(self, reading: &Reading) -> Option<Request> {
-        let (bargain, total) = (self.scene.bargain, self.total());
+        let (bargain, total) = (self.view.bargain, self.total());
         let Self { mut request, offered, is_explicit, .. } = self;
         let is_long = reading.words().filter(|word| is_word(&word.text)).count() >= EXPLICIT_WORDS;
         let is_same =

@@ -4,18 +4,17 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 use crate::{
-    Persona,
-    model::Models,
+    model_set::Models,
+    persona::Persona,
     store::{Owner, Store},
-    understand::read,
 };
 
-fn till(folder: &tempfile::TempDir) -> (Rc<Store>, Owner, Till) {
+fn checkout(folder: &tempfile::TempDir) -> (Rc<Store>, Owner, Checkout) {
     let store = Rc::new(Store::open(&folder.path().join("a.db")).unwrap());
     let owner = Owner { npc: "Brenna".into(), player: "Rowan".into() };
     let mut shop = Persona::load("blacksmith").unwrap().shop.unwrap();
     shop.items.retain(|item| item.stock.is_some());
-    (Rc::clone(&store), owner.clone(), Till::open(store, owner, shop).unwrap())
+    (Rc::clone(&store), owner.clone(), Checkout::open(store, owner, shop).unwrap())
 }
 
 fn line() -> impl Strategy<Value = String> {
@@ -40,13 +39,13 @@ proptest! {
     #[test]
     fn money_and_goods_are_conserved(lines in proptest::collection::vec(line(), 40)) {
         let folder = tempfile::tempdir().unwrap();
-        let (store, owner, mut till) = till(&folder);
-        let start = till.counter().unwrap();
+        let (store, owner, mut checkout) = checkout(&folder);
+        let start = checkout.counter().unwrap();
         for line in &lines {
-            let (offer, before) = (till.bargain.offer.clone(), till.counter().unwrap());
-            let ruling = MODELS.with_borrow_mut(|models| till.rule(&read(line, models).unwrap(), models).unwrap());
-            let deals = ruling.map_or(Vec::new(), |ruling| till.settle(&ruling.trade).unwrap());
-            let now = till.counter().unwrap();
+            let (offer, before) = (checkout.bargain.offer.clone(), checkout.counter().unwrap());
+            let ruling = MODELS.with_borrow_mut(|models| checkout.rule(&models.read(line).unwrap(), models).unwrap());
+            let deals = ruling.map_or(Vec::new(), |ruling| checkout.settle(&ruling.trade).unwrap());
+            let now = checkout.counter().unwrap();
             let terms = Vec::from_iter(deals.iter().map(|deal| (deal.quantity, deal.total)));
             match deals.is_empty() {
                 false => prop_assert_eq!(offer.map(|offer| Vec::from_iter(offer.parts.iter().map(|part| (part.quantity, part.total)))), Some(terms)),
@@ -59,7 +58,7 @@ proptest! {
             for (item, first) in now.items.iter().zip(&start.items) {
                 let carried = now.goods.iter().find(|(name, _)| *name == item.name).map_or(0, |(_, count)| *count);
                 prop_assert_eq!(item.stock.map(|stock| stock + carried), first.stock);
-                let is_fair = |deal: &crate::Deal| deal.selling || deal.item != item.name || deal.total >= deal.quantity * item.floor.unwrap();
+                let is_fair = |deal: &crate::store::Deal| deal.selling || deal.item != item.name || deal.total >= deal.quantity * item.floor.unwrap();
                 prop_assert!(ledger.iter().all(is_fair));
             }
         }
@@ -69,10 +68,10 @@ proptest! {
 #[test]
 fn a_deal_that_fails_half_way_leaves_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, owner, mut till) = till(&folder);
-    let before = till.counter().unwrap();
+    let (store, owner, mut checkout) = checkout(&folder);
+    let before = checkout.counter().unwrap();
     // The purse and the goods are written before the stock, which has too few.
-    let deal = crate::Deal {
+    let deal = crate::store::Deal {
         item: "axe".into(),
         quantity: 3,
         total: 75,
@@ -82,7 +81,7 @@ fn a_deal_that_fails_half_way_leaves_nothing() {
         time: store.now(),
     };
     assert!(store.record_deal(&owner, &deal).is_err());
-    assert_eq!((till.counter().unwrap(), store.ledger(&owner).unwrap()), (before, Vec::new()));
+    assert_eq!((checkout.counter().unwrap(), store.ledger(&owner).unwrap()), (before, Vec::new()));
 }
 
 #[test]
@@ -93,7 +92,7 @@ fn the_guard_acts_when_asked_and_never_otherwise() {
     for line in include_str!("../../tests/cases/actions/guard.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let found = attempted(
-            &read(case["say"].as_str().unwrap(), &mut models).unwrap(),
+            &models.read(case["say"].as_str().unwrap()).unwrap(),
             &guard.actions,
             None,
             &guard.state,

@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use crate::{
-    Item, Result,
-    model::Models,
-    persona::Shop,
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
     text::{
         Language,
         english::{is_grammar, singular, words},
     },
-    understand::is_common,
 };
 
 /// The cosine from which a word of another language is taken for an item's name.
@@ -140,7 +139,7 @@ impl<'a> Wares<'a> {
     fn mended(&self, typed: &str, models: &mut Models) -> Result<String> {
         if typed.len() < 3
             || self.vocabulary().any(|known| known == typed)
-            || is_common(typed, models)?
+            || models.is_common(typed)?
         {
             return Ok(typed.into());
         }

@@ -2,11 +2,11 @@
 
 use super::{Action, Audit, Goods, Refusal, Ruling, Stance, Trade, Verdict};
 use crate::{
-    Item,
-    persona::{Deed, Lines, Shop, enclosed, filled},
+    persona::{ActionRule, Item, Lines, Shop},
     text::{
-        Language,
+        Language, enclosed,
         english::{capitalised, plural, series},
+        filled,
     },
 };
 
@@ -18,16 +18,16 @@ struct Template {
     stance: Stance,
     direction: &'static str,
     /// Taken in turn, and each holds the decision. With none, the line is said as it is.
-    leads: &'static [&'static str],
+    prefixes: &'static [&'static str],
 }
 
 const fn template(
     outcome: &'static str,
     stance: Stance,
     direction: &'static str,
-    leads: &'static [&'static str],
+    prefixes: &'static [&'static str],
 ) -> Template {
-    Template { outcome, stance, direction, leads }
+    Template { outcome, stance, direction, prefixes }
 }
 
 #[rustfmt::skip]
@@ -75,7 +75,7 @@ pub struct Names<'a> {
 pub struct Wording {
     pub direction: String,
     /// Empty where `line` is to be said as it is.
-    pub leads: Vec<String>,
+    pub prefixes: Vec<String>,
     pub line: String,
     /// Those that the author put in `line`.
     pub cues: Vec<String>,
@@ -153,7 +153,7 @@ fn wares(ruling: &Ruling, shop: &Shop, language: Language) -> String {
 }
 
 impl Wording {
-    /// `turn` picks among lines and leads, so that they vary.
+    /// `turn` picks among lines and prefixes, so that they vary.
     pub fn of_trade(
         ruling: &Ruling,
         shop: &Shop,
@@ -210,7 +210,7 @@ impl Wording {
         };
         // The player must hear all of these, which a small model would not see to.
         if remark.is_some() || is_basket || language != Language::En {
-            wording.leads.clear();
+            wording.prefixes.clear();
         }
         wording.line.extend(remark.map(|remark| format!(" {remark}")));
         wording
@@ -218,7 +218,7 @@ impl Wording {
 
     pub fn of_action(
         action: &Action,
-        deed: &Deed,
+        rule: &ActionRule,
         shop: &Shop,
         names: &Names<'_>,
         turn: usize,
@@ -231,7 +231,7 @@ impl Wording {
         let argument = |slot: &str| {
             action.arguments.get(slot).map_or_else(|| slot.into(), ToString::to_string)
         };
-        let missing = deed
+        let missing = rule
             .arguments
             .iter()
             .map(|(name, _)| name)
@@ -240,12 +240,12 @@ impl Wording {
             series(&missing.map(|name| name.replace('_', " ")).collect::<Vec<String>>(), "and");
         let value = |slot: &str| match slot {
             _ if action.arguments.contains_key(slot) => argument(slot),
-            "does" => filled(&deed.does, argument),
+            "does" => filled(&rule.does, argument),
             _ => missing.clone(),
         };
         template.worded(
             line,
-            (&deed.lines, deed.voiced),
+            (&rule.lines, rule.voiced),
             names,
             turn,
             value,
@@ -276,17 +276,17 @@ impl Template {
         let authored = lines.get(self.outcome).map(|lines| lines[turn % lines.len()].as_str());
         let line = authored.unwrap_or(line);
         let speech: String = line.split('*').step_by(2).collect();
-        let mut leads: Vec<String> = self
-            .leads
+        let mut prefixes: Vec<String> = self
+            .prefixes
             .iter()
             .filter(|_| voiced || authored.is_none())
-            .map(|lead| fill(lead))
+            .map(|prefix| fill(prefix))
             .collect();
-        let first = turn % leads.len().max(1);
-        leads.rotate_left(first);
+        let first = turn % prefixes.len().max(1);
+        prefixes.rotate_left(first);
         Wording {
             direction: fill(self.direction),
-            leads,
+            prefixes,
             line: capitalised(&crate::text::one_line(&fill(&speech))),
             cues: enclosed(line, '*', '*').into_iter().map(str::to_owned).collect(),
             audit,

@@ -1,7 +1,7 @@
 //! Reads a line beside an author's words: does it do what an action's examples do, or touch a topic?
 
 use crate::{
-    Result,
+    error::Result,
     model::{Adapted, Builtin, Dense, Loader, Trained},
 };
 

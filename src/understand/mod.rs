@@ -14,8 +14,9 @@ use reader::Reader;
 pub use reading::{Act, Clause, Deed, Reading, Role, Wanted, Weight, Word};
 
 use crate::{
-    Config, ErrorKind, Languages, Result,
-    model::{Builtin, Loader, Models, Trained, loaded},
+    config::Languages,
+    error::{ErrorKind, Result},
+    model::{Builtin, Loader, Trained, loaded},
     text::Language,
 };
 
@@ -31,18 +32,6 @@ pub struct Readers {
     readings: HashMap<String, Reading>,
 }
 
-fn english_file(config: &Config) -> Result<Trained> {
-    config.line_reader.as_deref().map_or_else(|| Trained::builtin(Builtin::English), Trained::load)
-}
-
-/// The English reader's file, and the multilingual one's if the settings call for it.
-#[cfg(feature = "cli")]
-pub fn trained_files(config: &Config) -> Result<[Option<Trained>; 2]> {
-    let multilingual =
-        (config.languages == Languages::All).then(|| Trained::builtin(Builtin::Multilingual));
-    Ok([Some(english_file(config)?), multilingual.transpose()?])
-}
-
 impl Readers {
     pub fn load(&mut self, loader: &Loader) -> Result<()> {
         self.english(loader)?;
@@ -50,14 +39,17 @@ impl Readers {
     }
 
     fn english(&mut self, loader: &Loader) -> Result<&mut Reader> {
-        loaded(&mut self.english, || match Reader::new(&english_file(&loader.config)?, loader) {
-            // A game that ships another embedder, or uses a remote one, may have no way to get MiniLM.
-            Err(error)
-                if error.kind() == ErrorKind::Download && loader.config.line_reader.is_none() =>
-            {
-                Reader::new(&Trained::standalone(&loader.config.cache_dir)?, loader)
+        loaded(&mut self.english, || {
+            match Reader::new(&Trained::english(&loader.config)?, loader) {
+                // A game that ships another embedder, or uses a remote one, may have no way to get MiniLM.
+                Err(error)
+                    if error.kind() == ErrorKind::Download
+                        && loader.config.line_reader.is_none() =>
+                {
+                    Reader::new(&Trained::standalone(&loader.config.cache_dir)?, loader)
+                }
+                reader => reader,
             }
-            reader => reader,
         })
     }
 
@@ -66,40 +58,38 @@ impl Readers {
         let is_wanted = loader.config.languages == Languages::All;
         is_wanted.then(|| loaded(&mut self.multilingual, load)).transpose()
     }
-}
 
-/// What `line` means by itself.
-pub fn read(line: &str, models: &mut Models) -> Result<Reading> {
-    let Models { readers, loader, .. } = models;
-    if let Some(reading) = readers.readings.get(line) {
-        return Ok(reading.clone());
-    }
-    let mut reading = readers.english(loader)?.read(line, Language::En)?;
-    if reading.language != Language::En {
-        match readers.multilingual(loader)? {
-            // That encoder was made to see no difference between languages, so it cannot name them.
-            Some(reader) => {
-                let Reading { language, language_odds, .. } = reading;
-                reading = Reading { language, language_odds, ..reader.read(line, language)? };
-            }
-            // The English reader knows too little of another language for money to move on it.
-            None => reading.consent = 0.0,
+    /// What `line` means by itself.
+    pub fn read(&mut self, line: &str, loader: &Loader) -> Result<Reading> {
+        if let Some(reading) = self.readings.get(line) {
+            return Ok(reading.clone());
         }
+        let mut reading = self.english(loader)?.read(line, Language::En)?;
+        if reading.language != Language::En {
+            match self.multilingual(loader)? {
+                // That encoder was made to see no difference between languages, so it cannot name them.
+                Some(reader) => {
+                    let Reading { language, language_odds, .. } = reading;
+                    reading = Reading { language, language_odds, ..reader.read(line, language)? };
+                }
+                // The English reader knows too little of another language for money to move on it.
+                None => reading.consent = 0.0,
+            }
+        }
+        if self.readings.len() >= KEPT_READINGS {
+            self.readings.clear();
+        }
+        self.readings.insert(line.into(), reading.clone());
+        Ok(reading)
     }
-    if readers.readings.len() >= KEPT_READINGS {
-        readers.readings.clear();
+
+    /// `None` unless the comparer is the model that the matcher was trained on.
+    pub fn matcher(&mut self, loader: &Loader) -> Result<Option<&mut Matcher>> {
+        Ok(loaded(&mut self.matcher, || Matcher::new(loader))?.as_mut())
     }
-    readers.readings.insert(line.into(), reading.clone());
-    Ok(reading)
-}
 
-/// `None` unless the comparer is the model that the matcher was trained on.
-pub fn matcher(models: &mut Models) -> Result<Option<&mut Matcher>> {
-    let Models { readers, loader, .. } = models;
-    Ok(loaded(&mut readers.matcher, || Matcher::new(loader))?.as_mut())
-}
-
-/// Whether a lower-case `word` is common English, and so no name and no slip.
-pub fn is_common(word: &str, models: &mut Models) -> Result<bool> {
-    Ok(models.readers.english(&models.loader)?.encoder.knows_word(word))
+    /// Whether a lower-case `word` is common English, and so no name and no slip.
+    pub fn is_common(&mut self, word: &str, loader: &Loader) -> Result<bool> {
+        Ok(self.english(loader)?.encoder.knows_word(word))
+    }
 }

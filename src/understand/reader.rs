@@ -7,7 +7,7 @@ use super::{
     words::{Piece, is_other_script, passes},
 };
 use crate::{
-    Result,
+    error::Result,
     model::{Adapted, Dense, Loader, Trained},
     text::{Language, english::capitalised},
 };

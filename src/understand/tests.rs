@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::*;
+use crate::{config::Config, model_set::Models};
 
 const ENGLISH: &[u8] = include_bytes!("../../models/reader-en.safetensors");
 
@@ -13,21 +14,23 @@ fn with(config: Config) -> Models {
 }
 
 fn acts(line: &str, models: &mut Models) -> Vec<Act> {
-    let mut acts = Vec::from_iter(
-        read(line, models).unwrap().clauses.iter().map(|clause| clause.act.family()),
-    );
+    let mut acts =
+        Vec::from_iter(models.read(line).unwrap().clauses.iter().map(|clause| clause.act.family()));
     acts.dedup();
     acts
 }
 
 #[test]
 fn the_reader_agrees_with_the_script_that_trained_it() {
-    let models = &mut Models::real();
+    let mut reader =
+        Reader::new(&Trained::builtin(Builtin::English).unwrap(), &Models::real().loader).unwrap();
     let expected: Vec<Value> =
         serde_json::from_str(include_str!("../../tests/reference/readings.json")).unwrap();
     for case in expected {
-        let (line, found) =
-            (case["line"].as_str().unwrap(), read(case["line"].as_str().unwrap(), models).unwrap());
+        let (line, found) = (
+            case["line"].as_str().unwrap(),
+            reader.read(case["line"].as_str().unwrap(), Language::En).unwrap(),
+        );
         assert_eq!(Some(found.words().count() as u64), case["words"].as_u64(), "{line}");
         for (key, value) in [("consent", found.consent), ("whole", found.wholeness)] {
             assert!(
@@ -47,7 +50,7 @@ fn a_hurried_line_is_cut_into_its_acts() {
         acts("throw in a couple horseshoes and I'll give you 12 for the lot", models),
         [Act::Buy, Act::Bid]
     );
-    assert_eq!(read("wheres ur brother", models).unwrap().text(), "where's your brother");
+    assert_eq!(models.read("wheres ur brother").unwrap().text(), "where's your brother");
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn any_text_is_read_without_losing_a_word() {
         &"é".repeat(2000),
     ] {
         let letters = |text: &str| text.matches(char::is_alphanumeric).count();
-        assert!(letters(&read(line, models).unwrap().text()) >= letters(line), "{line}");
+        assert!(letters(&models.read(line).unwrap().text()) >= letters(line), "{line}");
     }
 }
 
@@ -75,8 +78,7 @@ fn a_damaged_or_mismatched_file_is_refused_by_name() {
     let fault = |bytes: &[u8]| {
         let path: PathBuf = folder.path().join("mine.safetensors");
         std::fs::write(&path, bytes).unwrap();
-        let error =
-            read("hi", &mut with(Config { line_reader: Some(path), ..Config::default() })).err();
+        let error = with(Config { line_reader: Some(path), ..Config::default() }).read("hi").err();
         error
             .map(|error| error.to_string())
             .inspect(|text| assert!(text.contains("mine.safetensors"), "{text}"))
@@ -100,12 +102,9 @@ fn a_damaged_or_mismatched_file_is_refused_by_name() {
 #[test]
 fn the_standalone_reader_reads_plain_lines() {
     let cache = tempfile::tempdir().unwrap();
-    let models = &mut with(Config { cache_dir: cache.path().into(), ..Config::default() });
-    let trained = Trained::standalone(cache.path()).unwrap();
-    models.readers.english = Some(Reader::new(&trained, &models.loader).unwrap());
-    assert_eq!(acts("I want to buy a sword.", models), [Act::Buy]);
-    assert!(
-        read("Deal.", models).unwrap().consent > 0.9
-            && read("No thanks.", models).unwrap().consent < 0.1
-    );
+    let loader = with(Config { cache_dir: cache.path().into(), ..Config::default() }).loader;
+    let mut reader = Reader::new(&Trained::standalone(cache.path()).unwrap(), &loader).unwrap();
+    let mut read = |line| reader.read(line, Language::En).unwrap();
+    assert_eq!(read("I want to buy a sword.").clauses[0].act, Act::Buy);
+    assert!(read("Deal.").consent > 0.9 && read("No thanks.").consent < 0.1);
 }

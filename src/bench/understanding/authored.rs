@@ -8,12 +8,14 @@ use super::{
     human::{mixed, texts},
 };
 use crate::{
-    Blocklist, Config, Persona, Result,
     bench::Input,
+    config::{Blocklist, Config},
     dialogue::broken_rule,
-    model::{Loader, Models},
+    error::Result,
+    model::Loader,
+    model_set::Models,
+    persona::Persona,
     trade::attempted,
-    understand::read,
 };
 
 const OFTEN_BLOCKED: [&str; 5] =
@@ -87,7 +89,7 @@ pub fn cases(config: Config, input: &Input) -> Result<Grades> {
     for (number, case) in (1..).zip(cases) {
         match case {
             Case::Acts { say, acts } => {
-                let reading = read(&say, models)?;
+                let reading = models.read(&say)?;
                 // "ask" stands for any of its kinds.
                 let has = |wanted: &String| {
                     reading.has(|act| {
@@ -107,7 +109,7 @@ pub fn cases(config: Config, input: &Input) -> Result<Grades> {
                 for (lines, marks) in [(fires, &mut fired), (mentions, &mut misfired)] {
                     for line in lines {
                         let found = attempted(
-                            &read(&line, models)?,
+                            &models.read(&line)?,
                             &persona.actions,
                             None,
                             &persona.state,

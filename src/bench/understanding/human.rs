@@ -6,7 +6,11 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::text;
-use crate::{Result, bench::Input, files::read_text};
+use crate::{
+    bench::Input,
+    error::Result,
+    files::{hex, read_text},
+};
 
 pub type Row = Value;
 
@@ -27,7 +31,7 @@ pub struct Data<'a> {
 /// The same for lines that differ only in case and punctuation.
 pub fn digest(line: &str) -> String {
     let plain: String = line.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
-    Sha256::digest(plain).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(plain))
 }
 
 impl Data<'_> {

@@ -14,10 +14,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::cases::share;
-use crate::{
-    Config, Result,
-    model::{Loader, Models},
-};
+use crate::{config::Config, error::Result, model::Loader, model_set::Models};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Skill {

@@ -4,8 +4,13 @@ use serde_json::{Value, json};
 
 use super::{Data, Grades, Row, text};
 use crate::{
-    Config, Engine, NewMemory, Origin, Persona, Result, Sampling,
     bench::cases::Saves,
+    config::{Config, Sampling},
+    engine::Engine,
+    error::Result,
+    memory::NewMemory,
+    persona::Persona,
+    store::Origin,
     text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words},
 };
 

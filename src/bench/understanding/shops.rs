@@ -11,12 +11,11 @@ use super::{
     text,
 };
 use crate::{
-    Intent, Item, Result, Verdict,
-    bench::{cases::Saves, percentile, trade::open_till},
-    model::Models,
-    persona::Shop,
-    trade::{Ruling, Till},
-    understand::read,
+    bench::{cases::Saves, percentile, trade::open_checkout},
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
+    trade::{Checkout, Intent, Ruling, Verdict},
 };
 
 const MENU: &str = "latte|mocha|cortado|cappuccino|macchiato|chai latte|americano|matcha latte|espresso|cold brew|wild strawberry|\
@@ -37,7 +36,7 @@ const NEEDS: &str = include_str!("../../../training/labels/needs.txt");
 const NOT_YES: usize = 5;
 
 struct Keeper<'a> {
-    till: Till,
+    checkout: Checkout,
     models: &'a mut Models,
     grades: &'a mut Grades,
     times: Vec<f64>,
@@ -54,19 +53,19 @@ impl Keeper<'_> {
     ) -> Result<()> {
         let mut marks = Vec::new();
         for (line, expected) in cases {
-            self.till.bargain = Default::default();
+            self.checkout.bargain = Default::default();
             if let Some(opening) = opening {
-                self.till.rule(&read(opening, self.models)?, self.models)?;
-                self.till.bargain.offer.as_ref().ok_or_else(|| {
-                    crate::Error::model(format!(
+                self.checkout.rule(&self.models.read(opening)?, self.models)?;
+                self.checkout.bargain.offer.as_ref().ok_or_else(|| {
+                    crate::error::Error::model(format!(
                         "the line reader made no offer of {opening:?}; train it further"
                     ))
                 })?;
             }
             let began = std::time::Instant::now();
-            let reading = read(&line, self.models)?;
+            let reading = self.models.read(&line)?;
             self.times.push(began.elapsed().as_secs_f64() * 1e3);
-            let ruling = self.till.rule(&reading, self.models)?;
+            let ruling = self.checkout.rule(&reading, self.models)?;
             marks.push(is_right(ruling.as_ref(), &expected));
             let miss = || json!({ "missed": name, "line": line, "reading": reading, "trade": ruling.map(|ruling| ruling.trade) });
             self.grades.details.extend((marks.last() == Some(&false)).then(miss));
@@ -153,10 +152,10 @@ pub fn grade(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -> Resul
         })
     };
     let intent = |label: &str| texts(&clinc, |row| row["label"] == label);
-    let shop = |items: Vec<Item>| open_till(&Shop { items, ..Shop::default() }, &saves);
-    let till =
+    let shop = |items: Vec<Item>| open_checkout(&Shop { items, ..Shop::default() }, &saves);
+    let checkout =
         shop(MENU.split('|').map(|name| Item { floor: Some(7), ..Item::new(name, 9) }).collect())?;
-    let mut keeper = Keeper { till, models, grades, times: Vec::new() };
+    let mut keeper = Keeper { checkout, models, grades, times: Vec::new() };
 
     let confirmed = texts(&taskmaster, |row| {
         row["calls"][0]["api"] == "finish_order" && row["calls"][1].is_null()
@@ -212,7 +211,7 @@ pub fn grade(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -> Resul
         stock: Some(3),
         ..Item::new(name, 9)
     });
-    keeper.till = shop(goods.into())?;
+    keeper.checkout = shop(goods.into())?;
     keeper.rate(
         "bids",
         Some("One lantern, please."),
@@ -224,7 +223,7 @@ pub fn grade(data: &Data<'_>, models: &mut Models, grades: &mut Grades) -> Resul
         },
     )?;
 
-    keeper.till = shop(
+    keeper.checkout = shop(
         SERVICES
             .map(|[name, purpose]| Item { description: Some(purpose.into()), ..Item::new(name, 9) })
             .into(),

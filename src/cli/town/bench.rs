@@ -5,8 +5,12 @@ use serde_json::json;
 
 use super::{Scratch, Source};
 use crate::{
-    Config, Engine, Result, TownOptions, cli::output::print, protocol::rounded,
-    town::study::bench::time,
+    cli::output::print,
+    config::Config,
+    engine::Engine,
+    error::Result,
+    protocol::rounded,
+    town::{TownOptions, study::bench::time},
 };
 
 #[derive(Args)]

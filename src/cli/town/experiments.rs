@@ -7,14 +7,19 @@ use serde_json::json;
 
 use super::{Scratch, Thinking, open, record, run::advance};
 use crate::{
-    Config, Engine, Error, Result, TownOptions,
     cli::output::{print, table},
+    config::Config,
+    engine::Engine,
+    error::{Error, Result},
     files::create_parent,
     text::one_line,
-    town::study::{
-        record::Record,
-        report::Comparison,
-        scenario::{Change, Scenario},
+    town::{
+        TownOptions,
+        study::{
+            record::Record,
+            report::Comparison,
+            scenario::{Change, Scenario},
+        },
     },
 };
 

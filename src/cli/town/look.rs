@@ -7,16 +7,21 @@ use serde_json::json;
 
 use super::{Scratch, open, record};
 use crate::{
-    Config, Engine, Result, Sampling, Tally, TownOptions,
     cli::{
         input,
         options::Roles,
         output::{print, table},
     },
-    protocol::recalled_json,
+    config::{Config, Sampling},
+    engine::Engine,
+    error::Result,
+    protocol::ToJson,
     store::DEFAULT_PLAYER,
     text::one_line,
-    town::study::{record::Record, summary::Knower},
+    town::{
+        Tally, TownOptions,
+        study::{record::Record, summary::Knower},
+    },
 };
 
 pub fn spent(tally: &Tally) -> String {
@@ -61,10 +66,12 @@ impl Show {
                 String::new()
             };
             print(format!(
-                "\n{} {} of {} know{came}.",
+                "\n{} {} of {} know{came}. Of {} tellings, {} hold it in their words.",
                 one_line(&spread.text),
                 spread.knowers.len(),
-                record.setting.people.len()
+                record.setting.people.len(),
+                spread.count(|knower| knower.from.is_some()),
+                spread.count(|knower| knower.line_holds_news == Some(true)),
             ))?;
             let row = |Knower { name, time, from, talk, going, came, .. }| {
                 let from: Option<String> = from;
@@ -172,7 +179,7 @@ impl Interview {
             let reply = npc.say(question).wait()?;
             match self.json {
                 true => print(
-                    json!({ "event": "reply", "text": reply.text, "answer": reply.answer, "recalled": recalled_json(&reply.recalled) }),
+                    json!({ "event": "reply", "text": reply.text, "answer": reply.answer, "recalled": reply.recalled.shaped() }),
                 ),
                 false => print(one_line(&reply.text)),
             }

@@ -10,7 +10,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 
 use super::{options::Roles, output::warn};
-use crate::{Engine, Error, Result, Thrift, Town, TownOptions, town::study::record::Record};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    town::{Thrift, Town, TownOptions, study::record::Record},
+};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -128,7 +132,7 @@ fn open(engine: &Engine, save: &Path, options: TownOptions) -> Result<Town> {
 
 /// With an engine that loads no model.
 fn record(save: &Path) -> Result<Record> {
-    Record::read(&Engine::start(crate::Config::default())?, save)
+    Record::read(&Engine::start(crate::config::Config::default())?, save)
 }
 
 /// A folder for saves that nobody asked to keep.

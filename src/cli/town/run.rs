@@ -8,10 +8,10 @@ use serde_json::json;
 
 use super::{Source, Thinking, open};
 use crate::{
-    Result, Town, TownOptions, TownView,
     cli::output::{print, warn},
+    error::Result,
     protocol::rounded,
-    town::study::record::step_of,
+    town::{Town, TownOptions, TownView, study::record::step_of},
 };
 
 /// Steps between looks at the town.

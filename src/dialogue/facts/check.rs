@@ -2,7 +2,7 @@
 
 use super::Statement;
 use crate::{
-    memory::Gist,
+    memory::KeyTerms,
     text::{
         english::{
             FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
@@ -31,7 +31,7 @@ pub fn is_faithful(offered: &str, statement: &Statement) -> bool {
         let prepositions = |words: &[String]| -> Vec<String> {
             words.iter().filter(|word| listed("for in on at of about by", word)).cloned().collect()
         };
-        return Gist::of(offered).is_same_fact(&Gist::of(draft))
+        return KeyTerms::of(offered).is_same_fact(&KeyTerms::of(draft))
             && prepositions(&own) == prepositions(&drafted);
     };
     let substance = |text: &str| -> Vec<String> {

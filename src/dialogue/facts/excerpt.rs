@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 
-use crate::text::{
-    english::{
-        FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
-        words,
+use crate::{
+    text::{
+        english::{
+            FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
+            words,
+        },
+        rewrite, sentences, verb_place,
     },
-    rewrite, sentences, verb_place,
+    understand::Act,
 };
-use crate::understand::Act;
 
 /// Earlier clauses that are shown, and how long one may be.
 const REACH: usize = 5;
@@ -61,7 +63,7 @@ impl Thread {
 
 impl Excerpt {
     /// The words before its first pronoun. Begun with them, a model keeps to this clause.
-    pub fn lead(&self) -> String {
+    pub fn prefix(&self) -> String {
         let all: Vec<&str> = self.clause.split(' ').collect();
         let at = all.iter().position(|word| has_third_person(&tokens(word)));
         all[..at.filter(|_| !self.talkers.is_empty()).unwrap_or(0)].join(" ")

@@ -6,15 +6,17 @@ use super::{
     references::Referents,
 };
 use crate::{
-    Reading, Result,
-    model::Models,
+    error::Result,
+    model_set::Models,
     store::{Line, LineId, Side},
     text::{
         Language,
-        english::{MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens},
+        english::{
+            MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens,
+        },
         rewrite, sentences,
     },
-    understand::{Act, Clause, Role, Weight, Word, read},
+    understand::{Act, Clause, Reading, Role, Weight, Word},
 };
 
 /// The probability from which a sentence counts as whole. The tuning part of `townsfolk bench understanding` set it.
@@ -63,7 +65,7 @@ fn spoken(clause: &Clause) -> Vec<Word> {
 }
 
 pub fn is_whole(sentence: &str, models: &mut Models) -> Result<bool> {
-    Ok(read(sentence.trim_end_matches('.'), models)?.wholeness >= WHOLE)
+    Ok(models.read(sentence.trim_end_matches('.'))?.wholeness >= WHOLE)
 }
 
 /// `words` if they are a whole statement, or are one after "I" or "I am".
@@ -135,12 +137,19 @@ pub fn statements(
             let said = tokens(&Word::joined(&words));
             let excerpt = thread.follow(talkers, &said, clause.act);
             let has_matter = said.iter().any(|word| !is_grammar(word));
-            let question = asked.take_if(|_| has_matter && !matches!(clause.act, Act::Yes | Act::No | Act::Maybe));
+            let question = asked
+                .take_if(|_| has_matter && !matches!(clause.act, Act::Yes | Act::No | Act::Maybe));
             if clause.act == Act::Retract {
                 let recent = &lines[at.saturating_sub(2)..=at];
-                found.pop_if(|last| last.speaker == speaker && recent.iter().any(|line| line.id == last.line));
+                found.pop_if(|last| {
+                    last.speaker == speaker && recent.iter().any(|line| line.id == last.line)
+                });
             } else if has_matter {
-                let statement = Statement { said: joined(&said) + ".", excerpt: Some(excerpt), ..blank.clone() };
+                let statement = Statement {
+                    said: joined(&said) + ".",
+                    excerpt: Some(excerpt),
+                    ..blank.clone()
+                };
                 found.extend(pick(clause, question, statement, &mut referents, models)?);
             }
             referents.note(&words, talkers);
@@ -164,20 +173,33 @@ fn pick(
     let tells = match clause.act {
         _ if has("would") && !has("like love") => false,
         Act::Tell(_) => said.len() > 2,
-        Act::Chat => clause.sureness < SURELY_CHAT && (has_name || listed("I my", &said[0])) && said.len() > 3,
+        Act::Chat => {
+            clause.sureness < SURELY_CHAT
+                && (has_name || listed("I my", &said[0]))
+                && said.len() > 3
+        }
         // "I need a rope" and "I will pay you ten" are facts too.
         act => (act.is_trade() || act == Act::Give) && said[0] == "I",
     };
     // "Mind the step" is no errand.
-    let is_errand = clause.act == Act::Request && (has_name || has("me my us our")) && !is_grammar(&said[0]) && said.len() > 2 && !listed("let", &said[0]);
+    let is_errand = clause.act == Act::Request
+        && (has_name || has("me my us our"))
+        && !is_grammar(&said[0])
+        && said.len() > 2
+        && !listed("let", &said[0]);
     let question = question.filter(|question| match clause.act {
         Act::Answer => true,
-        Act::Tell(_) | Act::Buy | Act::Chat => question.act != Act::Social && said.len() <= FRAGMENT_WORDS && (clause.act != Act::Chat || clause.sureness < SURELY_CHAT),
+        Act::Tell(_) | Act::Buy | Act::Chat => {
+            question.act != Act::Social
+                && said.len() <= FRAGMENT_WORDS
+                && (clause.act != Act::Chat || clause.sureness < SURELY_CHAT)
+        }
         _ => false,
     });
     let mut fact = None;
     if tells {
-        statement.weight = if let Act::Tell(weight) = clause.act { weight } else { Weight::Ordinary };
+        statement.weight =
+            if let Act::Tell(weight) = clause.act { weight } else { Weight::Ordinary };
         fact = whole(&words, models)?.and_then(|words| referents.resolve(&words));
     } else if is_errand {
         (statement.weight, statement.rewordable, statement.excerpt) = (Weight::Major, false, None);
@@ -185,7 +207,8 @@ fn pick(
             deed[0].make_ascii_lowercase();
             [tokens("I asked you to"), deed].concat()
         });
-    } else if let Some(question) = question.map(|question| tokens(&Word::joined(&question.core()))) {
+    } else if let Some(question) = question.map(|question| tokens(&Word::joined(&question.core())))
+    {
         let sentence = joined_up(&question, &said, referents.topic().as_deref());
         match sentence.filter(|sentence| !has_third_person(sentence)) {
             Some(sentence) if is_whole(&joined(&sentence), models)? => fact = Some(sentence),

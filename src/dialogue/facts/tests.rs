@@ -3,17 +3,16 @@ use serde_json::Value;
 
 use super::*;
 use crate::{
-    model::Models,
+    model_set::Models,
     store::{Line, Side},
-    understand::read,
 };
 
 const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };
 
 thread_local!(static MODELS: std::cell::RefCell<Models> = Models::real().into());
 
-fn reading(line: &str) -> crate::Reading {
-    MODELS.with_borrow_mut(|models| read(line, models).unwrap())
+fn reading(line: &str) -> crate::understand::Reading {
+    MODELS.with_borrow_mut(|models| models.read(line).unwrap())
 }
 
 fn picked(lines: &[Line]) -> Vec<Statement> {
@@ -26,7 +25,7 @@ fn said(lines: &[&str]) -> Vec<Statement> {
 }
 
 fn introduced_name(line: &str, asked: &str) -> Option<String> {
-    let mut player = crate::dialogue::acquaintance::Acquaintance::default();
+    let mut player = crate::dialogue::knowledge::Acquaintance::default();
     player.hear(&reading(line).after(&reading(asked)));
     player.name().map(Into::into)
 }
@@ -181,7 +180,7 @@ fn a_completion_is_kept_only_if_the_talk_bears_it_out() {
     let found = said(&["Corvin.", "He is the tax collector.", "I owe him thirty silver."]);
     let excerpt = found.last().unwrap().excerpt.as_ref().unwrap();
     let sound = "Rowan owes Corvin thirty silver.";
-    assert_eq!(excerpt.lead(), "Rowan owes");
+    assert_eq!(excerpt.prefix(), "Rowan owes");
     assert_eq!(excerpt.completion(&format!("Corvin is the tax collector. {sound}")), Some(sound));
     for unsound in [
         "Rowan owes Brenna thirty silver.",

@@ -1,5 +1,5 @@
 use super::*;
-use crate::{Value, Verdict};
+use crate::{store::Value, trade::Verdict};
 
 const GUARD: &str = r#"
 name = "Ysolde"

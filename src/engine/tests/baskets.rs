@@ -1,7 +1,7 @@
 //! Trade as people do it: several things, second thoughts, and words that only sound like a yes.
 
 use super::*;
-use crate::{Refusal, Verdict};
+use crate::trade::{Refusal, Verdict};
 
 fn smith(stage: &Stage) -> Npc {
     stage.cast(include_str!("../../../personas/blacksmith.toml"))

@@ -1,7 +1,7 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::*;
-use crate::{Answer, Weights};
+use crate::{config::Weights, dialogue::Answer};
 
 fn add(npc: &Npc, texts: &[&str]) -> Vec<Outcome> {
     npc.remember(texts.iter().map(|text| NewMemory::new(*text))).wait().unwrap()

@@ -3,8 +3,8 @@
 mod actions;
 mod baskets;
 mod content;
-mod hearing;
 mod memory;
+mod scenes;
 mod talk;
 mod town;
 mod trade;
@@ -15,8 +15,12 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::{
-    ErrorKind, Memory, NewMemory, Origin, Outcome, Reply, Sampling, Sharing,
+    config::Sampling,
+    dialogue::Reply,
+    error::ErrorKind,
+    memory::{NewMemory, Outcome},
     model::scripted::{self, Script},
+    store::{Memory, Origin, Sharing},
 };
 
 const SMITH: &str = r#"

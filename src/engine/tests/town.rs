@@ -1,7 +1,7 @@
 //! A town and NPCs on one engine.
 
 use super::*;
-use crate::{Town, TownOptions};
+use crate::town::{Town, TownOptions};
 
 fn town(stage: &Stage, scripted: bool) -> Town {
     let options = TownOptions { scripted, ..TownOptions::default() };
@@ -18,9 +18,9 @@ fn an_agent_and_its_npc_share_their_memories_both_ways() {
     let told = "Rowan is holding a concert at Village Green tomorrow at 3pm.";
     npc.remember([NewMemory::new(told)]).wait().unwrap();
     town.advance(1).wait().unwrap();
-    let known = town.call(|run| Ok((run.life.streams[2].clone(), run.life.state.news.clone())));
+    let known = town.call(|run| Ok((run.life.new_memories.clone(), run.life.state.news.clone())));
     let (stream, news) = known.wait().unwrap();
-    assert_eq!(stream.iter().filter(|memory| memory.text == told).count(), 1);
+    assert_eq!(stream.iter().filter(|entry| entry.memory.text == told).count(), 1);
     assert_eq!(news[2].text, "There is a concert at Village Green on May 7 at 3pm.");
 }
 

@@ -8,7 +8,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::{fetch::read_json, loader::RULES};
-use crate::{Config, Error, Languages, Result};
+use crate::{
+    config::{Config, Languages},
+    error::{Error, Result},
+};
 
 const MANIFEST: &str = "bundle.json";
 const FORMAT: u32 = 1;
@@ -31,7 +34,14 @@ struct Manifest {
     languages: Languages,
 }
 
-pub fn read_bundle(folder: &Path) -> Result<Config> {
+impl Config {
+    /// The defaults, with the models of a folder that `townsfolk models bundle` wrote.
+    pub fn bundled(folder: impl AsRef<Path>) -> Result<Self> {
+        read_bundle(folder.as_ref())
+    }
+}
+
+fn read_bundle(folder: &Path) -> Result<Config> {
     let path = folder.join(MANIFEST);
     if !path.is_file() {
         return Err(Error::model(format!(

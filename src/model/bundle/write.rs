@@ -11,13 +11,14 @@ use serde_json::json;
 
 use super::{FORMAT, MANIFEST, Manifest};
 use crate::{
-    Error, Result,
+    config::Languages,
+    error::{Error, Result},
     files::write_whole,
     kernel::Format,
     model::{
-        Loader, ModelInfo, Trained,
+        Builtin, Loader, ModelInfo, Trained,
+        cross_encoder::HEAD_MODULES,
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
-        judge::HEAD_MODULES,
         loader::{RULES, plan_encoder, sample},
         weights::{Checkpoint, LAYOUT, Label},
     },
@@ -89,7 +90,10 @@ impl Loader {
         );
         let summariser = config.summariser.as_deref().filter(|name| *name != config.model);
         let embedder = config.embedder_in_use();
-        let [english, multilingual] = crate::understand::trained_files(config)?;
+        let english = Some(Trained::english(config)?);
+        let multilingual = (config.languages == Languages::All)
+            .then(|| Trained::builtin(Builtin::Multilingual))
+            .transpose()?;
         let is_embedder =
             |base: &&str| ModelInfo::find(embedder).is_some_and(|entry| entry.repository == *base);
         let [english, multilingual] = [&english, &multilingual]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "cli")]
 use super::{hub::Repository, source::Source};
-use crate::Quant;
+use crate::kernel::Quant;
 
 /// What a model is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ pub enum Role {
     /// Turns text into vectors for recall.
     Embedder,
     /// Weighs one text against another.
-    Judge,
+    CrossEncoder,
     /// Only summarises.
     Summary,
 }

@@ -17,8 +17,8 @@ use super::{
     source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files},
 };
 use crate::{
-    Error, ErrorKind, Result,
-    files::{create_parent, hex, lock, write_whole},
+    error::{Error, ErrorKind, Result},
+    files::{create_parent, env_path, hex, lock, write_whole},
     model::Loader,
 };
 
@@ -86,8 +86,12 @@ impl<'a> Download<'a> {
             .build()
             .new_agent();
         let endpoint = setting("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
-        let token =
-            setting("HF_TOKEN").or_else(|| fs::read_to_string(hub::home().join("token")).ok());
+        let token = setting("HF_TOKEN").or_else(|| {
+            fs::read_to_string(
+                env_path("HF_TOKEN_PATH").unwrap_or_else(|| hub::home().join("token")),
+            )
+            .ok()
+        });
         Self {
             name,
             repository,
@@ -153,11 +157,15 @@ impl<'a> Download<'a> {
 
     fn ask(&self, file: &str) -> Result<Option<Remote>> {
         let mut url = self.url(file);
-        // The hub answers for itself before sending a client on to storage, but first
-        // redirects within itself for renamed repositories and small files.
+        // The hub describes a file before it sends a client on to storage. A redirect with no
+        // description is to a renamed repository, or from a mirror to the hub.
         for _ in 0..5 {
-            let request =
-                self.authorised(self.agent.head(&url)).header("Accept-Encoding", "identity");
+            let request = self.agent.head(&url).header("Accept-Encoding", "identity");
+            let request = if origin(&url) == origin(&self.endpoint) {
+                self.authorised(request)
+            } else {
+                request
+            };
             let response = request
                 .config()
                 .max_redirects(0)
@@ -180,10 +188,18 @@ impl<'a> Download<'a> {
                 }
                 _ => {}
             }
-            if let Some(path) = header("location").filter(|location| location.starts_with('/')) {
-                let origin: Vec<&str> = self.endpoint.splitn(4, '/').take(3).collect();
-                url = origin.join("/") + path;
-                continue;
+            match header("location").filter(|_| response.status().is_redirection()) {
+                Some(path) if path.starts_with('/') => {
+                    url = origin(&url) + path;
+                    continue;
+                }
+                Some(elsewhere)
+                    if header("x-linked-size").and(header("x-repo-commit")).is_none() =>
+                {
+                    url = elsewhere.into();
+                    continue;
+                }
+                _ => {}
             }
             let remote = || {
                 let hash = header("x-linked-etag")
@@ -269,6 +285,10 @@ impl<'a> Download<'a> {
             have += read as u64;
         }
     }
+}
+
+fn origin(url: &str) -> String {
+    Vec::from_iter(url.split('/').take(3)).join("/")
 }
 
 /// Large files are named by their SHA-256, and small ones by their git object id.

@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use crate::config::env_path;
+use crate::files::env_path;
 
 pub struct Repository {
     pub id: String,

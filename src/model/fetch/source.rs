@@ -13,7 +13,11 @@ use super::{
     ModelInfo,
     hub::{Repository, is_plain_name},
 };
-use crate::{Error, ErrorKind, Result, model::Loader, text::nearest};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    model::Loader,
+    text::nearest,
+};
 
 /// The forms that weights come in, best first. An index lists the shards.
 pub const WEIGHT_FILES: [&str; 4] = [

@@ -2,7 +2,7 @@
 
 use super::rotary::Rotary;
 use crate::{
-    Result,
+    error::Result,
     kernel::{Activation, Heads, KvCache, NormKind},
     model::weights::{Part, Plan, Use, WeightId},
 };

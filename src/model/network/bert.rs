@@ -6,7 +6,7 @@ use super::{
     decoder::State,
 };
 use crate::{
-    Result,
+    error::Result,
     kernel::NormKind,
     model::weights::{Part, Plan, WeightId},
 };

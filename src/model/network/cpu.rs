@@ -11,7 +11,7 @@ use super::{
     backend::{Attention, Linear, Norm},
 };
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     kernel::{self, Activation, Cores, KvCache, Scratch},
     model::weights::{Packed, Usage, WeightId},
 };

@@ -1,7 +1,7 @@
 //! The one causal decoder.
 
 use super::{Backend, Layout, Network, Shape, Slot, Span, backend::Attention, rotary::Rotary};
-use crate::{Result, kernel::KvCache};
+use crate::{error::Result, kernel::KvCache};
 
 pub struct Decoder<B: Backend> {
     backend: B,

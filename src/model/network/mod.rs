@@ -19,7 +19,7 @@ pub use low_rank::LowRank;
 pub use shape::Shape;
 pub use tensors::Tensors;
 
-use crate::Result;
+use crate::error::Result;
 
 /// A forward pass on whichever backend it was loaded.
 pub trait Network {
@@ -41,6 +41,8 @@ pub struct Absent;
 
 impl Network for Absent {
     fn forward(&mut self, _: &[u32], _: &[Span], _: &mut Vec<f32>) -> Result<()> {
-        Err(crate::Error::input("a remote model cannot be measured in this way; give a local one"))
+        Err(crate::error::Error::input(
+            "a remote model cannot be measured in this way; give a local one",
+        ))
     }
 }

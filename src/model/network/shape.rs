@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use serde_json::Value;
 
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     kernel::{Activation, Heads},
 };
 

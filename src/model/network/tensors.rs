@@ -14,7 +14,7 @@ use super::{
     rotary::Rotary,
 };
 use crate::{
-    Error, ErrorKind, Result,
+    error::{Error, ErrorKind, Result},
     kernel::{Activation, Format, KvCache, NormKind},
     model::weights::{Checkpoint, Packed, Plan, Use, WeightId},
 };

@@ -17,7 +17,11 @@ use super::{
     cost::Meter,
     transport::{Failure, Response, Transport},
 };
-use crate::{Error, ErrorKind, Result, sync::locked, text::one_line};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    sync::locked,
+    text::one_line,
+};
 
 const ATTEMPTS: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);

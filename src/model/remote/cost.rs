@@ -10,8 +10,13 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Endpoint, Endpoints};
-use crate::{Error, ErrorKind, Result, files::create_parent, sync::locked};
+use super::Endpoint;
+use crate::{
+    config::Endpoints,
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+    sync::locked,
+};
 
 /// A line of the cost log.
 #[derive(Clone, Serialize, Deserialize)]

@@ -6,7 +6,6 @@
 mod call;
 mod cost;
 mod opening;
-mod settings;
 mod transport;
 
 use std::{
@@ -19,18 +18,20 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::{
+    Ending, Generation, Message, Voice,
+    text::{Vocabulary, bytes},
+};
+use crate::{
+    config::{Endpoint, Sampling},
+    error::Result,
+    kernel::dot,
+};
 use call::{Call, Client};
 pub use cost::Meter;
 #[cfg(feature = "cli")]
 pub use cost::{Charge, read_log};
 use serde_json::{Value, json};
-pub use settings::{Endpoint, Endpoints};
-
-use super::{
-    Ending, Generation, Message, Voice,
-    text::{Vocabulary, bytes},
-};
-use crate::{Result, Sampling, kernel::dot};
 
 const CHAT: &str = "chat/completions";
 /// How long the engine's thread rests when no text has come.

@@ -1,5 +1,5 @@
 use super::{tiny::tiny, *};
-use crate::{Sampling, model::Slot};
+use crate::{config::Sampling, model::Slot};
 
 #[test]
 fn the_token_loop_does_not_allocate() {

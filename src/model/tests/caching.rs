@@ -1,7 +1,7 @@
 //! However a token comes to be computed, the result is the same to the bit.
 
 use super::{tiny::tiny, *};
-use crate::{Sampling, model::Slot};
+use crate::{config::Sampling, model::Slot};
 
 const SAMPLING: Sampling =
     Sampling { temperature: 0.9, top_p: 1.0, repeat_penalty: 1.0, max_tokens: 24, seed: Some(3) };

@@ -2,7 +2,7 @@ use std::time::Instant;
 
 use super::*;
 use crate::{
-    Sampling,
+    config::Sampling,
     kernel::dot,
     model::{Slot, Summariser},
 };

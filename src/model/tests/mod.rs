@@ -14,7 +14,10 @@ use std::{path::Path, sync::LazyLock};
 use serde_json::Value;
 
 use super::{Generation, LanguageModel, Loader, loader::Route};
-use crate::{Config, Device, Quant};
+use crate::{
+    config::{Config, Device},
+    kernel::Quant,
+};
 
 static REFERENCE: LazyLock<Value> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../tests/reference/outputs.json")).unwrap()
@@ -31,7 +34,11 @@ fn loader(route: Route, config: Config) -> Loader {
 }
 
 /// Loads a model that a test wrote to `path`, and keeps its packed weights beside it.
-fn load_local(path: &Path, route: Route, quant: Option<Quant>) -> crate::Result<LanguageModel> {
+fn load_local(
+    path: &Path,
+    route: Route,
+    quant: Option<Quant>,
+) -> crate::error::Result<LanguageModel> {
     let cache_dir = path.parent().unwrap().join("cache");
     loader(route, Config { cache_dir, ..config(quant) }).language(path.to_str().unwrap())
 }

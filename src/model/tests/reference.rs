@@ -99,14 +99,14 @@ fn bart_generates_as_transformers_does() {
 #[test]
 fn the_judges_match_transformers() {
     for (route, limit) in [(Route::Exact, 0.002), (Route::Kernels, 1.0)] {
-        let mut models = crate::model::Models::new(loader(route, config(None)));
+        let mut models = crate::model_set::Models::new(loader(route, config(None)));
         for case in REFERENCE["judges"].as_array().unwrap() {
             let [first, second] = [0, 1].map(|at| case["pair"][at].as_str().unwrap());
-            let relation = models.comparer().unwrap().unwrap().compare(first, second).unwrap();
+            let relation = models.entailment().unwrap().unwrap().compare(first, second).unwrap();
             let errors = [
                 models.ranker().unwrap().unwrap().rank(first, &[second]).unwrap()[0]
                     - numbers(&case["rank"])[0],
-                models.reader().unwrap().unwrap().read(first, second).unwrap().0
+                models.answer_finder().unwrap().unwrap().read(first, second).unwrap().0
                     - case["margin"].as_f64().unwrap() as f32,
                 10.0 * (relation.conflicts - numbers(&case["nli"])[0]),
                 10.0 * (relation.follows - numbers(&case["nli"])[1]),
@@ -115,8 +115,8 @@ fn the_judges_match_transformers() {
             assert!(errors.iter().all(|error| error.abs() < limit), "{route:?} {case}: {errors:?}");
         }
     }
-    let wrong =
-        loader(Route::Kernels, config(None)).judge("minilm", crate::model::judge::Task::Read);
+    let wrong = loader(Route::Kernels, config(None))
+        .cross_encoder("minilm", crate::model::cross_encoder::Task::Read);
     assert!(wrong.err().unwrap().to_string().contains("minilm cannot fill this role"));
 }
 

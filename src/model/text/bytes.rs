@@ -6,7 +6,7 @@ use serde_json::json;
 use tokenizers::{Tokenizer, pre_tokenizers::byte_level::ByteLevel};
 
 use super::{Message, Vocabulary, Voice, frame::ChatTemplate};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const START: u32 = 256;
 pub const END: u32 = 257;

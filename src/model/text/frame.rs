@@ -3,7 +3,7 @@
 
 use minijinja::{Environment, ErrorKind, Value, context, syntax::SyntaxConfig};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Voice {

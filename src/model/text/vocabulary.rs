@@ -11,7 +11,7 @@ use tokenizers::{
 
 use super::frame::{ChatTemplate, Frame, Piece, Prompt};
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     model::{fetch::Source, weights::Gguf},
 };
 

@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
 use super::{Gguf, Order, Part, Plan, Use, plan::Weight};
-use crate::{Error, Result, model::fetch::Source};
+use crate::{
+    error::{Error, Result},
+    model::fetch::Source,
+};
 
 enum Shard {
     Safetensors(MmapedSafetensors),

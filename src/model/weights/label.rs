@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::packed::LAYOUT;
 use crate::{
-    Error, Quant, Result,
+    error::{Error, Result},
+    kernel::Quant,
     model::fetch::{Source, read_json},
 };
 

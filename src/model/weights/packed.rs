@@ -17,7 +17,7 @@ use memmap2::Mmap;
 
 use super::{Checkpoint, Label, Plan, Use, WeightId, plan::Weight};
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     files::{fingerprint, write_whole},
     kernel::{Matrix, pack_for_use},
     model::{Loader, fetch::Source},

@@ -10,7 +10,7 @@ use flate2::read::ZlibDecoder;
 use zip::ZipArchive;
 
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     files::{MAX_TEXT_BYTES, text_of},
 };
 

@@ -14,10 +14,11 @@ pub use container::unwrapped;
 use prose::{expanded, passages, spoken};
 use serde_json::Value;
 
-use super::{Known, Persona, file::MAX_GREETING_CHARS};
+use super::{Known, Persona};
 use crate::{
-    Error, Result, Sharing,
-    store::{DEFAULT_PLAYER, MAX_NAME_CHARS, UNNAMED},
+    config::MAX_GREETING_CHARS,
+    error::{Error, Result},
+    store::{DEFAULT_PLAYER, MAX_NAME_CHARS, Sharing, UNNAMED},
     text::{checked, english::capitalised, one_line, sentences},
 };
 

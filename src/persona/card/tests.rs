@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use crate::{ErrorKind, Persona, Sharing};
+use crate::{error::ErrorKind, persona::Persona, store::Sharing};
 
 fn fields(name: &str) -> Value {
     json!({

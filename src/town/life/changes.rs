@@ -2,8 +2,8 @@
 
 use super::{Life, meet::NEWS_RATING};
 use crate::{
-    Origin, Result,
-    store::Recollection,
+    error::Result,
+    store::{Memory, Origin},
     text::{checked, sentences},
     town::{
         event::Event,
@@ -126,9 +126,10 @@ impl Life {
     }
 
     /// Takes a memory that is in the save already into the agent's stream.
-    pub fn adopt(&mut self, agent: AgentId, memory: Recollection) {
+    pub fn adopt(&mut self, agent: AgentId, memory: Memory) {
         self.hear(agent, &memory.text);
-        self.take_in(agent, memory);
+        let stored = Some(memory.id);
+        self.append(agent, memory, stored);
     }
 
     /// An empty `state` is the ordinary one.

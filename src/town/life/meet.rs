@@ -7,8 +7,8 @@ use super::{
     talk::{Move, Talk, Tiding},
 };
 use crate::{
-    Origin, Result,
-    store::Recollection,
+    error::Result,
+    store::{Memory, Origin},
     town::{
         clock::{HOUR, Minute, midnight, weekday},
         event::{Event, Telling},
@@ -169,20 +169,14 @@ impl Life {
             let (agent, other) = (between[side], &setting.people[between[1 - side]].name);
             let mut notes = Vec::new();
             if !is_social {
-                notes.extend(
-                    self.recall(agent, other, RAW_MEMORIES, |_| true)?
-                        .into_iter()
-                        .map(|memory| memory.text),
-                );
+                notes.extend(self.recall(agent, other, RAW_MEMORIES, |_| true)?);
             } else if side == 0 {
                 let query = format!("{other} is {}.", self.state.agents[between[1]].task.activity);
-                let is_fresh = |memory: &Recollection| {
-                    !memory.text.contains(other) && memory.origin != Origin::Talk
-                };
+                let is_fresh =
+                    |memory: &Memory| !memory.text.contains(other) && memory.origin != Origin::Talk;
                 notes.extend(
                     self.recall(agent, &query, 3, is_fresh)?
                         .into_iter()
-                        .map(|memory| memory.text)
                         .find(|text| !is_news(text)),
                 );
             }
@@ -288,10 +282,7 @@ impl Life {
 
     fn heard(&mut self, agent: AgentId, speaker: AgentId, text: String, rating: u8) {
         let speaker = Some(self.setting.people[speaker].name.clone());
-        self.take_in(
-            agent,
-            Recollection { speaker, ..self.recollection(text, rating, Origin::Talk) },
-        );
+        self.take_in(agent, Memory { speaker, ..Memory::unsaved(&text, rating, Origin::Talk) });
     }
 
     pub(super) fn learn(&mut self, agent: AgentId, news: NewsId, told: Option<Telling>) {

@@ -29,19 +29,32 @@ use super::{
     state::State,
     think::{Inquiry, Thinker, hash, mix},
 };
-use crate::{Result, engine::LANES, store::Recollection};
+use crate::{
+    engine::LANES,
+    error::Result,
+    memory::Index,
+    store::{Memory, StreamEntry},
+};
 
 /// Agents look about and strike up talks this often, so that their questions fall in one batch.
 const BEAT: Minute = 5;
 
+/// An agent's memories, oldest first.
+#[derive(Default)]
+pub struct Stream {
+    index: Index,
+    /// The newest place of each text in the index. A sight that recurs is recalled once.
+    places: HashMap<String, usize>,
+    unindexed: Vec<Memory>,
+}
+
 pub struct Life {
     pub setting: Arc<Setting>,
     pub state: State,
-    /// Each agent's memories, oldest first.
-    pub streams: Vec<Vec<Recollection>>,
+    pub streams: Vec<Stream>,
     /// What has happened since the last save. Events are JSON.
     pub new_events: Vec<(Step, String)>,
-    pub new_memories: Vec<Recollection>,
+    pub new_memories: Vec<StreamEntry>,
     pub thinker: Box<dyn Thinker>,
     /// Spent waiting for models, in this process.
     pub model_time: Duration,
@@ -68,10 +81,14 @@ impl Life {
     }
 
     /// Drops what is unsaved, and goes on from `state`.
-    pub fn restore(&mut self, state: State, streams: Vec<Vec<Recollection>>) {
+    pub fn restore(&mut self, state: State, streams: Vec<Vec<StreamEntry>>) {
         self.claims = vec![0; self.setting.map.blocked.len()];
         state.agents.iter().for_each(|agent| self.claims[agent.task.spot as usize] += 1);
-        (self.state, self.streams) = (state, streams);
+        let stream = |entries: Vec<StreamEntry>| Stream {
+            unindexed: entries.into_iter().map(|entry| entry.memory).collect(),
+            ..Stream::default()
+        };
+        (self.state, self.streams) = (state, streams.into_iter().map(stream).collect());
         self.new_events.clear();
         self.new_memories.clear();
     }

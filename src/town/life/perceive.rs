@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::{Life, outline::part};
 use crate::{
-    Origin, Result,
+    error::Result,
     model::Want,
+    store::Origin,
     town::{
         clock::{HOUR, Minute, midnight},
         event::Event,

@@ -5,7 +5,7 @@ use super::{
     outline::{SETTING_OUT, is_daytime, is_open, outline, part, stint_part},
 };
 use crate::{
-    Result,
+    error::Result,
     model::{Said, Want},
     text::english::{is_grammar, listed},
     town::{

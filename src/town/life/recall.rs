@@ -1,73 +1,61 @@
-//! An agent's memory stream: adding to it, recalling from it, and wandering through it.
+//! An agent's memories: adding to them, recalling from them, and wandering through them.
 
-use std::{collections::HashSet, sync::Arc, time::Instant};
+use std::{
+    collections::HashSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{Life, befalls};
 use crate::{
-    Origin, Result,
-    kernel::dot,
-    store::Recollection,
-    town::{clock::HOUR, setting::AgentId},
+    config::Weights,
+    error::Result,
+    kernel::Cores,
+    memory::Query,
+    store::{Memory, MemoryId, Origin, Sharing, StreamEntry, moment},
+    town::setting::AgentId,
 };
 
-/// What a game hour unused leaves of a memory's recency.
-const DECAY: f32 = 0.995;
-/// In contention are the newest so many memories, and as many more that are notable.
-const CONTENDERS: usize = 64;
-const NOTABLE: u8 = 5;
+/// Most of what an agent sees is trivial and soon stale, so rating and recency count for more than with an NPC.
+const WEIGHTS: Weights = Weights {
+    meaning: 1.0,
+    words: 1.0,
+    context: 0.0,
+    rating: 0.5,
+    recency: 0.5,
+    half_life: Duration::from_hours(12),
+    is_product: false,
+};
 /// In percent.
 const WANDERING: u64 = 50;
-/// The newest so many memories are what is on the mind, which wandering gets away from.
+/// The newest so many memories are what is on the mind, which wandering gets away from, and it goes back so far.
 const ON_THE_MIND: usize = 4;
+const WITHIN_REACH: usize = 128;
 const MAX_VECTORS: usize = 50_000;
-
-/// Each of recency, importance and relevance is scaled to run from 0 to 1, and they are added.
-pub fn scores(measures: &[[f32; 3]]) -> Vec<f32> {
-    let range = |at: usize| {
-        measures
-            .iter()
-            .fold((f32::MAX, f32::MIN), |(low, high), it| (low.min(it[at]), high.max(it[at])))
-    };
-    let ranges = [0, 1, 2].map(range);
-    let scaled = |(value, (low, high)): (&f32, (f32, f32))| {
-        if high > low { (value - low) / (high - low) } else { 0.5 }
-    };
-    measures.iter().map(|measures| measures.iter().zip(ranges).map(scaled).sum()).collect()
-}
 
 impl Life {
     pub(super) fn remember(&mut self, agent: AgentId, text: String, rating: u8, origin: Origin) {
-        self.take_in(agent, self.recollection(text, rating, origin));
+        self.take_in(agent, Memory::unsaved(&text, rating, origin));
     }
 
-    pub(super) fn recollection(&self, text: String, rating: u8, origin: Origin) -> Recollection {
-        let seconds = self.setting.clock.seconds(self.state.step);
-        Recollection {
-            agent: 0,
-            number: 0,
-            step: 0,
-            text,
-            rating,
-            origin,
-            seconds,
-            speaker: None,
-            evidence: Vec::new(),
-            stored: None,
-        }
+    /// Adds a memory that is made now.
+    pub(super) fn take_in(&mut self, agent: AgentId, memory: Memory) {
+        let time = moment(self.setting.clock.seconds(self.state.step));
+        self.append(agent, Memory { time, sharing: Sharing::Players, ..memory }, None);
     }
 
-    pub(super) fn take_in(&mut self, agent: AgentId, memory: Recollection) {
+    pub(super) fn append(&mut self, agent: AgentId, memory: Memory, stored: Option<MemoryId>) {
         let own = &mut self.state.agents[agent];
-        let memory = Recollection {
-            agent: agent as u32,
-            number: own.remembered,
-            step: self.state.step,
-            ..memory
-        };
+        let memory = Memory { id: MemoryId(own.remembered.into()), ..memory };
         own.remembered += 1;
         own.unreflected.0 += u32::from(memory.rating);
-        self.new_memories.push(memory.clone());
-        self.streams[agent].push(memory);
+        self.new_memories.push(StreamEntry {
+            agent: agent as u32,
+            step: self.state.step,
+            memory: memory.clone(),
+            stored,
+        });
+        self.streams[agent].unindexed.push(memory);
     }
 
     pub(super) fn embed(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<Arc<[f32]>>> {
@@ -92,50 +80,37 @@ impl Life {
             .collect())
     }
 
-    /// Newest first, and each text once.
-    fn contenders(
-        &self,
-        agent: AgentId,
-        fits: impl Fn(&Recollection) -> bool,
-    ) -> Vec<Recollection> {
-        let (mut newest, mut seen) = (self.streams[agent].iter().rev(), HashSet::new());
-        let recent: Vec<&Recollection> = newest.by_ref().take(CONTENDERS).collect();
-        let notable = newest.filter(|memory| memory.rating >= NOTABLE).take(CONTENDERS);
-        recent
-            .into_iter()
-            .chain(notable)
-            .filter(|memory| fits(memory) && seen.insert(&memory.text))
-            .cloned()
-            .collect()
+    /// Memories are embedded only when one is needed, and so in batches.
+    pub(super) fn catch_up(&mut self, agent: AgentId) -> Result<()> {
+        let texts =
+            Vec::from_iter(self.streams[agent].unindexed.iter().map(|memory| memory.text.clone()));
+        let (vectors, stream, cores) =
+            (self.embed(&texts)?, &mut self.streams[agent], Cores::alone());
+        for (memory, vector) in stream.unindexed.drain(..).zip(vectors) {
+            if let Some(earlier) =
+                stream.places.insert(memory.text.clone(), stream.index.memories.len())
+            {
+                stream.index.set_hidden(earlier, true);
+            }
+            stream.index.push(&cores, memory, &vector);
+        }
+        Ok(())
     }
 
-    /// The best `top` of the memories that fit. They then count as just used.
+    /// The texts of the best `top` of the memories that fit.
     pub(super) fn recall(
         &mut self,
         agent: AgentId,
-        query: &str,
+        text: &str,
         top: usize,
-        fits: impl Fn(&Recollection) -> bool,
-    ) -> Result<Vec<Recollection>> {
-        let (now, memories) = (self.now(), self.contenders(agent, fits));
-        let texts: Vec<&str> = memories.iter().map(|memory| &*memory.text).chain([query]).collect();
-        let vectors = self.embed(&texts)?;
-        let used = &mut self.state.agents[agent].recalled;
-        let measure = |(memory, vector): (&Recollection, &Arc<[f32]>)| {
-            let idle = now - used.get(&memory.number).copied().unwrap_or(memory.seconds / 60);
-            [
-                DECAY.powf(idle.max(0) as f32 / HOUR as f32),
-                memory.rating.into(),
-                dot(vector, &vectors[memories.len()]),
-            ]
-        };
-        let measures: Vec<[f32; 3]> = memories.iter().zip(&vectors).map(measure).collect();
-        let mut ranked: Vec<(f32, Recollection)> =
-            scores(&measures).into_iter().zip(memories).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.truncate(top);
-        used.extend(ranked.iter().map(|(_, memory)| (memory.number, now)));
-        Ok(ranked.into_iter().map(|(_, memory)| memory).collect())
+        fits: impl Fn(&Memory) -> bool,
+    ) -> Result<Vec<String>> {
+        self.catch_up(agent)?;
+        let (vector, now) = (&self.embed(&[text])?[0], self.setting.clock.seconds(self.state.step));
+        let query =
+            Query { text, vector, keyed: &[], among: Some(&fits), weights: WEIGHTS, now, top };
+        let found = self.streams[agent].index.best(&Cores::alone(), &query);
+        Ok(found.into_iter().map(|found| found.memory.text).collect())
     }
 
     /// Now and then, a memory from the third that is least like what is on the agent's mind.
@@ -144,25 +119,17 @@ impl Life {
         if !self.state.thrift.mind_wandering || !befalls(roll, WANDERING) {
             return Ok(None);
         }
-        let texts: Vec<String> =
-            self.contenders(agent, |_| true).into_iter().map(|memory| memory.text).collect();
-        let vectors = self.embed(&texts)?;
-        let nearness = |vector: &Arc<[f32]>| {
-            vectors.iter().take(ON_THE_MIND).map(|near| dot(near, vector)).fold(f32::MIN, f32::max)
+        self.catch_up(agent)?;
+        let index = &self.streams[agent].index;
+        let mut newest = index.current().rev().take(WITHIN_REACH);
+        let on_the_mind =
+            Vec::from_iter(newest.by_ref().take(ON_THE_MIND).map(|(at, _)| index.vectors.get(at)));
+        let nearness = |at: usize| {
+            on_the_mind.iter().map(|near| index.vectors.cosine(at, near)).fold(f32::MIN, f32::max)
         };
-        let mut far: Vec<(f32, String)> =
-            vectors.iter().map(nearness).zip(texts).skip(ON_THE_MIND).collect();
+        let mut far = Vec::from_iter(newest.map(|(at, memory)| (nearness(at), &memory.text)));
         far.sort_by(|a, b| a.0.total_cmp(&b.0));
         let third = far.len().div_ceil(3).max(1);
-        Ok(far.into_iter().nth((roll >> 32) as usize % third).map(|(_, text)| text))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn recency_importance_and_relevance_count_alike() {
-        let scores = super::scores(&[[1.0, 2.0, 0.25], [0.5, 10.0, 0.25], [0.75, 6.0, 0.75]]);
-        assert_eq!(scores, [1.0, 1.0, 2.0]);
+        Ok(far.get((roll >> 32) as usize % third).map(|(_, text)| text.to_string()))
     }
 }

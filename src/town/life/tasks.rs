@@ -8,7 +8,7 @@ use super::{
     plan::activity,
 };
 use crate::{
-    Result,
+    error::Result,
     kernel::dot,
     model::Want,
     town::{

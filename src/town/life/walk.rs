@@ -2,7 +2,7 @@
 
 use super::{Life, furniture::rooms};
 use crate::{
-    Origin,
+    store::Origin,
     town::{
         clock::{DAY, Minute, midnight},
         event::Event,

@@ -10,7 +10,7 @@ use std::{
 use serde_json::Value;
 
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     text::{checked, decode, one_line},
     town::names::plain,
 };

@@ -7,7 +7,7 @@ use super::{
     files::{fault, rows, text},
 };
 use crate::{
-    Result,
+    error::Result,
     store::DEFAULT_RATING,
     text::{
         checked,

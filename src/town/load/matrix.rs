@@ -7,7 +7,7 @@ use std::{
 
 use super::files::{Json, fault, json, rows, text, within};
 use crate::{
-    Result,
+    error::Result,
     store::MAX_NAME_CHARS,
     town::{
         map::{MAX_SIDE, Map, Tile},

@@ -20,7 +20,7 @@ use super::{
     reading::habits,
     setting::Setting,
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 const BUNDLED: (&str, &str) = ("alderford", include_str!("../../../personas/town/alderford.tmj"));
 const MAX_PEOPLE: usize = 1000;

@@ -9,7 +9,7 @@ use super::{
     matrix::{self, Remaps},
 };
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     store::{DEFAULT_RATING, MAX_NAME_CHARS},
     text::checked,
     town::{

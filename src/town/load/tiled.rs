@@ -9,7 +9,7 @@ use super::{
     smallville::STEP_SECONDS,
 };
 use crate::{
-    Result,
+    error::Result,
     store::MAX_NAME_CHARS,
     text::{checked, english::listed},
     town::{
@@ -47,7 +47,7 @@ struct Shape<'a> {
 }
 
 impl Shape<'_> {
-    fn fault(&self, message: impl std::fmt::Display) -> crate::Error {
+    fn fault(&self, message: impl std::fmt::Display) -> crate::error::Error {
         self.json.fault(format!(
             "object {} (\"{}\"): {message}",
             self.json.get("id").words(),

@@ -2,7 +2,7 @@
 
 use super::{has, terms};
 use crate::{
-    Error, Result,
+    error::{Error, Result},
     text::english::{listed, number},
     town::{
         clock::{DAY, HOUR, Minute, civil, day_of, midnight, weekday},

@@ -6,13 +6,14 @@ use std::{
 };
 
 use crate::{
-    Engine, Result, TownOptions,
+    engine::Engine,
+    error::Result,
     town::{
         Tally,
         clock::Step,
         load,
         map::{Building, Map, Object, Place, Room, Tile},
-        run::Run,
+        run::{Run, TownOptions},
         setting::{Person, Setting},
         think::Scripted,
     },
@@ -108,8 +109,8 @@ pub fn time(
         options.map.as_deref(),
         options.history.as_deref(),
     )?;
-    let desk = crate::engine::Desk::open(engine.clone(), save)?;
-    let mut run = Run::begin(desk, multiplied(&one, copies, spread), options, Box::new(Scripted))?;
+    let link = crate::engine::TownLink::open(engine.clone(), save)?;
+    let mut run = Run::begin(link, multiplied(&one, copies, spread), options, Box::new(Scripted))?;
     let began = Instant::now();
     run.advance(steps, || false)?;
     run.save(false)?;

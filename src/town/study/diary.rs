@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use crate::{
-    Result,
+    error::Result,
     town::{clock::hour_name, event::Event, map::ObjectId},
 };
 

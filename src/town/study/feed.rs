@@ -2,12 +2,23 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 use crate::{
-    Pending, Persona, Result, Town,
-    engine::Desk,
-    town::{handle::persona, names::plain, run::parsed, setting::Setting, state::State},
+    engine::{Pending, TownLink},
+    error::Result,
+    persona::Persona,
+    store::{Memory, Origin, StreamEntry},
+    town::{
+        handle::{Town, persona},
+        life::LINE_SECONDS,
+        names::plain,
+        run::parsed,
+        setting::Setting,
+        state::{State, Tally},
+    },
 };
 
 /// Events in one answer.
@@ -16,6 +27,51 @@ const PAGE: u32 = 5000;
 pub struct Feed {
     pub town: Town,
     setting: Arc<Setting>,
+}
+
+/// What never changes.
+#[derive(Serialize, JsonSchema)]
+pub struct Layout {
+    name: String,
+    /// Step 0, in seconds since 1970.
+    start: i64,
+    step_seconds: u32,
+    /// How many steps a spoken line takes.
+    line_steps: u32,
+    width: u32,
+    height: u32,
+    /// For each tile, row by row.
+    blocked: Vec<bool>,
+    /// For each tile, its place in `rooms`, or null.
+    room_at: Vec<Option<u32>>,
+    buildings: Vec<Value>,
+    rooms: Vec<Value>,
+    objects: Vec<Value>,
+    people: Vec<Value>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct EventPage {
+    /// The last saved step.
+    step: u32,
+    tally: Tally,
+    news: Vec<String>,
+    more: bool,
+    /// Each has `event` and `step`.
+    events: Vec<Map<String, Value>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct MemoryList {
+    memories: Vec<ListedMemory>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListedMemory {
+    step: u32,
+    text: String,
+    rating: u8,
+    origin: Origin,
 }
 
 impl Feed {
@@ -34,8 +90,7 @@ impl Feed {
             .collect()
     }
 
-    /// What never changes.
-    pub fn setting(&self) -> Value {
+    pub fn setting(&self) -> Layout {
         let Setting { name, clock, map, people } = &*self.setting;
         let rooms =
             map.rooms.iter().map(|room| json!({ "name": room.name, "building": room.building }));
@@ -45,41 +100,52 @@ impl Feed {
         let people = people.iter().map(
             |person| json!({ "name": person.name, "called": person.called, "about": person.about }),
         );
-        json!({
-            "name": name, "start": clock.start, "step_seconds": clock.step_seconds,
-            "line_steps": clock.steps(crate::town::life::LINE_SECONDS),
-            "width": map.width, "height": map.height, "blocked": map.blocked, "room_at": map.room_at,
-            "buildings": Value::from_iter(map.buildings.iter().map(|building| json!({ "name": building.name, "public": building.public }))),
-            "rooms": Value::from_iter(rooms), "objects": Value::from_iter(objects), "people": Value::from_iter(people),
-        })
+        let buildings = map
+            .buildings
+            .iter()
+            .map(|building| json!({ "name": building.name, "public": building.public }));
+        Layout {
+            name: name.clone(),
+            start: clock.start,
+            step_seconds: clock.step_seconds,
+            line_steps: clock.steps(LINE_SECONDS),
+            width: map.width,
+            height: map.height,
+            blocked: map.blocked.clone(),
+            room_at: map.room_at.clone(),
+            buildings: buildings.collect(),
+            rooms: rooms.collect(),
+            objects: objects.collect(),
+            people: people.collect(),
+        }
     }
 
-    pub fn events(&self, skipped: u32) -> Pending<Value> {
+    pub fn events(&self, skipped: u32) -> Pending<EventPage> {
         let save = self.town.save.clone();
-        Desk::visit(&self.town.engine, &self.town.save, move |store| {
+        TownLink::visit(&self.town.engine, &self.town.save, move |store| {
             let (state, rows) =
                 (parsed::<State>(&save, &store.town_state()?)?, store.town_events(skipped, PAGE)?);
             let events = rows.iter().map(|(step, event)| {
-                let mut event: serde_json::Map<String, Value> = parsed(&save, event)?;
+                let mut event: Map<String, Value> = parsed(&save, event)?;
                 event.insert("step".into(), (*step).into());
                 Ok(event)
             });
-            let (events, news) = (
-                events.collect::<Result<Vec<_>>>()?,
-                Value::from_iter(state.news.into_iter().map(|news| news.text)),
-            );
-            Ok(
-                json!({ "step": state.step, "tally": state.tally, "news": news, "more": rows.len() == PAGE as usize, "events": events }),
-            )
+            let (events, more) = (events.collect::<Result<_>>()?, rows.len() == PAGE as usize);
+            let news = state.news.into_iter().map(|news| news.text).collect();
+            Ok(EventPage { step: state.step, tally: state.tally, news, more, events })
         })
     }
 
-    pub fn memories(&self, name: &str) -> Result<Pending<Value>> {
+    pub fn memories(&self, name: &str) -> Result<Pending<MemoryList>> {
         let agent = self.setting.find_person(name)? as u32;
-        Ok(Desk::visit(&self.town.engine, &self.town.save, move |store| {
+        Ok(TownLink::visit(&self.town.engine, &self.town.save, move |store| {
             let memories = store.town_stream(agent)?.into_iter();
-            let memories = memories.map(|it| json!({ "step": it.step, "text": it.text, "rating": it.rating, "origin": it.origin }));
-            Ok(json!({ "memories": Value::from_iter(memories) }))
+            let memories = memories.map(
+                |StreamEntry { step, memory: Memory { text, rating, origin, .. }, .. }| {
+                    ListedMemory { step, text, rating, origin }
+                },
+            );
+            Ok(MemoryList { memories: memories.collect() })
         }))
     }
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::{
-    Engine, Result,
-    engine::Desk,
+    engine::{Engine, TownLink},
+    error::Result,
     town::{
         clock::{Step, day_name, stamp},
         event::Event,
@@ -31,7 +31,7 @@ impl Record {
         if !is_save(save) {
             return Err(no_town(save));
         }
-        let (setting, state, events, saved_steps) = Desk::visit(engine, save, |store| {
+        let (setting, state, events, saved_steps) = TownLink::visit(engine, save, |store| {
             Ok((
                 store.town_setting()?,
                 store.town_state()?,
@@ -110,7 +110,7 @@ pub fn step_of(setting: &Setting, when: &str) -> Result<Step> {
     let has_year = when.split(|c: char| !c.is_ascii_digit()).any(|figures| figures.len() == 4);
     let step = Step::try_from(seconds.div_euclid(clock.step_seconds.into())).ok();
     step.filter(|_| has_year || seconds < HALF_A_YEAR).ok_or_else(|| {
-        crate::Error::input(format!(
+        crate::error::Error::input(format!(
             "\"{}\" is out of the town's time; it begins at {}, and a date over half a year later needs its year",
             clipped(when, 60),
             stamp(start)

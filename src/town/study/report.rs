@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{record::Record, summary::Spread};
 use crate::{
-    Error, ErrorKind, Result,
+    error::{Error, ErrorKind, Result},
     town::{clock::Step, event::Event},
 };
 

@@ -7,12 +7,14 @@ use toml::Spanned;
 
 use super::record::{Record, step_of};
 use crate::{
-    Error, Result, Town, TownOptions,
+    error::{Error, Result},
     persona::Source,
     town::{
         clock::Step,
+        handle::Town,
         load::read_text,
         names::{plain, unknown},
+        run::TownOptions,
         setting::Setting,
     },
 };

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::record::Record;
-use crate::town::{
-    Tally,
-    clock::{DAY, HOUR, Minute, Step, midnight, weekday},
-    event::Event,
-    setting::AgentId,
-    state::Tie,
+use crate::{
+    text::english::has_most_of,
+    town::{
+        Tally,
+        clock::{DAY, HOUR, Minute, Step, hour_name, midnight, weekday},
+        event::Event,
+        reading::News,
+        setting::AgentId,
+        state::Tie,
+    },
 };
 
 #[derive(Serialize)]
@@ -30,6 +34,8 @@ pub struct Knower {
     pub from: Option<String>,
     pub talk: Option<u64>,
     pub line: Option<String>,
+    /// Whether those words, as they were logged, hold the news.
+    pub line_holds_news: Option<bool>,
     pub going: Option<bool>,
     /// They are not its source, meant to come, and were there.
     pub came: bool,
@@ -55,8 +61,23 @@ impl Spread {
 }
 
 impl Record {
+    /// Whether a line has two thirds of the words of the news, or for a gathering of its title, place
+    /// and hour. It is kept apart from the rule by which the town decides who has learnt what.
+    fn holds(&self, line: &str, news: &News) -> bool {
+        let matter = match &news.gathering {
+            Some(it) => format!(
+                "{} {} {}",
+                it.title,
+                self.setting.map.buildings[it.place.building].name,
+                hour_name(it.start)
+            ),
+            None => news.text.replace(&self.setting.people[news.source].name, ""),
+        };
+        has_most_of(line, &matter)
+    }
+
     pub fn spreads(&self, until: Step) -> Vec<Spread> {
-        let spread = |news: &crate::town::reading::News| Spread {
+        let spread = |news: &News| Spread {
             text: news.text.clone(),
             is_gathering: news.gathering.is_some(),
             knowers: Vec::new(),
@@ -66,17 +87,24 @@ impl Record {
         for (step, event) in self.until(until) {
             match event {
                 Event::Talk { talk, lines, .. } => drop(talks.insert(*talk, lines)),
-                Event::Learn { agent, news, told } => spreads[*news].knowers.push(Knower {
-                    name: self.name(*agent).into(),
-                    step: *step,
-                    time: self.time(*step),
-                    from: told.map(|told| self.name(told.by).into()),
-                    talk: told.map(|told| told.talk),
-                    line: told
-                        .and_then(|told| Some(talks.get(&told.talk)?.get(told.line)?.1.clone())),
-                    going: None,
-                    came: false,
-                }),
+                Event::Learn { agent, news, told } => {
+                    let line = told
+                        .and_then(|told| Some(talks.get(&told.talk)?.get(told.line)?.1.clone()));
+                    spreads[*news].knowers.push(Knower {
+                        name: self.name(*agent).into(),
+                        step: *step,
+                        time: self.time(*step),
+                        from: told.map(|told| self.name(told.by).into()),
+                        talk: told.map(|told| told.talk),
+                        line_holds_news: told.map(|_| {
+                            line.as_ref()
+                                .is_some_and(|line| self.holds(line, &self.state.news[*news]))
+                        }),
+                        line,
+                        going: None,
+                        came: false,
+                    })
+                }
                 Event::Answer { agent, news, .. } | Event::Came { agent, news } => {
                     let Some(knower) = spreads[*news]
                         .knowers

@@ -3,7 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use super::*;
-use crate::{Thrift, model::Want, town::think::prompts};
+use crate::{
+    model::Want,
+    town::{state::Thrift, think::prompts},
+};
 
 #[test]
 fn people_sleep_at_home_work_their_hours_and_keep_off_the_walls() {
@@ -164,10 +167,10 @@ fn whoever_sees_an_odd_object_reacts_and_mending_puts_it_right() {
         let map = run.life.setting.map.clone();
         run.life.set_state(map.find_object("Holt Smithy: forge").unwrap(), "smoking");
         run.advance(120, || false).unwrap();
+        run.save(false).unwrap();
+        let saved = run.link.store(|store| store.town_stream(2)).unwrap();
         assert!(
-            run.life.streams[2]
-                .iter()
-                .any(|memory| memory.text == "The forge at Holt Smithy was smoking.")
+            saved.iter().any(|entry| entry.memory.text == "The forge at Holt Smithy was smoking.")
         );
         let is_there = map.address(run.life.state.agents[2].tile) == "Holt Smithy: workshop";
         assert_eq!((run.life.state.states.is_empty(), is_there), (is_mended, stays));

@@ -21,7 +21,7 @@ use super::{
     study::record::Record,
     think::{Answers, Scripted, Thinker, Turn},
 };
-use crate::{Config, Engine, Result, model::Said};
+use crate::{config::Config, engine::Engine, error::Result, model::Said};
 
 const DAY: u32 = 8640;
 

@@ -2,14 +2,14 @@
 
 use super::*;
 use crate::{
-    Error, ErrorKind,
+    error::{Error, ErrorKind},
     town::study::{report::Comparison, scenario::Scenario},
 };
 
 /// All that a save holds of its town.
 fn outcome(place: &Place, save: &str) -> String {
     let record = place.record(save);
-    let streams = crate::engine::Desk::visit(&place.engine, &place.path(save), |store| {
+    let streams = crate::engine::TownLink::visit(&place.engine, &place.path(save), |store| {
         Ok(format!("{:?}", (store.town_stream(0)?, store.town_stream(5)?)))
     });
     serde_json::to_string(&(record.state, record.events, streams.wait().unwrap())).unwrap()
@@ -145,4 +145,23 @@ fn a_stored_town_goes_on_with_its_news_and_promises() {
         (&*guest.name, guest.from.as_deref(), guest.came),
         ("Ben Oak", Some("Ann Oak"), true)
     );
+}
+
+#[test]
+fn a_telling_is_judged_by_the_words_in_the_log() {
+    let place = Place::new();
+    place.run("a.db", scripted).advance(DAY, || false).unwrap();
+    let mut record = place.record("a.db");
+    let marks = |record: &Record| {
+        Vec::from_iter(
+            record.spreads(DAY)[0].knowers.iter().filter_map(|knower| knower.line_holds_news),
+        )
+    };
+    assert!(!marks(&record).is_empty() && !marks(&record).contains(&false));
+    for (_, event) in &mut record.events {
+        if let crate::town::event::Event::Talk { lines, .. } = event {
+            lines.iter_mut().for_each(|(_, line)| *line = "Fine weather for a supper.".into());
+        }
+    }
+    assert!(!marks(&record).contains(&true));
 }

@@ -8,7 +8,7 @@ pub use models::Modelled;
 pub use scripted::Scripted;
 
 use crate::{
-    Result,
+    error::Result,
     model::{Said, Want},
 };
 

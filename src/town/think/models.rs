@@ -7,8 +7,9 @@ use std::sync::{
 
 use super::{Answers, Thinker, Turn};
 use crate::{
-    Error, ErrorKind, Result, Sampling,
-    engine::{Desk, LANES},
+    config::Sampling,
+    engine::{LANES, TownLink},
+    error::{Error, ErrorKind, Result},
     model::{Lane, Message, Question, Voice},
 };
 
@@ -16,15 +17,15 @@ use crate::{
 const EMBEDDED: usize = 32;
 
 pub struct Modelled {
-    desk: Arc<Desk>,
+    link: Arc<TownLink>,
     routine: Option<String>,
     stopping: Arc<AtomicBool>,
     read: [Vec<u32>; LANES],
 }
 
 impl Modelled {
-    pub fn new(desk: Arc<Desk>, routine: Option<String>, stopping: Arc<AtomicBool>) -> Self {
-        Self { desk, routine, stopping, read: Default::default() }
+    pub fn new(link: Arc<TownLink>, routine: Option<String>, stopping: Arc<AtomicBool>) -> Self {
+        Self { link, routine, stopping, read: Default::default() }
     }
 
     fn question(&mut self, (ask, lane, goes_on): Turn) -> Question {
@@ -43,7 +44,7 @@ impl Modelled {
             ..Sampling::default()
         };
         Question::new(
-            Lane { slot: self.desk.slot(lane), read },
+            Lane { slot: self.link.slot(lane), read },
             messages.collect(),
             ask.opening,
             ask.want,
@@ -64,7 +65,7 @@ impl Thinker for Modelled {
             if self.stopping.load(Ordering::Relaxed) {
                 return Err(Error::new(ErrorKind::Internal, "the town was dropped in mid-step"));
             }
-            (questions, is_done) = self.desk.think(questions, routine.clone())?;
+            (questions, is_done) = self.link.think(questions, routine.clone())?;
         }
         let mut answers = Answers { said: Vec::new(), tokens: 0, form_tokens: 0 };
         for (question, lane) in questions.into_iter().zip(lanes) {
@@ -77,7 +78,7 @@ impl Thinker for Modelled {
     }
 
     fn embed(&mut self, texts: Vec<String>) -> Result<Vec<Vec<f32>>> {
-        let parts = texts.chunks(EMBEDDED).map(|texts| self.desk.embed(texts.to_vec()));
+        let parts = texts.chunks(EMBEDDED).map(|texts| self.link.embed(texts.to_vec()));
         Ok(parts.collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -3,10 +3,13 @@
 //! The engine writes the skeleton of each answer, and the model fills one gap at a time.
 
 use super::Form;
-use crate::town::{
-    clock::{Minute, hour_name},
-    names::clipped,
-    setting::Person,
+use crate::{
+    memory::reflection,
+    town::{
+        clock::{Minute, hour_name},
+        names::clipped,
+        setting::Person,
+    },
 };
 
 /// Longer texts are cut short in a prompt.
@@ -267,17 +270,8 @@ pub fn oddity(
 
 pub static REFLECT: Form = Form {
     name: "reflect",
-    instruction: "Say what the facts show about the person, in one short general sentence.",
-    examples: &[
-        (
-            "Ada is glazing bowls. Ada is firing the kiln. Ada said: \"I was up all night with an order.\"",
-            "So Ada works hard at pottery.",
-        ),
-        (
-            "Cyr is feeding ducks. Cyr said: \"Let me carry that for you.\" Cyr is visiting a sick friend.",
-            "So Cyr is kind to others.",
-        ),
-    ],
+    instruction: reflection::INSTRUCTION,
+    examples: &reflection::EXAMPLES,
     is_routine: false,
 };
 pub const ANY_INSIGHT: &str = " keeps to a routine";

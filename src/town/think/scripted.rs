@@ -2,7 +2,7 @@
 
 use super::{Answers, Thinker, Turn, hash};
 use crate::{
-    Result,
+    error::Result,
     model::{Said, Want},
 };
 

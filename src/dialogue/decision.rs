@@ -1,0 +1,101 @@
+//! What the engine has decided to do about a line.
+
+use super::{
+    blocklist::Blocked,
+    reply::{Answer, Reply},
+};
+use crate::{
+    memory::Recalled,
+    store::Memory,
+    trade::{Action, Ruling},
+    understand::Wanted,
+};
+
+pub enum Decision {
+    /// The line broke this rule of the blocklist.
+    Deflect(String),
+    Trade(Ruling),
+    /// With its place among the persona's actions.
+    Action(usize, Action),
+    /// A townsperson's own account of the present.
+    Recite(String),
+    /// The player has stepped out of the game.
+    StayInWorld,
+    Introduce,
+    Answer(Evidence),
+    /// The memory that answers an open question.
+    Tell(Memory),
+    /// The chief memories of the player, the most telling last.
+    Remind(Vec<Memory>),
+    /// The memory that the line has wrong.
+    Correct(Memory),
+    /// No memory answers the question, though one may touch on it.
+    Admit {
+        is_about_npc: bool,
+        related: Option<Memory>,
+    },
+    Improvise,
+    /// Free talk, beside these memories.
+    Talk(Vec<Memory>),
+    /// Unasked: a greeting, a remark on what was just seen, or an answer to another NPC.
+    Greet,
+    Remark(Memory),
+    Rejoin(String, Vec<Memory>),
+}
+
+/// A decision, and the memories that were called up on the way.
+pub struct Decided {
+    pub decision: Decision,
+    pub recalled: Vec<Recalled>,
+    /// Those that the line called up by their keys, however unlike it they are.
+    pub keyed: Vec<Memory>,
+}
+
+impl Decided {
+    pub fn new(decision: Decision, recalled: Vec<Recalled>) -> Self {
+        Self { decision, recalled, keyed: Vec::new() }
+    }
+
+    /// What the game is told, before there is a word.
+    pub fn reply(&self) -> Reply {
+        use Decision::{Admit, Correct, Improvise, Recite, Remind, Tell};
+        let mut reply = Reply { recalled: self.recalled.clone(), ..Reply::default() };
+        match &self.decision {
+            Decision::Deflect(rule) => {
+                reply.blocked = Some(Blocked { rule: rule.clone(), by_player: true })
+            }
+            Decision::Trade(ruling) => reply.trade = Some(ruling.trade.clone()),
+            Decision::Action(_, action) => reply.action = Some(action.clone()),
+            Recite(_) | Decision::Answer(_) | Tell(_) | Remind(_) | Correct(_) => {
+                reply.answer = Some(Answer::Known)
+            }
+            Admit { .. } | Improvise => reply.answer = Some(Answer::Unknown),
+            _ => {}
+        }
+        reply
+    }
+}
+
+impl From<Decision> for Decided {
+    fn from(decision: Decision) -> Self {
+        Self::new(decision, Vec::new())
+    }
+}
+
+/// The memory that answers a question.
+pub struct Evidence {
+    pub memory: Memory,
+    /// What the reply must hold, or the memory is added to it.
+    pub answer: Needed,
+    pub wanted: Wanted,
+    /// Memories that tell more.
+    pub others: Vec<Memory>,
+}
+
+#[derive(Clone)]
+pub enum Needed {
+    /// A number, or any of these stems. With none, nothing is needed.
+    AnyOf(Vec<String>),
+    /// These very words.
+    Phrase(String),
+}

@@ -1,0 +1,289 @@
+//! Checks a reply before it is shown. Names and numbers are checked word by word, so a plain
+//! reply still streams; only a reply that voices a verdict waits for its sentence to end.
+
+use std::collections::HashSet;
+
+use crate::{
+    dialogue::{
+        knowledge::Knowledge,
+        prompts::GUESSING,
+        talk::{Exchange, Talk},
+    },
+    error::Result,
+    model_set::Models,
+    persona::Shop,
+    text::{
+        english::{is_capitalised, is_grammar, is_past, listed, number, singular, words},
+        is_finished, retold, rewrite, sentences,
+    },
+    trade::{Audit, Stance},
+};
+
+/// How surely a sentence must contradict its memory to be held back.
+const CONTRADICTS: f32 = 0.9;
+/// A later sentence about somebody may have fewer new words than this.
+const NEW_WORDS: usize = 2;
+/// Capitalised words that name nobody and nowhere.
+const COMMON_NAMES: &str =
+    "I OK God Gods Sir Madam Mister Miss Captain Master Mother Father Aye Nay Hm Hmm Hmph Bah Huh";
+const MACHINE_TALK: [&str; 7] = [
+    "an ai",
+    "language model",
+    "artificial intelligence",
+    "chatbot",
+    "ai assistant",
+    "hugging face",
+    "smollm",
+];
+
+/// What a plan asks of its reply.
+#[derive(Default, Clone)]
+pub struct Rules {
+    pub audit: Option<Audit>,
+    /// The first sentence is not shown until it is whole.
+    pub holds: bool,
+    /// The reply ends after this many sentences.
+    pub limit: Option<usize>,
+    /// A memory that the first sentence must not contradict.
+    pub evidence: Option<String>,
+    /// It admits ignorance, and must not go on to a guess.
+    pub admits: bool,
+    /// Names and numbers must come from this turn's notes, and not from anywhere in the prompt.
+    pub keeps_to_notes: bool,
+}
+
+pub struct ReplyCheck {
+    pub rules: Rules,
+    /// Words and marks that the reply must not hold, for a model whose tokens cannot be banned.
+    forbidden: &'static str,
+    /// The others in the scene.
+    company: Vec<String>,
+    /// Every word of the prompt, in lower case. `None` allows any name or number.
+    known: Option<HashSet<String>>,
+    /// The numbers in the memories at hand.
+    sums: Vec<f64>,
+    /// The NPC's and the player's.
+    names: [String; 2],
+    /// Whole sentences that have passed.
+    passed: usize,
+}
+
+pub enum Finding<'a> {
+    /// This much can be shown, and whether the reply ends there.
+    Sound(&'a str, bool),
+    /// A word of the first sentence was invented.
+    Word(String),
+    /// The first sentence will not do.
+    Sentence,
+}
+
+fn key(word: &str) -> String {
+    number(word).map_or_else(|| singular(&word.to_lowercase()), |number| number.to_string())
+}
+
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty())
+}
+
+impl ReplyCheck {
+    /// Gathers the names and numbers that the reply to `exchange` may use.
+    pub fn new(
+        mut rules: Rules,
+        exchange: &Exchange,
+        knowledge: &Knowledge,
+        talk: &Talk,
+        shop: &Shop,
+        is_remote: bool,
+    ) -> Self {
+        let Knowledge { persona, player, .. } = knowledge;
+        let mut prompt =
+            if rules.keeps_to_notes {
+                let notes = exchange.notes.iter().map(|note| note.text.as_str());
+                Vec::from_iter(notes.chain(
+                    [&exchange.line, &persona.name, &persona.description].map(String::as_str),
+                ))
+                .join(" ")
+            } else {
+                talk.text(exchange)
+            };
+        let names = shop.items.iter().flat_map(|item| item.names()).chain(player.names());
+        prompt.extend(names.flat_map(|name| [" ", name]));
+        let chats = rules.audit.as_ref().is_none_or(|audit| audit.stance() == Stance::Chats);
+        let is_free = persona.improvises && exchange.prefix.is_empty() && chats;
+        let may_guess = rules.admits && is_remote;
+        rules.holds |= may_guess;
+        Self {
+            rules,
+            forbidden: if may_guess { GUESSING } else { "" },
+            company: talk.company().map(String::from).collect(),
+            known: (!is_free)
+                .then(|| HashSet::<&str>::from_iter(parts(&prompt)).into_iter().map(key).collect()),
+            sums: parts(&talk.facts(exchange))
+                .filter_map(number)
+                .map(|number| number as f64)
+                .collect(),
+            names: [persona.name.clone(), player.subject().into()],
+            passed: 0,
+        }
+    }
+
+    pub fn start_over(&mut self) {
+        self.passed = 0;
+    }
+
+    /// `text` only ever grows between calls, and `is_over` if it will grow no more.
+    pub fn check<'a>(
+        &mut self,
+        text: &'a str,
+        is_over: bool,
+        prefix: &str,
+        models: &mut Models,
+    ) -> Result<Finding<'a>> {
+        let sentences = sentences(text);
+        let mut end = 0;
+        for (at, sentence) in sentences.iter().enumerate() {
+            let is_whole = is_over || is_finished(sentence) || at + 1 < sentences.len();
+            // A sentence that lies within the prefix is the engine's own, and waits for the next.
+            let is_opening = self.rules.holds && (end == 0 || end < prefix.len());
+            let whole_end =
+                text[end..].find(sentence).map_or(text.len(), |start| end + start + sentence.len());
+            if at >= self.passed && whole_end >= prefix.len() {
+                let invented = self.invented(sentence, models)?;
+                let own_prefix = prefix.get(end..).unwrap_or_default().trim_start();
+                let is_faulty = invented.is_some()
+                    || (is_whole
+                        && (self.rules.holds || at > 0)
+                        && !self.passes(sentence, own_prefix, is_opening, models)?);
+                match invented {
+                    Some(word) if at == 0 && !self.rules.holds => return Ok(Finding::Word(word)),
+                    _ if is_faulty => {
+                        return Ok(if is_opening {
+                            Finding::Sentence
+                        } else {
+                            Finding::Sound(&text[..end], true)
+                        });
+                    }
+                    _ if !is_whole => {
+                        return Ok(Finding::Sound(
+                            if is_opening {
+                                ""
+                            } else if at == 0 {
+                                text
+                            } else {
+                                &text[..end]
+                            },
+                            false,
+                        ));
+                    }
+                    _ => self.passed = at + 1,
+                }
+            }
+            end = whole_end;
+            if end >= prefix.len() && self.rules.limit.is_some_and(|limit| at + 1 >= limit) {
+                return Ok(Finding::Sound(&text[..end], true));
+            }
+        }
+        Ok(match end < prefix.len() && self.rules.holds {
+            true if is_over => Finding::Sentence,
+            true => Finding::Sound("", false),
+            false => Finding::Sound(text, is_over),
+        })
+    }
+
+    /// A name, a number or a word for a machine that is nowhere in the prompt. "One" is mostly no number.
+    fn invented(&self, sentence: &str, models: &mut Models) -> Result<Option<String>> {
+        let Some(known) = &self.known else { return Ok(None) };
+        // These come in several tokens, so they cannot be kept from being drawn.
+        let is_machine = |word: &&str| {
+            ["chatbot", "bot"].contains(word) && !known.contains(*word) && !known.contains("robot")
+        };
+        if let Some(word) = parts(sentence).find(is_machine) {
+            return Ok(Some(word.into()));
+        }
+        let first = parts(sentence).next().unwrap_or_default();
+        let opens_with_name = !models.is_common(&first.to_lowercase())?
+            && !sentence.strip_prefix(first).unwrap_or_default().starts_with(['\'', '’']);
+        let is_invented = |&(at, word): &(usize, &str)| {
+            let is_name = is_capitalised(word)
+                && !listed(COMMON_NAMES, word)
+                && !is_grammar(word)
+                && (at > 0 || opens_with_name);
+            (is_name
+                || number(word).is_some_and(|number| number != 1)
+                || listed("hundred thousand dozen", word))
+                && !known.contains(&key(word))
+        };
+        Ok(parts(sentence).enumerate().find(is_invented).map(|(_, word)| word.into()))
+    }
+
+    /// Whether a sentence tells of somebody in words that are nowhere in the prompt.
+    fn embroiders(&self, sentence: &str) -> bool {
+        let said = words(sentence);
+        let word = |at: usize| said.get(at).map_or("", String::as_str);
+        let is_voicing =
+            self.rules.audit.as_ref().is_some_and(|audit| audit.stance() != Stance::Chats);
+        let is_of_someone = listed("he she they his her their your", word(0))
+            || word(1) == "'s"
+            || (listed("you I", word(0)) && (is_past(word(1)) || word(1) == "remember"))
+            || (!is_grammar(word(0)) && listed("is was has had lives", word(1)));
+        let is_new = |word: &&String| {
+            !is_grammar(word)
+                && self.known.as_ref().is_some_and(|known| !known.contains(&key(word)))
+        };
+        (is_of_someone || self.rules.keeps_to_notes)
+            && !is_voicing
+            && !sentence.ends_with('?')
+            && said.iter().filter(is_new).count() >= NEW_WORDS
+    }
+
+    fn passes(
+        &self,
+        sentence: &str,
+        prefix: &str,
+        is_opening: bool,
+        models: &mut Models,
+    ) -> Result<bool> {
+        let lower = format!(" {} ", words(sentence).join(" ").to_lowercase());
+        let is_machine = MACHINE_TALK.iter().any(|phrase| lower.contains(&format!(" {phrase} ")))
+            && (lower.contains(" i am ") || lower.contains(" as an "))
+            && !lower.contains(" not ");
+        let agrees = match &self.rules.audit {
+            Some(audit) => {
+                audit.passes(sentence, prefix, &self.sums, models)?
+                    && (!is_opening || audit.is_complete(sentence))
+            }
+            None => true,
+        };
+        let is_another = self.company.iter().chain([&self.names[1]]).any(|name| {
+            let name = name.to_lowercase();
+            [" i am ", " my name is "].iter().any(|opening| {
+                lower.contains(&format!("{opening}{name} "))
+                    && !lower.contains(&format!("{name} 's"))
+            })
+        });
+        let own = sentence.strip_prefix(prefix).unwrap_or(sentence);
+        let is_forbidden = self.forbidden.split_whitespace().any(|sign| {
+            own.split([' ', ',']).any(|word| word == sign)
+                || (matches!(sign, "—" | ";" | ":") && own.contains(sign))
+        });
+        if !agrees
+            || is_forbidden
+            || is_another
+            || (!is_opening && self.embroiders(sentence))
+            || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
+        {
+            return Ok(false);
+        }
+        let Some(evidence) = self.rules.evidence.as_ref().filter(|_| is_opening) else {
+            return Ok(true);
+        };
+        let Some(entailment) = models.entailment()? else { return Ok(true) };
+        let [npc, player] = &self.names;
+        let tokens = crate::text::english::tokens(sentence);
+        let start = if listed("yes no aye nay", &tokens[0]) { 2.min(tokens.len()) } else { 0 };
+        Ok(entailment
+            .compare(&retold(evidence, npc), &rewrite(&tokens[start..], npc, player))?
+            .conflicts
+            < CONTRADICTS)
+    }
+}

@@ -1,0 +1,114 @@
+//! The second stage of a turn: what follows from a reading. No model has said a word yet.
+
+use super::understand::Understood;
+use crate::{
+    config::{Blocklist, Config},
+    dialogue::{
+        answer::Sources,
+        blocklist,
+        decision::{Decided, Decision},
+        knowledge::Knowledge,
+        talk::{Exchange, Talk},
+    },
+    error::Result,
+    memory::Memories,
+    model_set::Models,
+    trade::{Action, Checkout, Ruling, Verdict, attempted},
+    understand::Act,
+};
+
+/// The blocklist comes first, then trade and actions, and last what memory holds.
+pub fn decide(
+    line: &Understood,
+    knowledge: &mut Knowledge,
+    talk: &Talk,
+    checkout: &mut Checkout,
+    models: &mut Models,
+) -> Result<Decided> {
+    if let Some(rule) = broken_rule(line, &knowledge.persona.blocked, models)? {
+        return Ok(Decision::Deflect(rule).into());
+    }
+    match trade_or_action(line, knowledge, talk.unfinished_action.as_ref(), checkout, models)? {
+        Some(decision) => Ok(decision.into()),
+        None => {
+            let decided = Sources::new(knowledge, talk, checkout).decide(&line.meaning, models)?;
+            with_keyed(decided, &line.english, &mut knowledge.memories, models)
+        }
+    }
+}
+
+/// With no line to answer, the NPC speaks first: to another NPC whose words were the last, or else to the player.
+pub fn decide_unasked(
+    knowledge: &mut Knowledge,
+    talk: &Talk,
+    checkout: &Checkout,
+    models: &mut Models,
+) -> Result<Decided> {
+    if let Some(seen) = &knowledge.seen {
+        return Ok(Decision::Remark(seen.clone()).into());
+    }
+    let Some(Exchange { bystander: Some(other), line, .. }) = talk.exchanges.last() else {
+        return Ok(Decision::Greet.into());
+    };
+    let Decided { decision, recalled, .. } =
+        Sources::new(knowledge, talk, checkout).decide_remark(&models.read(line)?, models)?;
+    let notes = if let Decision::Talk(notes) = decision { notes } else { Vec::new() };
+    Ok(Decided::new(Decision::Rejoin(other.clone(), notes), recalled))
+}
+
+pub fn broken_rule(
+    line: &Understood,
+    blocked: &Blocklist,
+    models: &mut Models,
+) -> Result<Option<String>> {
+    match blocklist::banned_word(&blocked.words, &line.typed) {
+        Some(word) => Ok(Some(word.into())),
+        None => blocklist::broken_rule(blocked, "", &line.english, models),
+    }
+}
+
+/// A trade comes first, unless it has found nothing in stock and an action is for that.
+fn trade_or_action(
+    line: &Understood,
+    knowledge: &Knowledge,
+    unfinished: Option<&Action>,
+    checkout: &mut Checkout,
+    models: &mut Models,
+) -> Result<Option<Decision>> {
+    let (before, rules) = (checkout.bargain.clone(), &knowledge.persona.actions);
+    let ruling = checkout.rule(&line.reading, models)?;
+    // A need is only guessed to be for goods, and a sum may be a bribe and no bid.
+    let is_guess = line.reading.has(|act| matches!(act, Act::Need | Act::Give));
+    let is_firm = ruling.as_ref().is_some_and(|Ruling { items, trade, .. }| {
+        trade.outcome == Verdict::Done
+            || (!is_guess && (!items.is_empty() || trade.outcome == Verdict::Unclear))
+    });
+    if !is_firm
+        && !rules.is_empty()
+        && let Some((at, action)) =
+            attempted(&line.meaning, rules, unfinished, &knowledge.state()?, models)?
+    {
+        checkout.bargain = before;
+        checkout.bargain.digress();
+        return Ok(Some(Decision::Action(at, action)));
+    }
+    Ok(ruling.map(Decision::Trade))
+}
+
+fn with_keyed(
+    mut decided: Decided,
+    line: &str,
+    memories: &mut Memories,
+    models: &mut Models,
+) -> Result<Decided> {
+    const MOST: usize = 2;
+    let Config { recall, weights, .. } = models.loader.config;
+    let top = memories.keyed(line).len().min(recall).min(MOST);
+    for found in if top == 0 { Vec::new() } else { memories.search(models, line, top, weights)? } {
+        decided.keyed.push(found.memory.clone());
+        if !decided.recalled.iter().any(|other| other.memory.id == found.memory.id) {
+            decided.recalled.insert(0, found);
+        }
+    }
+    Ok(decided)
+}

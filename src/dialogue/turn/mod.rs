@@ -1,0 +1,162 @@
+//! One turn, from the player's line to the NPC's reply. Its five stages have a file each:
+//! understand, decide, prompt, speak (with its check) and commit.
+
+mod check;
+mod commit;
+mod decide;
+mod prompt;
+mod speak;
+mod understand;
+
+use std::time::Instant;
+
+use speak::Speaker;
+use tracing::{Span, debug_span, info_span};
+use understand::{Understood, understand};
+
+use super::{
+    npc::{Aloud, NpcState},
+    reply::{Piece, Reply},
+    talk::TurnId,
+};
+use crate::{error::Result, model::Generation, model_set::Models, text::checked, trade::Trade};
+
+const MAX_LINE_CHARS: usize = 2000;
+
+/// A turn that has been asked for.
+pub struct Asked {
+    pub id: TurnId,
+    /// With no line, the NPC speaks first.
+    pub line: Option<String>,
+    pub began: Instant,
+    /// The game has refused the proposal that the line led to.
+    pub is_forbidden: bool,
+}
+
+pub struct LiveTurn {
+    speaker: Speaker,
+    asked: Asked,
+    /// The line leaves no fact to write back.
+    is_spent: bool,
+    /// They stay open while the model speaks, so that the log has their times.
+    spans: [Span; 2],
+}
+
+impl LiveTurn {
+    /// The stages up to the first token. The worker then steps the model, and calls
+    /// [`Self::advance`] after each step and [`Self::finish`] at the end.
+    pub fn begin(npc: &mut NpcState, models: &mut Models, asked: Asked) -> Result<Self> {
+        let bargain = npc.checkout.bargain.clone();
+        npc.checkout.is_forbidden = asked.is_forbidden;
+        Self::run_stages(npc, models, asked).inspect_err(|_| npc.checkout.bargain = bargain)
+    }
+
+    fn run_stages(npc: &mut NpcState, models: &mut Models, asked: Asked) -> Result<Self> {
+        let turn = info_span!("turn", npc = npc.knowledge.persona.name).entered();
+        let line = debug_span!("understand").in_scope(|| read_line(&asked, npc, models))?;
+        let line = line.as_ref();
+
+        let stage = debug_span!("decide").entered();
+        npc.catch_up(models)?;
+        let NpcState { knowledge, talk, checkout, turns, .. } = npc;
+        let decided = match line {
+            Some(line) => decide::decide(line, knowledge, talk, checkout, models)?,
+            None => decide::decide_unasked(knowledge, talk, checkout, models)?,
+        };
+        let reply = Reply { reading: line.map(|line| line.reading.clone()), ..decided.reply() };
+        drop(stage);
+
+        let stage = debug_span!("prompt").entered();
+        let plan = prompt::plan(decided, line, knowledge, talk, checkout, *turns as usize)?;
+        let mut exchange = plan.exchange(asked.id, line, &reply);
+        let tokens = npc.prompt_tokens(&mut exchange, models)?;
+        drop(stage);
+
+        let speaking = debug_span!("speak");
+        let speaker =
+            speaking.in_scope(|| Speaker::start(plan, (exchange, tokens), reply, npc, models))?;
+
+        // A deal is saved before its first word, so that it holds even if the reply is cancelled.
+        let NpcState { knowledge, talk, checkout, .. } = npc;
+        let commit = |line| commit::commit_line(line, &speaker.reply, knowledge, talk, checkout);
+        let kept = line.filter(|_| speaker.reply.blocked.is_none());
+        let is_spent = debug_span!("commit").in_scope(|| kept.map_or(Ok(false), commit))?;
+        (npc.knowledge.seen, npc.turns) = (None, npc.turns + 1);
+        Ok(Self { speaker, asked, is_spent, spans: [speaking, turn.exit()] })
+    }
+
+    /// What has been decided, before any word of the reply.
+    pub fn decided(&self) -> &Reply {
+        &self.speaker.reply
+    }
+
+    pub fn answers_player(&self) -> bool {
+        self.asked.line.is_some()
+    }
+
+    /// `None` once there is nothing more to draw.
+    pub fn generation(&mut self) -> Option<&mut Generation> {
+        self.speaker.generation.as_mut()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.speaker.is_over
+    }
+
+    /// After a step of the model: what can now be shown.
+    pub fn advance(&mut self, npc: &NpcState, models: &mut Models) -> Result<Vec<Piece>> {
+        let (_stage, was_silent) = (self.spans[0].enter(), self.speaker.is_silent());
+        let pieces = self.speaker.advance(&npc.talk, &npc.knowledge.persona.blocked, models)?;
+        if was_silent {
+            self.speaker.reply.first_word = self.asked.began.elapsed();
+        }
+        Ok(pieces)
+    }
+
+    /// Saves what was shown, all of the reply or a part.
+    pub fn finish(mut self, npc: &mut NpcState, models: &mut Models) -> Result<Reply> {
+        let drawn = self.generation().map_or(0, |generation| generation.drawn().len());
+        let [speaking, turn] = self.spans;
+        drop(speaking);
+        let (_turn, _stage) = (turn.enter(), debug_span!(parent: &turn, "commit").entered());
+        let NpcState { knowledge, talk, checkout, .. } = npc;
+        let (mut reply, exchange) = self.speaker.finish(&knowledge.persona.cues);
+        reply.total = self.asked.began.elapsed();
+        let aloud = Aloud {
+            turn: exchange.turn,
+            npc: knowledge.persona.name.clone(),
+            line: exchange.line.clone(),
+            is_spent: self.is_spent,
+            reply: reply.text.clone(),
+        };
+        commit::commit_reply(exchange, &reply, knowledge, talk, checkout, models)?;
+        npc.aloud = npc.scene.is_some().then_some(aloud);
+        npc.make_headroom(reply.prompt_tokens + drawn, models)?;
+        if models.language()?.remote().is_some() {
+            // They were counted in bytes. The endpoint's own counts go to the cost log.
+            (reply.prompt_tokens, reply.reused_tokens, reply.reply_tokens) = (0, 0, 0);
+        }
+        let Reply { first_word, prompt_tokens, reused_tokens, reply_tokens, .. } = reply;
+        tracing::info!(parent: &turn, ?first_word, prompt_tokens, reused_tokens, reply_tokens, "replied");
+        Ok(reply)
+    }
+}
+
+/// The offer or deal that the game must first be asked about, if it wants to be. Nothing changes.
+pub fn proposal(npc: &mut NpcState, asked: &Asked, models: &mut Models) -> Result<Option<Trade>> {
+    let line = if npc.checkout.asks_first { read_line(asked, npc, models)? } else { None };
+    match line {
+        Some(line)
+            if decide::broken_rule(&line, &npc.knowledge.persona.blocked, models)?.is_none() =>
+        {
+            npc.checkout.preview(&line.reading, models)
+        }
+        _ => Ok(None),
+    }
+}
+
+fn read_line(asked: &Asked, npc: &mut NpcState, models: &mut Models) -> Result<Option<Understood>> {
+    let Some(line) = &asked.line else { return Ok(None) };
+    let (line, persona) = (checked("the line", line, MAX_LINE_CHARS)?, &npc.knowledge.persona);
+    understand(&line, persona, &mut npc.talk, &npc.checkout, models).map(Some)
+}

@@ -1,0 +1,340 @@
+//! The fourth stage of a turn: draws the reply, and passes on what its checks allow.
+
+use super::{
+    NpcState, Reply,
+    check::{Finding, ReplyCheck},
+    prompt::Plan,
+};
+use crate::{
+    config::{Blocklist, Sampling},
+    dialogue::{
+        prompts::AT_A_LOSS,
+        reply::{Cast, Piece, Speech, Stream, cues, cut},
+        talk::{Exchange, Talk},
+        translate::{self, Direction},
+    },
+    error::Result,
+    model::{Generation, LanguageModel, Slot},
+    model_set::Models,
+    text::{Language, is_finished, sentences},
+};
+
+/// Anything shorter, such as "Aye, friend", may well be said twice.
+const ECHO_LETTERS: usize = 16;
+/// Times that a reply is drawn before a written line is used.
+const ATTEMPTS: usize = 3;
+/// Times that an invented word is drawn anew before the sentence is broken off.
+const RETRACTIONS: usize = 8;
+const BROKEN_OFF: &str = "… no, it escapes me.";
+/// Openings that lead to a stage direction or a blank, and would only cost time.
+const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
+
+pub struct Speaker {
+    /// `None` once there is nothing more to draw.
+    pub generation: Option<Generation>,
+    pub is_over: bool,
+    pub reply: Reply,
+    exchange: Exchange,
+    plan: Plan,
+    check: ReplyCheck,
+    stream: Stream,
+    cast: Cast,
+    slot: Slot,
+    sampling: Sampling,
+    attempt: usize,
+    retractions: usize,
+    /// The last attempt as the model wrote it, stage directions and all.
+    generated: String,
+    /// The NPC's last reply, as [`letters`].
+    previous: String,
+    speaks_english: bool,
+}
+
+/// What two replies must share to count as the same.
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+impl Speaker {
+    /// `prompt` is the talk up to and with `exchange`, and `reply` what has been decided.
+    pub fn start(
+        plan: Plan,
+        (exchange, prompt): (Exchange, Vec<u32>),
+        reply: Reply,
+        npc: &NpcState,
+        models: &mut Models,
+    ) -> Result<Self> {
+        let NpcState { knowledge, talk, checkout, slot, turns, .. } = npc;
+        let (sampling, model) = (seeded(models.loader.config.sampling, *turns), models.language()?);
+        let check = ReplyCheck::new(
+            plan.rules.clone(),
+            &exchange,
+            knowledge,
+            talk,
+            &checkout.shop,
+            model.remote().is_some(),
+        );
+        let generation = start((*slot, talk), model, prompt, sampling, &plan)?;
+        let is_held = check.rules.holds
+            || plan.language != Language::En
+            || !knowledge.persona.blocked.is_empty();
+        let others: Vec<&str> =
+            knowledge.player.names().into_iter().chain(talk.company()).collect();
+        Ok(Self {
+            reply: Reply {
+                prompt_tokens: generation.prompt_tokens,
+                reused_tokens: generation.reused_tokens,
+                held: is_held && !plan.is_scripted,
+                scripted: plan.is_scripted,
+                ..reply
+            },
+            generation: (!plan.is_scripted).then_some(generation),
+            is_over: false,
+            exchange,
+            plan,
+            check,
+            stream: Stream::default(),
+            cast: Cast::new(&knowledge.persona.name, &others),
+            slot: *slot,
+            sampling,
+            attempt: 1,
+            retractions: 0,
+            generated: String::new(),
+            previous: letters(
+                talk.last_reply().or(knowledge.persona.greeting()).unwrap_or_default(),
+            ),
+            speaks_english: talk.language == Language::En,
+        })
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.stream.released() == 0
+    }
+
+    /// After a step of the model: what can now be shown.
+    pub fn advance(
+        &mut self,
+        talk: &Talk,
+        blocked: &Blocklist,
+        models: &mut Models,
+    ) -> Result<Vec<Piece>> {
+        self.compose(talk, models)?;
+        let reply = &mut self.reply;
+        let pieces = match self.plan.language {
+            Language::En => self.stream.release(reply, self.is_over, blocked, models)?,
+            _ if !self.is_over => Vec::new(),
+            language => {
+                Stream::default().release(reply, true, blocked, models)?;
+                let translated =
+                    translate::whole(models.language()?, &reply.text, Direction::Into(language))?;
+                self.exchange.reply = std::mem::replace(&mut reply.text, translated);
+                self.stream.release(reply, true, &Blocklist::default(), models)?
+            }
+        };
+
+        self.is_over |= reply.blocked.is_some();
+        Ok(pieces)
+    }
+
+    /// Extends the reply by as much of the model's text as has passed its checks.
+    fn compose(&mut self, talk: &Talk, models: &mut Models) -> Result<()> {
+        let Some(generation) = &self.generation else {
+            self.recite();
+            return Ok(());
+        };
+        if generation.drawn().is_empty() && generation.ending.is_none() {
+            return Ok(());
+        }
+        // The prompt ended with the opening quote and the prefix.
+        let model = models.language()?;
+        self.generated =
+            format!("\"{}{}", self.exchange.prefix, model.vocabulary.decode(generation.drawn())?);
+        let speech = self.without_echo(cut(
+            &self.generated,
+            &self.cast,
+            generation.ending,
+            model.vocabulary.is_script(),
+        ));
+        let (text, is_over) =
+            match self.check.check(&speech.text, speech.over, &self.exchange.prefix, models)? {
+                Finding::Sound(text, is_over) => (text, is_over),
+                Finding::Word(word) => return self.retract(&word, models.language()?),
+                Finding::Sentence => {
+                    return self.draw_again("a sentence failed its check", talk, models.language()?);
+                }
+            };
+        // A prefix alone is half a sentence.
+        let is_bare_prefix =
+            is_over && !is_finished(text) && letters(text) == letters(&self.exchange.prefix);
+        if is_bare_prefix && self.plan.line.is_some() && self.reply.text.is_empty() {
+            tracing::warn!(last = ?self.generated, "a written line stands in: the model added nothing to its opening words");
+            self.reply.fell_back = true;
+            self.recite();
+            return Ok(());
+        }
+        // Words that could still turn out to be the last reply again are held back.
+        let said = letters(text);
+        let is_stale = self.reply.text.is_empty()
+            && (self.previous.starts_with(&said)
+                || (self.previous.len() > ECHO_LETTERS && said.starts_with(&self.previous)));
+        if is_stale && (is_over || said.len() > self.previous.len()) {
+            return self.draw_again(
+                "it was empty, or the last reply again",
+                talk,
+                models.language()?,
+            );
+        }
+        self.is_over = is_over;
+        let ending = if is_over { self.plan.ending_for(text) } else { String::new() };
+        if !is_stale {
+            self.show(&format!("{text}{ending}"));
+        }
+        Ok(())
+    }
+
+    /// A small model that has once said a sentence tacks it on to every later reply.
+    fn without_echo(&self, speech: Speech) -> Speech {
+        let is_echo = |sentence: &&str| {
+            Some(letters(sentence))
+                .is_some_and(|said| said.len() > ECHO_LETTERS && self.previous.contains(&said))
+        };
+        match sentences(&speech.text).into_iter().skip(1).find(is_echo) {
+            Some(echo) => Speech {
+                text: speech.text.rsplit_once(echo).map_or("", |(kept, _)| kept.trim_end()).into(),
+                over: true,
+            },
+            None => speech,
+        }
+    }
+
+    fn show(&mut self, whole: &str) {
+        let text = &mut self.reply.text;
+        text.push_str(whole.strip_prefix(text.as_str()).unwrap_or_default());
+    }
+
+    /// Ends the turn with a written line.
+    fn recite(&mut self) {
+        let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
+        let (mut line, cues) = self.plan.line.clone().unwrap_or((stock.into(), Vec::new()));
+        line += &self.plan.ending_for(&line);
+        if letters(&line) == self.previous && !self.exchange.line.is_empty() && self.speaks_english
+        {
+            line = format!("As I said: {line}");
+        }
+        (self.is_over, self.reply.scripted, self.reply.cues) = (true, true, cues);
+        self.generated.clear();
+        self.show(&line)
+    }
+
+    /// Has the model choose again from where it began an invented word, which was not shown.
+    fn retract(&mut self, word: &str, model: &LanguageModel) -> Result<()> {
+        self.retractions += 1;
+        tracing::debug!(word, "an invented word is drawn again");
+        let Some(generation) = self.generation.as_mut().filter(|_| self.retractions <= RETRACTIONS)
+        else {
+            tracing::warn!(
+                word,
+                "the reply is broken off: the model kept inventing names or numbers"
+            );
+            self.is_over = true;
+            match self.reply.text.as_str() {
+                "" => self.recite(),
+                shown => self.show(&format!("{shown}{BROKEN_OFF}")),
+            }
+            return Ok(());
+        };
+        let start = model.vocabulary.decode(generation.drawn())?.rfind(word).unwrap_or(0);
+        let mut kept = generation.drawn().len();
+        while kept > 0 && model.vocabulary.decode(&generation.drawn()[..kept])?.len() > start {
+            kept -= 1;
+        }
+        self.reply.reply_tokens += generation.drawn().len() - kept;
+        generation.rewind(kept);
+        Ok(())
+    }
+
+    /// Starts over, with another prefix or else another first token.
+    fn draw_again(&mut self, why: &str, talk: &Talk, model: &mut LanguageModel) -> Result<()> {
+        let Some(spent) = self.generation.take() else { return Ok(()) };
+        self.reply.reply_tokens += spent.drawn().len();
+        tracing::debug!(attempt = self.attempt, text = ?self.generated, "the reply is drawn again: {why}");
+        if self.attempt == ATTEMPTS {
+            tracing::warn!(last = ?self.generated, "a written line stands in after {ATTEMPTS} attempts: {why}");
+            self.reply.fell_back = true;
+            self.recite();
+            return Ok(());
+        }
+        self.sampling = seeded(self.sampling, self.attempt as u64);
+        self.exchange.prefix = self.plan.prefix(self.attempt);
+        self.attempt += 1;
+        self.check.start_over();
+        let prompt = talk.tokens(Some(&self.exchange), model)?;
+        // A longer prefix must not push the reply out of the context.
+        let max_tokens =
+            self.sampling.max_tokens.min(model.limits.context.saturating_sub(prompt.len())).max(1);
+        let mut generation = start(
+            (self.slot, talk),
+            model,
+            prompt,
+            Sampling { max_tokens, ..self.sampling },
+            &self.plan,
+        )?;
+        if self.plan.prefixes.len() < 2 {
+            generation
+                .banned_openings
+                .extend(spent.banned_openings.iter().chain(spent.drawn().first()));
+        }
+        self.generation = Some(generation);
+        Ok(())
+    }
+
+    /// What was shown, all of the reply or a part, and the same as the model is to remember it.
+    pub fn finish(self, declared_cues: &[String]) -> (Reply, Exchange) {
+        let Self { mut reply, mut exchange, .. } = self;
+        reply.interrupted = !self.is_over;
+        reply.text.truncate(self.stream.released());
+        if exchange.reply.is_empty() {
+            exchange.reply = reply.text.clone();
+        }
+        reply.reply_tokens += self.generation.map_or(0, |generation| generation.drawn().len());
+        if reply.cues.is_empty() {
+            reply.cues = cues::chosen(declared_cues, &self.generated, &reply);
+        }
+        (reply, exchange)
+    }
+}
+
+fn seeded(sampling: Sampling, step: u64) -> Sampling {
+    let next =
+        |seed: u64| seed.wrapping_add(step).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
+    Sampling { seed: Some(sampling.seed.map_or_else(rand::random, next)), ..sampling }
+}
+
+fn start(
+    (slot, talk): (Slot, &Talk),
+    model: &mut LanguageModel,
+    prompt: Vec<u32>,
+    sampling: Sampling,
+    plan: &Plan,
+) -> Result<Generation> {
+    let mut generation = model.start(slot, prompt, sampling)?;
+    model.keep_prefix(&mut generation, &talk.character_tokens(model)?);
+    let single = |texts: Vec<String>| -> Result<Vec<u32>> {
+        let encoded: Vec<Vec<u32>> =
+            texts.iter().map(|text| model.vocabulary.encode(text)).collect::<Result<_>>()?;
+        Ok(encoded.into_iter().filter(|tokens| tokens.len() == 1).flatten().collect())
+    };
+    generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
+    generation.banned_openings.extend(model.vocabulary.control_tokens());
+    generation.banned = single(
+        plan.suppressed
+            .split_whitespace()
+            .flat_map(|word| {
+                [format!(" {word}")]
+                    .into_iter()
+                    .chain(word.starts_with(char::is_uppercase).then(|| word.into()))
+            })
+            .collect(),
+    )?;
+    Ok(generation)
+}

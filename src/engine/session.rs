@@ -1,0 +1,275 @@
+//! One NPC's place on the worker: its state, its queue and what it is busy with.
+
+use std::{collections::VecDeque, sync::mpsc::Sender, time::Instant};
+
+use super::{Event, event::Listener};
+use crate::{
+    dialogue::{Asked, LiveTurn, NpcState, Piece, Reply, WriteBack, Writing, proposal},
+    error::Result,
+    model::Generation,
+    model_set::Models,
+};
+
+/// Prompt tokens read ahead in a step. A line that comes meanwhile waits for the step.
+const READ_AHEAD_CHUNK: usize = 32;
+
+/// `None` for the write-back of a killed talk, which nobody asked for.
+type Report = Option<Sender<Result<WriteBack>>>;
+type Prepare = Box<dyn FnOnce(&mut NpcState) -> Result<()> + Send>;
+type Call = Box<dyn FnOnce(&mut NpcState, &mut Models) + Send>;
+
+pub enum Task {
+    Say(Asked, Listener),
+    WriteBack { prepare: Prepare, report: Report },
+    Call(Call),
+}
+
+impl Task {
+    fn asked_at(&self) -> Option<Instant> {
+        match self {
+            Self::Say(asked, listener) if !listener.has_cancelled() => Some(asked.began),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub enum Activity {
+    /// Nothing to do.
+    #[default]
+    Resting,
+    /// The talk has changed, and can be computed before the next line comes.
+    Behind,
+    ReadingAhead(Box<Generation>),
+    /// The game has been sent a proposal, and has not decided yet.
+    Proposing(Asked, Listener),
+    Speaking(Box<LiveTurn>, Listener),
+    Writing(Box<Writing>, Report),
+}
+
+pub struct Session {
+    pub npc: NpcState,
+    pub activity: Activity,
+    pub tasks: VecDeque<Task>,
+    /// Its handle is gone, so it closes once its queue is done.
+    pub leaving: bool,
+}
+
+fn recovery() -> Task {
+    Task::WriteBack { prepare: Box::new(|_| Ok(())), report: None }
+}
+
+fn unspoken() -> Event {
+    Event::Done(Reply { interrupted: true, ..Reply::default() })
+}
+
+impl Session {
+    /// The first task writes back whatever an earlier process left unfinished.
+    pub fn new(npc: NpcState) -> Self {
+        Self {
+            npc,
+            activity: Activity::Resting,
+            tasks: VecDeque::from([recovery()]),
+            leaving: false,
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.has_the_floor() || matches!(self.activity, Activity::Writing(..))
+    }
+
+    pub fn has_the_floor(&self) -> bool {
+        matches!(self.activity, Activity::Speaking(..) | Activity::Proposing(..))
+    }
+
+    /// When the turn that is next in the queue was asked for.
+    pub fn waiting_since(&self) -> Option<Instant> {
+        self.tasks.front().and_then(Task::asked_at)
+    }
+
+    /// The same for the first turn anywhere in the queue.
+    pub fn first_turn(&self) -> Option<Instant> {
+        self.tasks.iter().find_map(Task::asked_at)
+    }
+
+    /// Takes up tasks until one of them needs the model's steps, or is a turn.
+    pub fn take_tasks(&mut self, models: &mut Models) {
+        self.follow_restore();
+        self.follow_decision(models);
+        while !self.is_busy()
+            && !self.npc.is_outdated()
+            && self.waiting_since().is_none()
+            && let Some(task) = self.tasks.pop_front()
+        {
+            match task {
+                Task::Call(work) => {
+                    work(&mut self.npc, models);
+                    self.activity = Activity::Behind;
+                }
+                Task::Say(_, listener) => listener.send(unspoken()),
+                Task::WriteBack { prepare, report } => {
+                    match prepare(&mut self.npc)
+                        .and_then(|()| Writing::begin(&self.npc.knowledge, &self.npc.talk))
+                    {
+                        Ok(writing) if writing.is_over() => self.report(report, Ok(())),
+                        Ok(writing) => self.activity = Activity::Writing(Box::new(writing), report),
+                        Err(error) => self.report(report, Err(error)),
+                    }
+                }
+            }
+        }
+    }
+
+    /// Begins the turn that is next in the queue.
+    pub fn take_turn(&mut self, models: &mut Models) {
+        let is_free = !self.is_busy() && !self.npc.is_outdated();
+        let next = self.tasks.pop_front_if(|task| is_free && matches!(task, Task::Say(..)));
+        let Some(Task::Say(asked, listener)) = next else { return };
+        match proposal(&mut self.npc, &asked, models) {
+            Ok(None) => self.begin(asked, listener, models),
+            Ok(Some(trade)) => {
+                listener.send(Event::Proposal(trade));
+                self.activity = Activity::Proposing(asked, listener);
+            }
+            Err(error) => listener.send(Event::Failed(error)),
+        }
+    }
+
+    fn follow_decision(&mut self, models: &mut Models) {
+        match std::mem::take(&mut self.activity) {
+            Activity::Proposing(_, listener) if listener.has_cancelled() => {
+                listener.send(unspoken())
+            }
+            Activity::Proposing(asked, listener) if listener.allows().is_some() => {
+                let is_forbidden = listener.allows() == Some(false);
+                self.begin(Asked { is_forbidden, ..asked }, listener, models);
+            }
+            other => self.activity = other,
+        }
+    }
+
+    fn begin(&mut self, asked: Asked, listener: Listener, models: &mut Models) {
+        match LiveTurn::begin(&mut self.npc, models, asked) {
+            Ok(turn) => {
+                let Reply { trade, action, .. } = turn.decided().clone();
+                let verdicts = trade.map(Event::Trade).into_iter().chain(action.map(Event::Action));
+                verdicts.for_each(|event| listener.send(event));
+                self.activity = Activity::Speaking(Box::new(turn), listener);
+            }
+            Err(error) => listener.send(Event::Failed(error)),
+        }
+    }
+
+    /// After a restore, work on the old save is given up, and the snapshot's own open talk is written back.
+    fn follow_restore(&mut self) {
+        if !self.npc.is_outdated() {
+            return;
+        }
+        match std::mem::take(&mut self.activity) {
+            Activity::Speaking(turn, listener) => {
+                listener.send(Event::Done(Reply { interrupted: true, ..turn.decided().clone() }))
+            }
+            Activity::Proposing(_, listener) => listener.send(unspoken()),
+            Activity::Writing(_, Some(report)) => drop(report.send(Ok(WriteBack::default()))),
+            _ => {}
+        }
+        // If the save cannot be read, the next call meets the same error.
+        let _ = self.npc.reopen();
+        self.tasks.push_front(recovery());
+    }
+
+    /// After the model's step, or its failure: passes on new text and ends a finished turn.
+    pub fn speak(&mut self, stepped: &Result<()>, models: &mut Models) {
+        let Activity::Speaking(turn, listener) = &mut self.activity else { return };
+        let cancelled = listener.has_cancelled();
+        let is_spared = turn.generation().is_some_and(|generation| generation.is_spared());
+        let shown = if is_spared { Ok(()) } else { stepped.clone() }.and_then(|()| {
+            let pieces = if cancelled { Vec::new() } else { turn.advance(&self.npc, models)? };
+            pieces.into_iter().for_each(|piece| {
+                listener.send(match piece {
+                    Piece::Text(text) => Event::Text(text),
+                    Piece::Sentence(sentence) => Event::Sentence(sentence),
+                    Piece::Blocked(blocked) => Event::Blocked(blocked),
+                })
+            });
+            Ok(())
+        });
+        if (turn.is_over() || cancelled || shown.is_err())
+            && let Activity::Speaking(turn, listener) =
+                std::mem::replace(&mut self.activity, Activity::Behind)
+        {
+            let reply = turn.finish(&mut self.npc, models);
+            reply
+                .iter()
+                .flat_map(|reply| &reply.cues)
+                .for_each(|cue| listener.send(Event::Cue(cue.clone())));
+            listener.send(shown.and(reply).map_or_else(Event::Failed, Event::Done));
+        }
+    }
+
+    /// One step of work that nobody is watching.
+    pub fn work_in_background(&mut self, models: &mut Models) {
+        match std::mem::take(&mut self.activity) {
+            Activity::Writing(mut writing, report) => {
+                match writing.step(&mut self.npc.knowledge, models, report.is_some()) {
+                    Ok(()) if writing.is_over() => self.report(report, Ok(())),
+                    Ok(()) => self.activity = Activity::Writing(writing, report),
+                    Err(error) => self.report(report, Err(error)),
+                }
+            }
+            // Reading ahead only saves time. If it fails, the next turn meets the same error.
+            Activity::Behind => {
+                self.activity = self
+                    .npc
+                    .read_ahead(models)
+                    .map(Box::new)
+                    .map(Activity::ReadingAhead)
+                    .unwrap_or_default()
+            }
+            Activity::ReadingAhead(mut generation) => {
+                let stepped = models
+                    .language()
+                    .and_then(|model| model.step(&mut [&mut generation], READ_AHEAD_CHUNK));
+                if stepped.is_ok() && generation.ending.is_none() {
+                    self.activity = Activity::ReadingAhead(generation);
+                }
+            }
+            other => self.activity = other,
+        }
+    }
+
+    /// Gets through the queue with no more steps of a model: replies stop where they are, and
+    /// write-backs keep the rules' wording. So nothing that was asked to be stored is lost.
+    pub fn close(&mut self, models: &mut Models) {
+        for task in &self.tasks {
+            if let Task::Say(_, listener) = task {
+                listener.cancel();
+            }
+        }
+        while self.is_busy() || !self.tasks.is_empty() {
+            self.follow_restore();
+            if let Activity::Speaking(_, listener) | Activity::Proposing(_, listener) =
+                &self.activity
+            {
+                listener.cancel();
+                self.speak(&Ok(()), models);
+            } else if let Activity::Writing(writing, report) = std::mem::take(&mut self.activity) {
+                self.finish_writing(*writing, report, models);
+            }
+            self.take_tasks(models);
+        }
+    }
+
+    fn finish_writing(&mut self, writing: Writing, report: Report, models: &mut Models) {
+        let finished = writing.finish(&mut self.npc.knowledge, models);
+        self.report(report, finished);
+    }
+
+    /// A recovery that fails leaves its lines unwritten, so the next write-back tries again and reports.
+    fn report(&mut self, report: Report, finished: Result<()>) {
+        match report {
+            Some(report) => drop(report.send(finished.map(|()| self.npc.knowledge.take_written()))),
+            None => self.activity = Activity::Behind,
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! The workbench and the town's page.
+
+use axum::{Router, http::header::CONTENT_TYPE, routing::get};
+
+const FILES: [(&str, &str, &str); 9] = [
+    ("/", "html", include_str!("page/index.html")),
+    ("/style.css", "css", include_str!("page/style.css")),
+    ("/api.js", "javascript", include_str!("page/api.js")),
+    ("/workbench.js", "javascript", include_str!("page/workbench.js")),
+    ("/town", "html", include_str!("page/town.html")),
+    ("/town.css", "css", include_str!("page/town.css")),
+    ("/town.js", "javascript", include_str!("page/town.js")),
+    ("/town-map.js", "javascript", include_str!("page/town-map.js")),
+    ("/town-record.js", "javascript", include_str!("page/town-record.js")),
+];
+
+pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    FILES.into_iter().fold(Router::new(), |router, (path, kind, text)| {
+        router.route(
+            path,
+            get(async move || ([(CONTENT_TYPE, format!("text/{kind}; charset=utf-8"))], text)),
+        )
+    })
+}

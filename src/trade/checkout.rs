@@ -1,0 +1,183 @@
+//! A shop in a save: decides what a line asks, and carries a deal out.
+
+use std::{collections::HashSet, rc::Rc};
+
+use super::{
+    Counter, Goods, Intent, Refusal, Ruling, Trade, Verdict,
+    deal::{Bargain, Holdings, MAX_MONEY},
+    mentions::ShopView,
+    request::request,
+    wares::Wares,
+};
+use crate::{
+    error::{Result, within},
+    model_set::Models,
+    persona::{Item, MOST, Shop},
+    store::{Deal, MAX_NAME_CHARS, Owner, Store},
+    text::{Language, checked},
+    understand::Reading,
+};
+
+/// Returns true to forbid a trade.
+pub type Veto = Box<dyn FnMut(&Trade) -> bool + Send>;
+
+pub struct Checkout {
+    /// With no items, the NPC keeps no shop.
+    pub shop: Shop,
+    pub bargain: Bargain,
+    pub veto: Option<Veto>,
+    /// The game is sent a proposal before each offer and deal.
+    pub asks_first: bool,
+    /// It has refused the one for the line in hand.
+    pub is_forbidden: bool,
+    store: Rc<Store>,
+    owner: Owner,
+}
+
+fn binds(trade: &Trade) -> bool {
+    matches!(trade.outcome, Verdict::Offered | Verdict::Done) || trade.intent == Intent::Haggle
+}
+
+impl Checkout {
+    pub fn open(store: Rc<Store>, owner: Owner, shop: Shop) -> Result<Self> {
+        store.atomically(|| {
+            shop.items
+                .iter()
+                .try_for_each(|item| store.author_stock(&owner, &item.name, item.stock))
+        })?;
+        Ok(Self {
+            shop,
+            bargain: Bargain::default(),
+            veto: None,
+            asks_first: false,
+            is_forbidden: false,
+            store,
+            owner,
+        })
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.shop.items.is_empty()
+    }
+
+    pub fn warm_up(&self, models: &mut Models) -> Result<()> {
+        Wares::new(&self.shop).warm_up(models)
+    }
+
+    /// Whether `words` name something that the shop has.
+    pub fn has(&self, words: &str, language: Language, models: &mut Models) -> Result<bool> {
+        Ok(!Wares::new(&self.shop).find(words, language, false, models)?.items().is_empty())
+    }
+
+    /// The verdict on a line, if it is about trade. Nothing is saved before [`Self::settle`].
+    pub fn rule(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Ruling>> {
+        let Some(mut ruling) = self.decide(reading, models)? else { return Ok(None) };
+        if binds(&ruling.trade)
+            && (self.is_forbidden
+                || self.veto.as_mut().is_some_and(|forbids| forbids(&ruling.trade)))
+        {
+            let purse = self.store.purse(&self.owner, &self.shop.currency)?;
+            (self.bargain.offer, ruling.trade.purse) = (None, purse);
+            ruling = ruling.refused(Refusal::Vetoed);
+        }
+        Ok(Some(ruling))
+    }
+
+    /// The trade that a veto would be asked about, with the bargain left as it was.
+    pub fn preview(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Trade>> {
+        let before = self.bargain.clone();
+        let ruling = self.decide(reading, models);
+        self.bargain = before;
+        Ok(ruling?.map(|ruling| ruling.trade).filter(binds))
+    }
+
+    fn decide(&mut self, reading: &Reading, models: &mut Models) -> Result<Option<Ruling>> {
+        if !self.is_open() {
+            return Ok(None);
+        }
+        let Counter { purse, goods, .. } = self.counter()?;
+        let (shop, language) = (&self.shop, reading.language);
+        let view = ShopView { shop, wares: Wares::new(shop), bargain: &self.bargain, language };
+        let Some(request) = request(reading, &view, models)? else {
+            self.bargain.digress();
+            return Ok(None);
+        };
+        let held = |item: &Item| {
+            let name = item.name.to_lowercase();
+            goods.iter().find(|(held, _)| *held == name).map_or(0, |(_, count)| *count)
+        };
+        let player = Holdings { purse, goods: self.shop.items.iter().map(held).collect() };
+        Ok(Some(self.bargain.decide(&request, &self.shop, &player)))
+    }
+
+    /// Writes a trade that is done to the save, a row of the ledger for each item.
+    pub fn settle(&self, trade: &Trade) -> Result<Vec<Deal>> {
+        let mut purse = self.store.purse(&self.owner, &self.shop.currency)?;
+        let settle = |Goods { item, quantity, total }: Goods| {
+            purse = if trade.selling { purse + total } else { purse - total };
+            let (currency, selling, time) =
+                (self.shop.currency.clone(), trade.selling, self.store.now());
+            let deal = Deal { item, quantity, total, currency, selling, purse, time };
+            self.store.record_deal(&self.owner, &deal).map(|()| deal)
+        };
+        let done = trade.basket.iter().filter(|_| trade.outcome == Verdict::Done);
+        self.store.atomically(|| done.cloned().map(settle).collect())
+    }
+
+    /// Also brings the shop's stock up to date, as another player may have bought from it.
+    pub fn counter(&mut self) -> Result<Counter> {
+        let stock = self.store.stock(&self.owner)?;
+        for item in &mut self.shop.items {
+            item.stock = stock.get(&item.name.to_lowercase()).copied().unwrap_or(item.stock);
+        }
+        Ok(Counter {
+            currency: self.shop.currency.clone(),
+            items: self.shop.items.clone(),
+            purse: self.store.purse(&self.owner, &self.shop.currency)?,
+            goods: self.store.goods(&self.owner)?,
+        })
+    }
+
+    pub fn set_purse(&self, amount: u64) -> Result<()> {
+        within("the purse", amount, 0..=MAX_MONEY)?;
+        self.store.set_purse(&self.owner, &self.shop.currency, amount)
+    }
+
+    /// An alias or a plural counts as the shop's item.
+    pub fn set_goods(&self, goods: &[(String, u64)]) -> Result<()> {
+        self.store.atomically(|| {
+            for (item, _) in self.store.goods(&self.owner)? {
+                self.store.set_goods(&self.owner, &item, 0)?;
+            }
+            let (wares, mut totals) = (Wares::new(&self.shop), std::collections::HashMap::new());
+            goods.iter().try_for_each(|(name, count)| {
+                let name = checked("the item's name", name, MAX_NAME_CHARS)?;
+                let name = wares.named(&name).map_or(&name, |item| &self.shop.items[item].name);
+                let total: &mut u64 = totals.entry(name.to_lowercase()).or_default();
+                *total = total.saturating_add(*count);
+                within("the count", *total, 0..=MOST)?;
+                self.store.set_goods(&self.owner, name, *total)
+            })
+        })
+    }
+
+    /// An open offer stands only if nothing but the stock has changed.
+    pub fn set_items(&mut self, items: &[Item]) -> Result<()> {
+        let mut taken = HashSet::new();
+        let items: Vec<Item> =
+            items.iter().map(|item| item.checked(&mut taken)).collect::<Result<_>>()?;
+        self.store.atomically(|| {
+            items
+                .iter()
+                .try_for_each(|item| self.store.set_stock(&self.owner, &item.name, item.stock))
+        })?;
+        let terms = |items: &[Item]| -> Vec<Item> {
+            items.iter().map(|item| Item { stock: None, ..item.clone() }).collect()
+        };
+        if terms(&items) != terms(&self.shop.items) {
+            self.bargain = Bargain::default();
+        }
+        self.shop.items = items;
+        Ok(())
+    }
+}
