@@ -12,7 +12,7 @@ use super::{
 use crate::{
     dialogue::{Reply, WriteBack},
     engine::Npc,
-    error::{ErrorKind, Result},
+    error::{Error, ErrorKind, Result},
     protocol::ToJson,
 };
 
@@ -46,21 +46,29 @@ impl Chat {
         let opened = self.who.open(self.manner.apply(self.roles.config()))?;
         self.purse.map(|purse| opened.npc.set_purse(purse).wait()).transpose()?;
         if let Some(goods) = &self.goods {
-            let counted = |entry: &String| {
-                let split = entry
-                    .rsplit_once(':')
-                    .and_then(|(name, count)| Some((name, count.trim().parse().ok()?)));
-                split.map_or((entry.clone(), 1), |(name, count)| (name.to_owned(), count))
-            };
+            let named = goods.iter().filter(|entry| !entry.trim().is_empty());
             opened
                 .npc
-                .set_goods(goods.iter().filter(|entry| !entry.trim().is_empty()).map(counted))
+                .set_goods(named.map(|entry| counted(entry)).collect::<Result<Vec<_>>>()?)
                 .wait()?;
         }
         self.state.iter().try_for_each(|setting| super::slash::set_state(&opened.npc, setting))?;
         opened.engine.preload().wait()?;
         if self.json { converse(&opened.npc) } else { repl::run(&opened) }
     }
+}
+
+/// "dagger:3". A name may hold a colon itself, if a word follows it.
+fn counted(entry: &str) -> Result<(&str, u64)> {
+    let split =
+        entry.rsplit_once(':').filter(|(_, count)| !count.trim().starts_with(char::is_alphabetic));
+    let Some((name, count)) = split else { return Ok((entry, 1)) };
+    let fault = |_| {
+        Error::input(format!(
+            "--goods {entry}: the count must be a whole number from 0, as in {name}:3"
+        ))
+    };
+    Ok((name, count.trim().parse().map_err(fault)?))
 }
 
 fn converse(npc: &Npc) -> Result<()> {

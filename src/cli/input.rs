@@ -12,7 +12,7 @@ use crate::{
 
 /// Far above any line that is accepted. The rest of a longer one is not kept in memory.
 const MAX_LINE_BYTES: usize = 1 << 20;
-const MAX_TOTAL_BYTES: u64 = 64 << 20;
+pub const MAX_TOTAL_BYTES: u64 = 64 << 20;
 
 /// A line that is not blank.
 pub struct Line {
@@ -74,14 +74,21 @@ pub fn lines() -> Result<impl Iterator<Item = Line>> {
         if is_utf16 { Box::new(Cursor::new(whole(stdin)?)) } else { Box::new(stdin) };
     let (mut source, mut number, mut after_return) =
         (source.bytes().map_while(io::Result::ok), 0, false);
+    // A line is refused as soon as it is too long. Its rest is skipped only if more is asked for.
+    let mut is_skipping = false;
     let next = move || {
         let mut bytes = Vec::new();
         number += 1;
         for byte in source.by_ref() {
             match (byte, std::mem::replace(&mut after_return, byte == b'\r')) {
                 (b'\n', true) => {}
+                (b'\n' | b'\r', _) if is_skipping => is_skipping = false,
                 (b'\n' | b'\r', _) => return Some(Line { number, bytes }),
-                _ => bytes.extend((bytes.len() <= MAX_LINE_BYTES).then_some(byte)),
+                _ => bytes.extend((!is_skipping).then_some(byte)),
+            }
+            if bytes.len() > MAX_LINE_BYTES {
+                is_skipping = true;
+                break;
             }
         }
         (!bytes.is_empty()).then_some(Line { number, bytes })

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{
     chat::end_event,
-    input::{self, Line},
+    input::{self, Line, MAX_TOTAL_BYTES},
     options::{Opened, Roles, Who, one_of},
     output::{print, write},
     tables::{memory_table, recall_table, relationship, report},
@@ -246,10 +246,19 @@ fn add(npc: &Npc, template: &NewMemory, json: bool) -> Result<()> {
     let reader = thread::spawn(move || {
         input::lines().map(|mut lines| drop(lines.try_for_each(|line| sender.send(line))))
     });
-    let mut batch = Vec::new();
+    let (mut batch, mut bytes) = (Vec::new(), 0);
     loop {
         let received = lines.recv_timeout(if batch.is_empty() { Duration::MAX } else { PAUSE });
         if let Ok(line) = &received {
+            bytes = if batch.is_empty() { 0 } else { bytes }
+                + line.text()?.len() as u64
+                + size_of::<NewMemory>() as u64;
+            if bytes > MAX_TOTAL_BYTES {
+                return Err(line.fault(format!(
+                    "the input is over the limit of {} MB, and none of it was stored; split it",
+                    MAX_TOTAL_BYTES >> 20
+                )));
+            }
             batch.push(parse(line, template, json)?);
             continue;
         }

@@ -6,6 +6,7 @@ mod bench_trade;
 mod bench_understanding;
 mod chat;
 mod cost;
+mod default_save;
 mod input;
 mod memory;
 mod models;
@@ -17,6 +18,7 @@ mod repl;
 #[cfg(feature = "server")]
 mod serve;
 mod slash;
+mod stop;
 mod tables;
 mod town;
 
@@ -63,7 +65,9 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Arguments { command, verbose } = Arguments::parse();
+    let Arguments { command, verbose } =
+        Arguments::try_parse().unwrap_or_else(|fault| refuse(&fault));
+    stop::watch_signals();
     output::start_log(verbose);
     let outcome = match command {
         Command::Chat(command) => command.run(),
@@ -76,6 +80,8 @@ pub fn main() -> ExitCode {
         Command::Serve(command) => command.run(),
         Command::Cost(command) => command.run(),
     };
+    // After a signal this never returns, so the errors of a stopped engine go unreported.
+    let _closed = stop::close_saves();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -83,4 +89,13 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn refuse(fault: &clap::Error) -> ! {
+    let (text, unclear) = (fault.to_string(), "invalid digit found in string");
+    if !text.contains(unclear) {
+        fault.exit();
+    }
+    output::warn(text.replace(unclear, "give a whole number, with no sign, point or comma."));
+    std::process::exit(fault.exit_code())
 }

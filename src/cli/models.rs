@@ -10,6 +10,7 @@ use super::{
     output::{print, table, warn},
 };
 use crate::{
+    config::Config,
     error::Result,
     model::{Loader, ModelInfo},
 };
@@ -72,8 +73,11 @@ impl Command {
             }
             Self::Bundle { folder, roles } => bundle(&folder, &roles),
             Self::Pull { models, json, machine } => {
-                let loader = Loader::new(machine.config(), Default::default())?;
-                let crate::config::Config { model, embedder, ranker, reader, comparer, .. } =
+                let loader = Loader::new(
+                    Config { reads_whole_files: true, ..machine.config() },
+                    Default::default(),
+                )?;
+                let Config { model, embedder, ranker, reader, comparer, .. } =
                     loader.config.clone();
                 let defaults = [Some(model), Some(embedder), ranker, reader, comparer]
                     .into_iter()
@@ -88,7 +92,10 @@ impl Command {
 }
 
 fn bundle(folder: &Path, roles: &Roles) -> Result<()> {
-    for model in Loader::new(roles.config(), Default::default())?.bundle(folder)? {
+    for model in
+        Loader::new(Config { reads_whole_files: true, ..roles.config() }, Default::default())?
+            .bundle(folder)?
+    {
         warn(format!(
             "note: {model} came with no licence text; add it to the bundle before you ship"
         ));

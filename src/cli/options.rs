@@ -8,14 +8,15 @@ use clap::{
 };
 
 use super::{
+    default_save::default_save,
     output::{show_progress, warn},
     remote::Remote,
+    stop::start_engine,
 };
 use crate::{
     config::{Blocklist, Config, Device, Languages, Sampling, Weights},
     engine::{Engine, Npc},
     error::Result,
-    files::{data_dir, fingerprint},
     kernel::Quant,
     persona::Persona,
     store::DEFAULT_PLAYER,
@@ -80,7 +81,7 @@ pub struct Roles {
     #[arg(long, value_name = "DIR", value_parser = |folder: &str| Config::bundled(folder))]
     bundle: Option<Config>,
     /// Words and topics that no NPC may say or remember, as a TOML file
-    #[arg(long, value_name = "FILE", value_parser = |file: &str| Blocklist::load(file))]
+    #[arg(long, value_name = "FILE", value_parser = blocklist)]
     blocked: Option<Blocklist>,
     /// What words a talk's facts: a T5, a BART, another language model, or `rules` [default: the language model]
     #[arg(long, value_name = "M", visible_alias = "summary-model", alias = "summarizer")]
@@ -88,11 +89,11 @@ pub struct Roles {
     /// What picks the memory that a question is about, or `none` [default: ms-marco-minilm]
     #[arg(long, value_name = "M")]
     ranker: Option<String>,
-    /// What judges whether it holds the answer, or `none` [default: tinyroberta-squad2]
-    #[arg(long, value_name = "M")]
+    /// What finds the answer in it, or `none` [default: tinyroberta-squad2]
+    #[arg(long = "answer-model", visible_alias = "reader", value_name = "M")]
     reader: Option<String>,
     /// What tells paraphrases and contradictions, or `none` [default: nli-minilm]
-    #[arg(long, value_name = "M")]
+    #[arg(long = "entailment-model", visible_alias = "comparer", value_name = "M")]
     comparer: Option<String>,
     /// `all` adds Spanish, French, German, Portuguese and Italian, with a multilingual embedder [default: en]
     #[arg(long, ignore_case = true, value_parser = one_of(&[("en", Languages::En), ("all", Languages::All)]))]
@@ -122,6 +123,7 @@ impl Roles {
             languages: self.languages.unwrap_or(usual.languages),
             line_reader: self.line_reader.clone().or(usual.line_reader),
             bundled_encoders: usual.bundled_encoders,
+            bundled_files: usual.bundled_files,
             weights: self.weights.unwrap_or_default(),
             blocked: self.blocked.clone().unwrap_or_default(),
             endpoints: self.remote.endpoints(self.model.as_deref(), self.embedder.as_deref()),
@@ -164,6 +166,15 @@ impl Manner {
             ..config
         }
     }
+}
+
+/// Flags are parsed before the log has begun, so the note is given here.
+fn blocklist(file: &str) -> Result<Blocklist> {
+    let list = Blocklist::load(file)?;
+    if list.is_empty() {
+        warn(format!("note: {file} lists no words or topics, so nothing is blocked"));
+    }
+    Ok(list)
 }
 
 fn weights(given: &str) -> std::result::Result<Weights, String> {
@@ -232,23 +243,11 @@ impl Who {
     /// Loads no model, so that a bad persona or save is reported before any download.
     pub fn open(&self, config: Config) -> Result<Opened> {
         let persona = Persona::load(&self.persona)?.addressing(&self.player);
-        let save = self.save.clone().unwrap_or_else(|| default_save(&persona));
+        let save = self.save.clone().map_or_else(|| default_save(&persona.id), Ok)?;
         let time = self.time.as_deref().map(crate::memory::parse_time).transpose()?;
-        let engine = Engine::start(config)?;
+        let engine = start_engine(config)?;
         let npc = engine.npc(&persona, &save, &self.player).wait()?;
         time.map(|time| npc.set_time(time).wait()).transpose()?;
         Ok(Opened { engine, npc, persona, save })
     }
-}
-
-fn default_save(persona: &Persona) -> PathBuf {
-    let plain: String = persona
-        .id
-        .to_lowercase()
-        .chars()
-        .map(|c| if c.is_alphanumeric() { c } else { '-' })
-        .take(40)
-        .collect();
-    let stem = if plain.contains(char::is_alphanumeric) { plain } else { fingerprint(&persona.id) };
-    data_dir().join("saves").join(format!("{stem}.db"))
 }

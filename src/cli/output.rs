@@ -23,7 +23,7 @@ pub fn write(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();
     match write!(out, "{text}").and_then(|()| out.flush()) {
         // The reader has what it wanted, as after `| head`. Every turn is saved already.
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => super::stop::exit(0),
         written => written.map_err(|cause| Error::io("write", Path::new("the output"), cause)),
     }
 }

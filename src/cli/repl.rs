@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, IsTerminal},
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::atomic::Ordering::Relaxed,
     time::Duration,
 };
 
@@ -12,6 +12,7 @@ use super::{
     options::Opened,
     output::{print, warn, write},
     slash,
+    stop::SPEAKING,
     tables::{action_note, report, trade_note},
 };
 use crate::{
@@ -21,9 +22,6 @@ use crate::{
     files::{create_parent, data_dir},
     text::one_line,
 };
-
-/// While set, Ctrl-C only clears it; otherwise it ends the process.
-static SPEAKING: AtomicBool = AtomicBool::new(false);
 
 struct Repl<'a> {
     opened: &'a Opened,
@@ -37,13 +35,6 @@ pub fn run(opened: &Opened) -> Result<()> {
     let broken = |cause: &dyn std::fmt::Display| {
         Error::new(ErrorKind::Io, format!("cannot use the terminal: {cause}; try --json"))
     };
-    ctrlc::set_handler(|| {
-        if !SPEAKING.swap(false, Relaxed) {
-            warn("Stopped. The talk is saved, and will be remembered at the next start.");
-            std::process::exit(130);
-        }
-    })
-    .map_err(|cause| broken(&cause))?;
     let mut editor = DefaultEditor::new().map_err(|cause| broken(&cause))?;
     // A talk goes on well enough without its history.
     let history = Some(data_dir().join("history"))

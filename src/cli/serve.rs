@@ -8,9 +8,9 @@ use serde_json::json;
 use super::{
     options::{Manner, Roles},
     output::print,
+    stop::start_engine,
 };
 use crate::{
-    engine::Engine,
     error::Result,
     files::data_dir,
     server::{Access, OpenNpcs, Server},
@@ -63,7 +63,7 @@ impl Serve {
             .clone()
             .or(self.save)
             .unwrap_or_else(|| data_dir().join("saves").join("served.db"));
-        let engine = Engine::start(self.manner.apply(self.roles.config()))?;
+        let engine = start_engine(self.manner.apply(self.roles.config()))?;
         let options = TownOptions { routine_model: self.routine_model, ..TownOptions::default() };
         let town = self
             .town

@@ -65,6 +65,10 @@ pub struct Config {
     pub offline: bool,
     /// The folders of a bundle that hold the line readers' encoders.
     pub(crate) bundled_encoders: Vec<String>,
+    /// A bundle's files, each with its checksum.
+    pub(crate) bundled_files: Vec<(PathBuf, u32)>,
+    /// Checksums are verified even where a file seems untouched.
+    pub(crate) reads_whole_files: bool,
     pub(crate) drafting: bool,
     /// The engine shares its process with a game, whose threads come first.
     pub(crate) gives_way: bool,
@@ -86,6 +90,8 @@ impl Default for Config {
             languages: Languages::En,
             line_reader: None,
             bundled_encoders: Vec::new(),
+            bundled_files: Vec::new(),
+            reads_whole_files: false,
             endpoints: Endpoints::default(),
             quant: None,
             device: Device::Auto,

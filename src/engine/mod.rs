@@ -2,6 +2,7 @@
 
 mod event;
 mod handles;
+mod link;
 mod npc;
 mod priority;
 mod scene;
@@ -19,10 +20,12 @@ use std::{
 
 pub use event::Event;
 pub use handles::Pending;
+use link::Link;
+#[cfg(feature = "cli")]
+pub(crate) use link::Stopper;
 pub use npc::Npc;
 pub(crate) use town_link::{LANES, TownLink};
 pub use turn::Turn;
-use worker::Link;
 
 use crate::{
     config::{Config, Progress},
@@ -77,6 +80,24 @@ impl Engine {
     pub(crate) fn watch_progress(&self) -> impl Fn() -> Option<Progress> + use<> {
         let progress = Arc::clone(&self.progress);
         move || locked(&progress).clone()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn stopper(&self) -> Arc<Stopper> {
+        Arc::clone(&self.link.stopper)
+    }
+
+    /// Drops this handle. Saves that NPCs keep open are first made whole, unless a model is loading.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn let_go(self) {
+        if Arc::strong_count(&self.link) > 1 {
+            let (done, wait) = std::sync::mpsc::channel::<()>();
+            self.link.send(move |worker| {
+                worker.checkpoint();
+                drop(done)
+            });
+            let _ = wait.recv_timeout(std::time::Duration::from_secs(2));
+        }
     }
 
     /// Loads all the models now.

@@ -7,7 +7,7 @@ use std::{
     time::{Instant, SystemTime},
 };
 
-use super::{Pending, Turn, session::Task, worker::Link};
+use super::{Pending, Turn, link::Link, session::Task};
 use crate::{
     dialogue::{Asked, NpcState, Relationship, WriteBack, save_transcript},
     error::Result,

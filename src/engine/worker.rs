@@ -7,16 +7,13 @@ use std::{
     path::{Path, PathBuf},
     rc::{Rc, Weak},
     sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering},
-        mpsc::{Receiver, Sender, channel},
+        atomic::{AtomicBool, Ordering},
+        mpsc::Receiver,
     },
-    thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use super::{
-    Pending,
-    handles::lost,
     scene,
     session::{Activity, Session, Task},
 };
@@ -30,73 +27,9 @@ use crate::{
     text::checked,
 };
 
+const LULL: Duration = Duration::from_millis(500);
+
 pub type Command = Box<dyn FnOnce(&mut Worker) + Send>;
-
-/// The callers' end of the worker. Dropping it stops the thread, within one step of a model.
-pub struct Link {
-    pub commands: Sender<Command>,
-    slots: AtomicU64,
-    closing: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl Link {
-    pub fn spawn(
-        make_models: impl FnOnce(Arc<AtomicBool>) -> Result<Models> + Send + 'static,
-    ) -> Result<Self> {
-        let ((commands, inbox), (started, pending)) = (channel(), Pending::new());
-        let closing = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&closing);
-        let body = move || match make_models(Arc::clone(&flag)) {
-            Ok(models) => {
-                let _ = started.send(Ok(()));
-                Worker {
-                    models,
-                    sessions: BTreeMap::new(),
-                    saves: HashMap::new(),
-                    towns: BTreeMap::new(),
-                }
-                .run(&inbox, &flag);
-            }
-            Err(error) => drop(started.send(Err(error))),
-        };
-        let thread =
-            thread::Builder::new().name("townsfolk".into()).spawn(body).map_err(|_| lost())?;
-        pending.wait()?;
-        Ok(Self { commands, slots: AtomicU64::new(1), closing, thread: Some(thread) })
-    }
-
-    pub fn new_slot(&self) -> Slot {
-        Slot(self.slots.fetch_add(1, Ordering::Relaxed))
-    }
-
-    /// If the worker is gone the command is dropped, and whoever waits on it is told so.
-    pub fn send(&self, command: impl FnOnce(&mut Worker) + Send + 'static) {
-        let _ = self.commands.send(Box::new(command));
-    }
-
-    pub fn ask<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut Worker) -> Result<T> + Send + 'static,
-    ) -> Pending<T> {
-        let (result, pending) = Pending::new();
-        self.send(move |worker| drop(result.send(work(worker))));
-        pending
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        self.closing.store(true, Ordering::Relaxed);
-        self.send(|_| {});
-        // The last handle can die on the worker itself, inside a result that nobody took.
-        if let Some(thread) =
-            self.thread.take().filter(|thread| thread.thread().id() != thread::current().id())
-        {
-            let _ = thread.join();
-        }
-    }
-}
 
 /// What the worker keeps for an open town.
 pub struct OpenTown {
@@ -112,10 +45,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    fn run(mut self, inbox: &Receiver<Command>, closing: &AtomicBool) {
+    pub fn new(models: Models) -> Self {
+        Self { models, sessions: BTreeMap::new(), saves: HashMap::new(), towns: BTreeMap::new() }
+    }
+
+    pub fn run(mut self, inbox: &Receiver<Command>, closing: &AtomicBool) {
         let mut busy = false;
         while !closing.load(Ordering::Relaxed) {
-            let woken_by = if busy { None } else { inbox.recv().ok() };
+            let woken_by = if busy { None } else { self.sleep(inbox) };
             let round = || {
                 woken_by.into_iter().chain(inbox.try_iter()).for_each(|command| command(&mut self));
                 self.step()
@@ -126,8 +63,22 @@ impl Worker {
         self.sessions.values_mut().for_each(|session| session.close(&mut self.models));
     }
 
+    /// Waits for a command. A game may end without a word, so a lull is used to make each save one whole file.
+    fn sleep(&self, inbox: &Receiver<Command>) -> Option<Command> {
+        inbox.recv_timeout(LULL).ok().or_else(|| {
+            self.checkpoint();
+            inbox.recv().ok()
+        })
+    }
+
+    pub(super) fn checkpoint(&self) {
+        let failures = self.saves.values().filter_map(|store| store.upgrade()?.checkpoint().err());
+        failures.for_each(|error| tracing::warn!("{error}"));
+    }
+
     /// After a panic: the callers are told, and the NPCs stay usable.
     fn abandon_work(&mut self) -> bool {
+        tracing::error!("a fault in Townsfolk ended the work in hand; please report it");
         self.sessions.values_mut().for_each(|session| session.activity = Activity::Resting);
         true
     }
@@ -212,10 +163,7 @@ impl Worker {
         save: &Path,
         player: &str,
     ) -> Result<()> {
-        let owner = Owner {
-            npc: persona.id.clone(),
-            player: checked("the player's name", player, MAX_NAME_CHARS)?,
-        };
+        let owner = Owner::new(&persona.id, &checked("the player's name", player, MAX_NAME_CHARS)?);
         let store = self.save(save)?;
         let same = |session: &&mut Session| {
             Rc::ptr_eq(&session.npc.knowledge.memories.store, &store)
@@ -234,7 +182,12 @@ impl Worker {
         }
         let mut persona = persona.addressing(&owner.player);
         persona.blocked.extend(&self.models.loader.config.blocked);
-        self.sessions.insert(slot.0, Session::new(NpcState::open(store, owner, persona, slot)?));
+        self.sessions.insert(
+            slot.0,
+            Session::new(
+                store.deriving(|| NpcState::open(Rc::clone(&store), owner, persona, slot))?,
+            ),
+        );
         Ok(())
     }
 

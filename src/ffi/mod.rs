@@ -304,9 +304,16 @@ fn with_turn(request: TownsfolkRequest, act: impl FnOnce(&crate::engine::Turn)) 
 }
 
 /// Frees a handle of any kind, at any moment and in any order; 0 is ignored. A turn is cancelled,
-/// and other work is finished unseen. Freeing the last of an engine and its NPCs waits for one
-/// step of a model and for queued saving.
+/// and other work is finished unseen. Freeing an engine, or the last of its NPCs after it, waits
+/// for one step of a model, and leaves each save whole in its one file.
 #[unsafe(no_mangle)]
 pub extern "C" fn townsfolk_free(handle: u64) -> TownsfolkStatus {
-    guarded(|| if handle == 0 { Ok(()) } else { registry::remove(handle).map(drop) })
+    guarded(|| {
+        if handle != 0
+            && let Entry::Engine(engine) = registry::remove(handle)?
+        {
+            engine.let_go();
+        }
+        Ok(())
+    })
 }

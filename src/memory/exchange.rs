@@ -13,7 +13,7 @@ use super::{Memories, NewMemory};
 use crate::{
     error::{Error, Result, within},
     store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, rfc_3339, seconds},
-    text::{checked, one_line},
+    text::{checked, in_plain_words, one_line},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -104,11 +104,14 @@ impl From<Memory> for Exported {
 
 impl Entry {
     pub fn parse(line: &str) -> Result<Self> {
+        if line.trim_start().starts_with('[') {
+            return Err(Error::input(
+                "this is a JSON array; give one object a line, as `memory export` writes and `jq -c '.[]'` makes",
+            ));
+        }
         serde_json::from_str(line).map_err(|cause| {
-            let cause = cause
-                .to_string()
-                .replace(" at line 1 column", " at column")
-                .replace("f64", "a number");
+            let cause =
+                in_plain_words(&cause.to_string()).replace(" at line 1 column", " at column");
             Error::input(format!("{cause}; each line must be one JSON object"))
         })
     }

@@ -142,9 +142,11 @@ impl Memories {
             let vectors = embedder.embed_all(
                 &bare.iter().map(|(memory, _)| &memory.text).collect::<Vec<&String>>(),
             )?;
-            self.store.atomically(|| {
-                bare.into_iter().zip(vectors).try_for_each(|((memory, slot), vector)| {
-                    self.store.set_vector(memory.id, (&embedder.identity, slot.insert(vector)))
+            self.store.deriving(|| {
+                self.store.atomically(|| {
+                    bare.into_iter().zip(vectors).try_for_each(|((memory, slot), vector)| {
+                        self.store.set_vector(memory.id, (&embedder.identity, slot.insert(vector)))
+                    })
                 })
             })?;
             for (memory, vector) in batch {

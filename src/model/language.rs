@@ -135,8 +135,12 @@ impl LanguageModel {
                 generation.reused_tokens = len.min(generation.prompt_tokens - 1);
             }
             found => {
-                // A load that failed half-way has overwritten part of the cache.
-                held.tokens.truncate(if found.is_some() { 0 } else { len });
+                if found.is_some() {
+                    // Masked positions are multiplied by zero, which would not undo a NaN there.
+                    self.release(generation.slot);
+                } else {
+                    held.tokens.truncate(len);
+                }
                 generation.to_keep = Some(len);
             }
         }
@@ -152,6 +156,11 @@ impl LanguageModel {
         if !self.batch.is_empty() {
             self.spans.retain(|span| span.len > 0);
             self.network.forward(&self.batch, &self.spans, &mut self.logits)?;
+            if self.logits.first().is_some_and(|logit| logit.is_nan()) {
+                return Err(Error::model(
+                    "the language model gives no numbers, so its weights are damaged; run `townsfolk models pull`, or copy the bundle again",
+                ));
+            }
         }
         let mut rows = self.logits.chunks_exact_mut(self.limits.tokens);
         let mut batch = &self.batch[..];

@@ -4,6 +4,7 @@ mod adapted;
 mod bart;
 mod batch;
 mod bundle;
+mod checksums;
 mod cross_encoder;
 mod embedder;
 mod fetch;

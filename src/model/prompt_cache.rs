@@ -2,10 +2,12 @@
 
 use std::{
     fs::{self, File},
-    io::BufReader,
+    io::{BufReader, Read, Write},
     path::PathBuf,
     time::SystemTime,
 };
+
+use flate2::{CrcReader, CrcWriter};
 
 use crate::{
     files::{fingerprint, write_whole},
@@ -23,23 +25,35 @@ impl PromptCache {
     fn path(&self, tokens: &[u32]) -> PathBuf {
         self.folder
             .join(fingerprint([self.model.as_bytes(), bytemuck::cast_slice(tokens)].concat()))
-            .with_extension("kv")
+            .with_extension("2.kv")
     }
 
-    /// `None` if the prefix is not on disk, else whether it was read whole.
+    /// `None` if the prefix is not on disk, else whether it was sound.
     pub fn load(&self, tokens: &[u32], cache: &mut KvCache) -> Option<bool> {
-        let file = File::options().read(true).write(true).open(self.path(tokens)).ok()?;
-        if file.metadata().ok()?.len() != cache.saved_bytes(tokens.len()) {
-            return None;
-        }
+        let path = self.path(tokens);
+        let file = File::options().read(true).write(true).open(&path).ok()?;
         let _ = file.set_modified(SystemTime::now());
-        Some(cache.load(tokens.len(), &mut BufReader::new(file)).is_ok())
+        let (mut saved, mut sum) = (CrcReader::new(BufReader::new(file)), [0; 4]);
+        let read = cache
+            .load(tokens.len(), &mut saved)
+            .and_then(|()| saved.get_mut().read_exact(&mut sum));
+        let is_sound = read.is_ok() && saved.crc().sum() == u32::from_le_bytes(sum);
+        if !is_sound {
+            tracing::warn!("{} is damaged, and is being made again", path.display());
+        }
+        Some(is_sound)
     }
 
+    /// The file ends in a checksum.
     pub fn store(&self, tokens: &[u32], cache: &KvCache) {
         if let Some(room) = self.limit_bytes.checked_sub(cache.saved_bytes(tokens.len())) {
             self.shrink_to(room);
-            let _ = write_whole(&self.path(tokens), |out| cache.save(tokens.len(), out));
+            let _ = write_whole(&self.path(tokens), |out| {
+                let mut out = CrcWriter::new(out);
+                cache.save(tokens.len(), &mut out)?;
+                let sum = out.crc().sum();
+                out.write_all(&sum.to_le_bytes())
+            });
         }
     }
 

@@ -30,7 +30,11 @@ impl Blocklist {
         // The table of a persona can be pasted whole. Its line stays, so that numbers hold.
         let text = text.replacen("[blocked]", "", 1);
         let source = Source { file: &file, text: &text };
-        source.blocklist(&toml::from_str(&text).map_err(|fault| source.syntax_fault(&fault))?)
+        let list = source.blocklist(&source.parse()?)?;
+        if list.is_empty() {
+            tracing::warn!("{file} lists no words or topics, so nothing is blocked");
+        }
+        Ok(list)
     }
 }
 

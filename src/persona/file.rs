@@ -66,7 +66,7 @@ struct MemoryEntry {
 
 pub fn parse(file: &str, text: &str) -> Result<Persona> {
     let source = Source { file, text };
-    let entry: PersonaFile = toml::from_str(text).map_err(|fault| source.syntax_fault(&fault))?;
+    let entry: PersonaFile = source.parse()?;
     let name = source.text("the name", &entry.name, MAX_NAME_CHARS)?;
     let state = source.state(&entry.state)?;
     if let Some(greeting) = entry.greeting.as_ref().filter(|greeting| {

@@ -2,12 +2,16 @@
 
 use std::{fmt::Display, ops::Range};
 
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::{
     error::{Error, ErrorKind, Result, within},
-    text::{checked, nearest, one_line},
+    text::{checked, in_plain_words, nearest, one_line},
 };
+
+/// A parser takes far more memory for each part than the part has bytes. This is room for 100,000 memories.
+pub const MAX_PARTS: usize = 2_000_000;
 
 pub struct Source<'a> {
     pub file: &'a str,
@@ -20,10 +24,22 @@ impl Source<'_> {
         Error::new(ErrorKind::Persona, format!("{}:{line}: {message}", self.file))
     }
 
-    pub fn syntax_fault(&self, fault: &toml::de::Error) -> Error {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        if let Some(token) = toml_parser::Source::new(self.text).lex().nth(MAX_PARTS) {
+            let at = token.span().start();
+            return Err(self.fault(
+                at..at,
+                format!(
+                    "the file is over its limit of {MAX_PARTS} keys, values and marks; shorten it"
+                ),
+            ));
+        }
+        toml::from_str(self.text).map_err(|fault| self.syntax_fault(&fault))
+    }
+
+    fn syntax_fault(&self, fault: &toml::de::Error) -> Error {
         let span = fault.span().unwrap_or_default();
-        let message =
-            one_line(fault.message()).replace(" field ", " key ").replace("i64", "a whole number");
+        let message = in_plain_words(fault.message()).replace(" field ", " key ");
         let mut quoted = message.split('`').skip(1).step_by(2);
         let line = self
             .text

@@ -15,7 +15,7 @@ use crate::{
     memory::{Entry, NewMemory, Outcome, Recalled, parse_time},
     persona::{Item, State},
     store::{Deal, Memory, MemoryId},
-    text::one_line,
+    text::in_plain_words,
     trade::Counter,
 };
 
@@ -160,10 +160,9 @@ impl Call {
             let cause = cause
                 .to_string()
                 .replace("unknown variant", "unknown method")
-                .replace(" field", " argument")
-                .replace("u64", "a whole number from 0");
+                .replace(" field", " argument");
             Error::input(
-                one_line(&format!("{method}: {cause}")).chars().take(600).collect::<String>(),
+                in_plain_words(&format!("{method}: {cause}")).chars().take(600).collect::<String>(),
             )
         })
     }

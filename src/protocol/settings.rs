@@ -10,7 +10,7 @@ use crate::{
     config::{Blocklist, Config, Device, Endpoints, Languages, Sampling},
     error::{Error, Result},
     kernel::Quant,
-    text::one_line,
+    text::in_plain_words,
 };
 
 #[derive(Deserialize)]
@@ -21,7 +21,9 @@ struct Settings {
     embedder: Option<String>,
     summariser: Option<String>,
     ranker: Option<String>,
+    #[serde(alias = "answer_model")]
     reader: Option<String>,
+    #[serde(alias = "entailment_model")]
     comparer: Option<String>,
     languages: Option<Languages>,
     line_reader: Option<PathBuf>,
@@ -50,7 +52,7 @@ pub fn config(json: &str) -> Result<Config> {
     let fault = |cause: String| {
         Error::input(format!(
             "the settings: {}",
-            one_line(&cause.replace("unknown field", "unknown key"))
+            in_plain_words(&cause.replace("unknown field", "unknown key"))
         ))
     };
     let given: Settings =

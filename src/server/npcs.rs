@@ -18,7 +18,7 @@ use crate::{
     protocol::Request,
     store::{DEFAULT_PLAYER, MAX_NAME_CHARS},
     sync::locked,
-    text::{checked, nearest},
+    text::{checked, composed, nearest},
 };
 
 /// Replies computed at once. More would only make each of them slower.
@@ -88,7 +88,9 @@ impl OpenNpcs {
                     file.file_stem().unwrap_or_default().to_string_lossy().to_lowercase(),
                     Persona::load(&file)?,
                 );
-                if personas.iter().any(|(other, known)| *other == id || known.id == persona.id) {
+                if personas.iter().any(|(other, known)| {
+                    *other == id || composed(&known.id) == composed(&persona.id)
+                }) {
                     return Err(Error::input(format!(
                         "{} has the file name or the id of an earlier persona; rename one",
                         file.display()
@@ -112,10 +114,10 @@ impl OpenNpcs {
 
     /// By its id in the routes, or else by its name.
     fn find(&self, npc: &str) -> Handled<usize> {
-        let (wanted, all) = (npc.trim().to_lowercase(), || self.personas.iter());
-        let found = all()
-            .position(|(id, _)| *id == wanted)
-            .or_else(|| all().position(|(_, persona)| persona.name.to_lowercase() == wanted));
+        let (wanted, all) = (composed(&npc.trim().to_lowercase()), || self.personas.iter());
+        let found = all().position(|(id, _)| composed(id) == wanted).or_else(|| {
+            all().position(|(_, persona)| composed(&persona.name.to_lowercase()) == wanted)
+        });
         found.ok_or_else(|| {
             let hint = nearest(npc, all().map(|(id, _)| id.as_str()))
                 .map(|near| format!(" Did you mean {near}?"))
@@ -125,7 +127,8 @@ impl OpenNpcs {
     }
 
     pub async fn npc(&self, npc: &str, player: &str) -> Handled<Arc<OpenNpc>> {
-        let key = (self.find(npc)?, checked("the player's name", player, MAX_NAME_CHARS)?);
+        let key =
+            (self.find(npc)?, composed(&checked("the player's name", player, MAX_NAME_CHARS)?));
         let mut open = self.open.lock().await;
         if !open.contains_key(&key) {
             if open.len() >= MAX_OPEN {

@@ -2,6 +2,8 @@
 
 use std::{fmt, time::SystemTime};
 
+use crate::text::composed;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -107,6 +109,12 @@ pub enum Sharing {
 pub struct Owner {
     pub npc: String,
     pub player: String,
+}
+
+impl Owner {
+    pub fn new(npc: &str, player: &str) -> Self {
+        Self { npc: composed(npc), player: composed(player) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

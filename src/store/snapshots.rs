@@ -1,46 +1,23 @@
 //! Copies of a whole save, for a game's save slots.
 
-use std::{
-    fs,
-    io::Read,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{fs, io::Read, path::Path, time::Duration};
 
 use rusqlite::backup::Backup;
 
-use super::{APPLICATION_ID, Store, not_a_save};
+use super::{
+    Store,
+    faults::{not_a_save, read_only},
+    open::{APPLICATION_ID, log_of},
+};
 use crate::{
     error::{Error, ErrorKind, Result},
     files::create_parent,
 };
 
-/// A database beside another, removed with its log when dropped.
-struct Scratch(PathBuf);
-
-impl Scratch {
-    fn beside(path: &Path) -> Self {
-        Self(path.with_added_extension(format!("{:08x}.part", rand::random::<u32>())))
-    }
-}
-
-impl Drop for Scratch {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.0);
-        let _ = fs::remove_file(log(&self.0));
-    }
-}
-
-fn log(path: &Path) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push("-wal");
-    name.into()
-}
-
 impl Store {
     /// Refuses this save itself, another that is open, and a file that is no save.
     fn check_slot(&self, slot: &Path) -> Result<()> {
-        if slot.canonicalize().ok() == self.path.canonicalize().ok() || log(slot).exists() {
+        if slot.canonicalize().ok() == self.path.canonicalize().ok() || log_of(slot).exists() {
             let message = format!(
                 "{} is a save in use, or one that was not closed; choose another file for the snapshot",
                 slot.display()
@@ -56,48 +33,42 @@ impl Store {
 
     /// An earlier snapshot there is replaced only by a whole new one.
     pub fn snapshot(&self, slot: &Path) -> Result<()> {
+        self.snapshot_with(slot, |_| Ok(()))
+    }
+
+    /// The same, with `change` made to the copy.
+    pub(super) fn snapshot_with(
+        &self,
+        slot: &Path,
+        change: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
         if slot.metadata().is_ok_and(|about| about.len() > 0) {
             self.check_slot(slot)?;
         }
         create_parent(slot)?;
-        let scratch = Scratch::beside(slot);
-        self.copy_into(&Self::open(&scratch.0)?)?;
-        fs::rename(&scratch.0, slot).map_err(|cause| Error::io("write", slot, cause))
+        let unwritten = |cause| Error::io("write", slot, cause);
+        let beside = std::path::absolute(slot).map_err(unwritten)?.with_file_name("");
+        let folder = tempfile::tempdir_in(beside).map_err(unwritten)?;
+        let partial = folder.path().join("snapshot");
+        let copy = Self::connect(&partial, slot)?;
+        self.copy_into(&copy).and_then(|()| change(&copy))?;
+        drop(copy);
+        fs::rename(&partial, slot).map_err(unwritten)
     }
 
     fn copy_into(&self, other: &Self) -> Result<()> {
         let copied = Backup::new(&self.connection.borrow(), &mut other.connection.borrow_mut())
             .and_then(|backup| backup.run_to_completion(i32::MAX, Duration::ZERO, None));
-        other.sql(|_| copied)
+        other.sql(|_| copied)?;
+        other.run("DELETE FROM checksum", [])
     }
 
-    /// The snapshot is only read: an older one is migrated in a copy.
     pub fn restore(&self, slot: &Path) -> Result<()> {
-        self.check_slot(slot)?;
-        let scratch = Scratch::beside(&self.path);
-        let mut files = fs::File::open(slot)
-            .and_then(|from| Ok((from, fs::File::create(&scratch.0)?)))
-            .map_err(|cause| Error::io("copy", slot, cause))?;
-        std::io::copy(&mut files.0, &mut files.1)
-            .map_err(|cause| Error::io("copy", slot, cause))?;
-        drop(files);
-        let named = |error: Error| {
-            Error::new(
-                error.kind(),
-                error
-                    .to_string()
-                    .replace(&scratch.0.display().to_string(), &slot.display().to_string()),
-            )
-        };
-        let copy = Self::open(&scratch.0).map_err(named)?;
-        let verdict: Vec<(String,)> = copy.rows("PRAGMA quick_check(1)", []).map_err(named)?;
-        if verdict != [("ok".to_owned(),)] {
-            return Err(Error::new(
-                ErrorKind::Save,
-                format!("the snapshot {} is damaged; choose another", slot.display()),
-            ));
+        if self.copy.is_some() {
+            return Err(read_only(&self.path));
         }
-        copy.copy_into(self)?;
+        self.check_slot(slot)?;
+        Self::open_copy(slot)?.copy_into(self)?;
         self.reset();
         self.load_clock()
     }

@@ -1,6 +1,6 @@
 //! The town's tables. Its state and events are JSON here; its memories are any NPC's.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use rusqlite::{Row, params};
 
@@ -9,7 +9,7 @@ use super::{
     memories::{COLUMNS, read_memory},
     moment,
 };
-use crate::error::{Error, Result};
+use crate::{error::Result, text::composed};
 
 /// A memory in an agent's stream. Its id and its evidence are places in that stream, which are the
 /// same in every run and fork.
@@ -88,7 +88,7 @@ impl Store {
             AND id NOT IN (SELECT memory FROM town_streams) ORDER BY id"
         );
         self.sql(|connection| {
-            connection.prepare_cached(&query)?.query_map([name], read_memory)?.collect()
+            connection.prepare_cached(&query)?.query_map([composed(name)], read_memory)?.collect()
         })
     }
 
@@ -126,7 +126,7 @@ impl Store {
             evidence.extend(rows.into_iter().map(|(id,)| MemoryId(id)));
         }
         let memory = Memory { evidence, ..new.memory.clone() };
-        self.add_memory(&Owner { npc: name.into(), player: String::new() }, &memory, None)
+        self.add_memory(&Owner::new(name, ""), &memory, None)
     }
 
     /// Copies the save to `fork` with its town as it was at the saved `step`, and has `adjust`
@@ -137,15 +137,8 @@ impl Store {
         step: u32,
         adjust: impl FnOnce(String) -> Result<String>,
     ) -> Result<()> {
-        let partial = fork.with_added_extension("partial");
-        for stale in [partial.clone(), fork.with_added_extension("partial-wal")] {
-            // Left by a fork that was killed, or absent.
-            let _ = fs::remove_file(stale);
-        }
-        self.snapshot(&partial)?;
-        let copy = Self::open(&partial)?;
-        copy.atomically(|| {
-            let is_last = copy.town_steps()?.last() == Some(&step);
+        self.snapshot_with(fork, |copy| {
+let is_last = copy.town_steps()?.last() == Some(&step);
             let marks = [("town_events", "events"), ("memories", "memories"), ("town_streams", "streams")];
             for (table, mark) in marks.into_iter().filter(|_| !is_last) {
                 let newest = format!("SELECT {mark} FROM town_steps WHERE step = ?");
@@ -155,8 +148,6 @@ impl Store {
             copy.run("DELETE FROM town_steps WHERE step > ?", [step])?;
             let state = adjust(copy.town_state()?)?;
             copy.run("UPDATE town_steps SET state = ?, kept = 1 WHERE step = ?", params![state, step])
-        })?;
-        drop(copy);
-        fs::rename(&partial, fork).map_err(|cause| Error::io("write", fork, cause))
+        })
     }
 }

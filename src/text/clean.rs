@@ -1,5 +1,7 @@
 //! Text from outside, made safe to store, prompt with and print.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{Error, Result};
 
 /// `text` on one line, with single spaces and nothing that can steer a terminal.
@@ -33,6 +35,27 @@ pub fn checked(what: &str, text: &str, limit: usize) -> Result<String> {
     Some(one_line(text))
         .filter(|text| !text.is_empty())
         .ok_or_else(|| Error::input(format!("{what} is blank; write something")))
+}
+
+/// An accent can be one character with its letter, or a second one. A name is the same either way.
+pub fn composed(name: &str) -> String {
+    name.nfc().collect()
+}
+
+/// A parser's message, with Rust's names for numbers put in plain words.
+pub fn in_plain_words(message: &str) -> String {
+    let plain = [
+        ("u8", "a whole number from 1 to 10"),
+        ("u32|u64|usize", "a whole number from 0"),
+        ("i32|i64", "a whole number"),
+        ("f32|f64", "a number"),
+    ];
+    let pairs = plain
+        .into_iter()
+        .flat_map(|(kinds, words)| kinds.split('|').map(move |kind| (kind, words)));
+    pairs.fold(one_line(message), |text, (kind, words)| {
+        text.replace(&format!("expected {kind}"), &format!("expected {words}"))
+    })
 }
 
 /// Decodes UTF-8, or UTF-16 with its byte order mark, and makes every line end in `\n`.

@@ -8,7 +8,7 @@ mod sentences;
 mod slots;
 mod third_person;
 
-pub use clean::{checked, decode, first_marks, marks, nearest, one_line};
+pub use clean::{checked, composed, decode, first_marks, in_plain_words, marks, nearest, one_line};
 pub use language::Language;
 pub use second_person::second_person;
 pub use sentences::{ends_in_abbreviation, is_finished, is_terminator, is_unspaced, sentences};

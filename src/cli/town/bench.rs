@@ -5,9 +5,8 @@ use serde_json::json;
 
 use super::{Scratch, Source};
 use crate::{
-    cli::output::print,
+    cli::{output::print, stop::start_engine},
     config::Config,
-    engine::Engine,
     error::Result,
     protocol::rounded,
     town::{TownOptions, study::bench::time},
@@ -35,7 +34,7 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let scratch = Scratch::new()?;
         let (engine, options) =
-            (Engine::start(Config::default())?, self.source.options(TownOptions::default()));
+            (start_engine(Config::default())?, self.source.options(TownOptions::default()));
         let (copies, mut base) = (self.copies.into(), None);
         for (layout, shape) in [
             ("as it is", (1, true)),

@@ -7,9 +7,11 @@ use serde_json::json;
 
 use super::{Scratch, Thinking, open, record, run::advance};
 use crate::{
-    cli::output::{print, table},
+    cli::{
+        output::{print, table},
+        stop::start_engine,
+    },
     config::Config,
-    engine::Engine,
     error::{Error, Result},
     files::create_parent,
     text::one_line,
@@ -45,7 +47,7 @@ pub struct Whisper {
 
 impl Whisper {
     pub fn run(self) -> Result<()> {
-        let engine = Engine::start(Config::default())?;
+        let engine = start_engine(Config::default())?;
         let before = Record::read(&engine, &self.save)?.diary(None)?.len();
         open(&engine, &self.save, TownOptions::default())?
             .whisper(&self.name, &self.thought)

@@ -11,9 +11,9 @@ use crate::{
         input,
         options::Roles,
         output::{print, table},
+        stop::start_engine,
     },
     config::{Config, Sampling},
-    engine::Engine,
     error::Result,
     protocol::ToJson,
     store::DEFAULT_PLAYER,
@@ -159,7 +159,7 @@ pub struct Interview {
 impl Interview {
     pub fn run(self) -> Result<()> {
         let scratch = Scratch::new()?;
-        let engine = Engine::start(Config {
+        let engine = start_engine(Config {
             sampling: Sampling { seed: self.seed, ..Sampling::default() },
             ..self.roles.config()
         })?;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 
-use super::{options::Roles, output::warn};
+use super::{options::Roles, output::warn, stop::start_engine};
 use crate::{
     engine::Engine,
     error::{Error, Result},
@@ -105,7 +105,7 @@ pub struct Thinking {
 
 impl Thinking {
     fn engine(&self) -> Result<Engine> {
-        Engine::start(self.roles.config())
+        start_engine(self.roles.config())
     }
 
     fn options(&self) -> TownOptions {
@@ -132,7 +132,7 @@ fn open(engine: &Engine, save: &Path, options: TownOptions) -> Result<Town> {
 
 /// With an engine that loads no model.
 fn record(save: &Path) -> Result<Record> {
-    Record::read(&Engine::start(crate::config::Config::default())?, save)
+    Record::read(&start_engine(crate::config::Config::default())?, save)
 }
 
 /// A folder for saves that nobody asked to keep.

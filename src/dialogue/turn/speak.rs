@@ -160,7 +160,11 @@ impl Speaker {
                 Finding::Sound(text, is_over) => (text, is_over),
                 Finding::Word(word) => return self.retract(&word, models.language()?),
                 Finding::Sentence => {
-                    return self.draw_again("a sentence failed its check", talk, models.language()?);
+                    return self.draw_again(
+                        "a sentence failed its check",
+                        talk,
+                        models.language()?,
+                    );
                 }
             };
         // A prefix alone is half a sentence.

@@ -7,12 +7,13 @@ use crate::{
     },
     error::Result,
     model_set::Models,
-    store::{Line, Memory, Origin, Sharing, Side, TalkId},
+    store::{Line, Memory, Origin, Side, TalkId},
 };
 
 const IMPROVISED_RATING: u8 = 6;
 
-/// What was made up is a memory at once, so that it stays true. Returns the new ones.
+/// What was made up is a memory at once, so that it stays true. It is private, as the model made
+/// it with this player's words and memories in its prompt. Returns the new ones.
 pub fn keep_improvised(
     [line, reply]: [&str; 2],
     is_answer: bool,
@@ -39,11 +40,6 @@ pub fn keep_improvised(
         facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {reply}"));
     }
     let memory = |text: &String| Memory {
-        sharing: if text.to_lowercase().contains(&player.to_lowercase()) {
-            Sharing::Private
-        } else {
-            Sharing::Players
-        },
         speaker: Some(npc.into()),
         talk: talk.map(|talk| talk.0),
         time: knowledge.memories.store.now(),

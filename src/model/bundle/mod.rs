@@ -3,7 +3,7 @@
 #[cfg(feature = "cli")]
 mod write;
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,7 @@ const FORMAT: u32 = 1;
 
 /// For each role, its place in the bundle.
 #[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Manifest {
     format: u32,
     model: String,
@@ -32,6 +33,9 @@ struct Manifest {
     line_reader: Option<String>,
     #[serde(default)]
     languages: Languages,
+    /// Of each file that the models are read from, by its path in the bundle. The first bundles have none.
+    #[serde(default)]
+    checksums: BTreeMap<String, u32>,
 }
 
 impl Config {
@@ -79,6 +83,11 @@ fn read_bundle(folder: &Path) -> Result<Config> {
         bundled_encoders: manifest.encoders.into_iter().map(find).collect::<Result<_>>()?,
         line_reader: manifest.line_reader.map(find).transpose()?.map(Into::into),
         languages: manifest.languages,
+        bundled_files: manifest
+            .checksums
+            .into_iter()
+            .map(|(file, sum)| (folder.join(file), sum))
+            .collect(),
         offline: true,
         ..Config::default()
     })

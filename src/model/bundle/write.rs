@@ -1,7 +1,7 @@
 //! Writes a bundle.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -17,6 +17,7 @@ use crate::{
     kernel::Format,
     model::{
         Builtin, Loader, ModelInfo, Trained,
+        checksums::checksum,
         cross_encoder::HEAD_MODULES,
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
         loader::{RULES, plan_encoder, sample},
@@ -65,6 +66,25 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> {
         .flatten()
         .flatten()
         .map(|entry| entry.file_name().to_string_lossy().into_owned())
+}
+
+/// Licence texts are left out, as a studio may add to them.
+fn checksums(folder: &Path) -> Result<BTreeMap<String, u32>> {
+    let files = ROLES.iter().flat_map(|role| {
+        names_in(&folder.join(role)).map(move |name| (role, name)).collect::<Vec<_>>()
+    });
+    let summed = files.filter(|(_, name)| !is_licence(name)).map(|(role, name)| {
+        let path = folder.join(role).join(&name);
+        Ok((
+            format!("{role}/{name}"),
+            checksum(&path).map_err(|cause| Error::io("read", &path, cause))?,
+        ))
+    });
+    summed.collect()
+}
+
+fn is_licence(name: &str) -> bool {
+    ["licen", "notice"].iter().any(|start| name.to_lowercase().starts_with(start))
 }
 
 impl Loader {
@@ -135,6 +155,7 @@ impl Loader {
             encoders: [next()?, next()?].into_iter().flatten().collect(),
             line_reader: config.line_reader.as_ref().map(|_| LINE_READER.into()),
             languages: config.languages,
+            checksums: checksums(folder)?,
         };
         config.line_reader.iter().try_for_each(|file| copy(file, &folder.join(LINE_READER)))?;
         writer.notices.push(CREDITS.into());
@@ -164,10 +185,7 @@ impl Writer<'_> {
 
     fn write(&mut self, role: &str, source: &Source, packed: Option<PathBuf>) -> Result<String> {
         let target = self.folder.join(role);
-        let licences = names_in(&source.path).filter(|name| {
-            ["licen", "notice"].iter().any(|start| name.to_lowercase().starts_with(start))
-        });
-        let licences: Vec<String> = licences.collect();
+        let licences = Vec::from_iter(names_in(&source.path).filter(|name| is_licence(name)));
         let mut files: Vec<&str> = REQUIRED_FILES
             .into_iter()
             .chain(OPTIONAL_FILES)

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::Loader,
+    model::{Loader, checksums::is_sound},
     text::nearest,
 };
 
@@ -53,6 +53,16 @@ impl Source {
             || path.join(REQUIRED_FILES[0]).is_file()
             || (path.is_dir() && entry.is_none())
         {
+            let mut bundled =
+                loader.config.bundled_files.iter().filter(|(file, _)| file.starts_with(path));
+            if let Some((file, _)) =
+                bundled.find(|(file, sum)| !is_sound(file, *sum, &loader.config))
+            {
+                return Err(Error::model(format!(
+                    "{} is missing, cut off or damaged; copy the bundle again, or install the game again",
+                    file.display()
+                )));
+            }
             return Ok(Self { name: name.into(), path: path.into(), entry: None });
         }
         let id = entry.map_or(name, |entry| &entry.repository);

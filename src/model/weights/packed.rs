@@ -13,6 +13,7 @@ use std::{
 
 use bytemuck::cast_slice;
 use candle_core::DType;
+use flate2::CrcWriter;
 use memmap2::Mmap;
 
 use super::{Checkpoint, Label, Plan, Use, WeightId, plan::Weight};
@@ -20,7 +21,7 @@ use crate::{
     error::{Error, Result},
     files::{fingerprint, write_whole},
     kernel::{Matrix, pack_for_use},
-    model::{Loader, fetch::Source},
+    model::{Loader, checksums::is_sound, fetch::Source},
 };
 
 /// Raise this when the packed layout or the order of a plan changes. Bundles that games have
@@ -94,7 +95,12 @@ impl Packed {
                 map,
             })
         };
-        if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64) {
+        // A bundle's checksums are in its manifest, and have been checked.
+        let sum_file = path.with_extension("crc");
+        let sum = fs::read_to_string(&sum_file).ok().and_then(|sum| sum.parse().ok());
+        if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64)
+            && (label.is_some() || sum.is_some_and(|sum| is_sound(&path, sum, &loader.config)))
+        {
             return open(&path);
         }
         if label.is_some() {
@@ -103,14 +109,19 @@ impl Packed {
                 path.display()
             )));
         }
+        if path.exists() {
+            let fault = if sum.is_some() { "is damaged" } else { "has no checksum" };
+            tracing::warn!("{} {fault}, and is being made again", path.display());
+        }
         let checkpoint = Checkpoint::open(source)?;
-        let write = |path: &Path, verb: &str, usage: &Usage| {
+        let write = |path: &Path, verb: &str, usage: &Usage, sum_file: Option<&Path>| {
             let report = |done: usize| {
                 loader
                     .report(&format!("{verb} {}", source.name), done as u64, total as u64)
                     .map_err(io::Error::other)
             };
             write_whole(path, |out| {
+                let out = &mut CrcWriter::new(out);
                 for (id, (weight, &start)) in plan.weights.iter().zip(&starts).enumerate() {
                     report(start)?;
                     write_weight(
@@ -121,18 +132,22 @@ impl Packed {
                         loader,
                     )?;
                 }
+                sum_file
+                    .iter()
+                    .try_for_each(|file| fs::write(file, out.crc().sum().to_string()))?;
                 report(total)
             })
         };
         let mut usage = Usage::new();
         if let Some(calibrate) = calibrate {
             let rough = path.with_extension(format!("{:08x}.part", rand::random::<u32>()));
-            let found =
-                write(&rough, "Measuring", &usage).and_then(|()| open(&rough)).and_then(calibrate);
+            let found = write(&rough, "Measuring", &usage, None)
+                .and_then(|()| open(&rough))
+                .and_then(calibrate);
             let _ = fs::remove_file(&rough);
             usage = found?;
         }
-        write(&path, "Preparing", &usage).and_then(|()| open(&path))
+        write(&path, "Preparing", &usage, Some(&sum_file)).and_then(|()| open(&path))
     }
 
     fn bytes(&self, id: WeightId) -> &[u8] {

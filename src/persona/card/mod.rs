@@ -14,7 +14,7 @@ pub use container::unwrapped;
 use prose::{expanded, passages, spoken};
 use serde_json::Value;
 
-use super::{Known, Persona};
+use super::{Known, Persona, source::MAX_PARTS};
 use crate::{
     config::MAX_GREETING_CHARS,
     error::{Error, Result},
@@ -79,6 +79,11 @@ impl Entry {
 
 impl Card {
     pub fn parse(shown: &str, json: &str) -> Result<Self> {
+        if json.matches([',', ':', '[']).nth(MAX_PARTS).is_some() {
+            return Err(Error::input(format!(
+                "{shown} is over the limit of {MAX_PARTS} keys and values; export it again with less"
+            )));
+        }
         let card: Value = serde_json::from_str(json).map_err(|cause| {
             let cure = if cause.is_eof() {
                 "it is cut off, so download or export it again"

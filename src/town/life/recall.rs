@@ -82,6 +82,8 @@ impl Life {
 
     /// Memories are embedded only when one is needed, and so in batches.
     pub(super) fn catch_up(&mut self, agent: AgentId) -> Result<()> {
+        // The town's talks and insights are shared with every player, so none draws on a private memory.
+        self.streams[agent].unindexed.retain(|memory| memory.sharing != Sharing::Private);
         let texts =
             Vec::from_iter(self.streams[agent].unindexed.iter().map(|memory| memory.text.clone()));
         let (vectors, stream, cores) =

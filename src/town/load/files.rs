@@ -7,6 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use regex::Regex;
 use serde_json::Value;
 
 use crate::{
@@ -150,7 +151,8 @@ impl<'a> Json<'a> {
 }
 
 /// The rows that are not blank, each with its line, split at whichever of `, ; tab |` comes first in most lines.
-pub fn rows(text: &str) -> Vec<(u64, Vec<String>)> {
+pub fn rows(path: &Path) -> Result<Vec<(u64, Vec<String>)>> {
+    let text = text(path)?;
     const MARKS: [u8; 4] = [b',', b';', b'\t', b'|'];
     let firsts: Vec<u8> =
         text.lines().filter_map(|line| line.bytes().find(|byte| MARKS.contains(byte))).collect();
@@ -159,6 +161,13 @@ pub fn rows(text: &str) -> Vec<(u64, Vec<String>)> {
         .rev()
         .max_by_key(|mark| firsts.iter().filter(|first| *first == mark).count())
         .unwrap_or(b',');
+    if let Some(at) = unclosed_quote(&text, mark.into()) {
+        let place = format!("{}:{}", path.display(), 1 + text[..at].matches('\n').count());
+        return Err(fault(
+            &place,
+            "a quote opens in this row and is not closed; close it, and double any quote within",
+        ));
+    }
     let mut reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -179,5 +188,20 @@ pub fn rows(text: &str) -> Vec<(u64, Vec<String>)> {
             .is_none_or(|first| first.starts_with('#') || first.to_lowercase().starts_with("sep="));
         (!is_remark).then(|| (record.position().map_or(0, csv::Position::line), cells))
     };
-    reader.records().flatten().filter_map(row).collect()
+    Ok(reader.records().flatten().filter_map(row).collect())
+}
+
+/// Where a quoted cell opens that runs over its line and does not end as a cell does. The CSV
+/// reader would take the following rows into it.
+fn unclosed_quote(text: &str, mark: char) -> Option<usize> {
+    let mark = regex::escape(&mark.to_string());
+    let cells = Regex::new(&format!(r#"(?m)(?:^|{mark})("(?:[^"]|"")*)("?)"#)).ok()?;
+    cells.captures_iter(text).find_map(|cell| {
+        let (open, rest) = (cell.get(1)?, text[cell.get(0)?.end()..].trim_start_matches(' '));
+        let ends_well = !cell[2].is_empty()
+            && (rest.is_empty()
+                || rest.starts_with('\n')
+                || rest.starts_with(mark.trim_start_matches('\\')));
+        (open.as_str().trim_end().contains('\n') && !ends_well).then_some(open.start())
+    })
 }

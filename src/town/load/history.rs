@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{
     Draft, MAX_TEXT_CHARS,
-    files::{fault, rows, text},
+    files::{fault, rows},
 };
 use crate::{
     error::Result,
@@ -70,7 +70,7 @@ fn slips<'a>(text: &str, setting: &'a Setting) -> Vec<(String, &'a str)> {
 }
 
 pub fn read(path: &Path, Draft { setting, notes, .. }: &mut Draft) -> Result<()> {
-    let (file, mut rows) = (path.display().to_string(), rows(&text(path)?));
+    let (file, mut rows) = (path.display().to_string(), rows(path)?);
     let column =
         |cells: &[String], names: &str| cells.iter().position(|cell| listed(names, &plain(cell)));
     let header = rows.iter().enumerate().find_map(|(at, (_, cells))| {

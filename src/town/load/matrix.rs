@@ -130,7 +130,7 @@ type Legend = BTreeMap<u32, (String, Vec<String>)>;
 fn legend(folder: &Path, kind: usize) -> Result<Legend> {
     let path = within(folder, &format!("special_blocks/{}_blocks.csv", KINDS[kind]));
     let (mut legend, wanted) = (Legend::new(), if kind == 0 { 1 } else { 2 });
-    for (line, cells) in rows(&text(&path)?) {
+    for (line, cells) in rows(&path)? {
         let place = format!("{}:{line}", path.display());
         match whole(&cells[0]) {
             Some(id) if cells.len() >= 2 + wanted => {

@@ -228,8 +228,7 @@ impl Expectation {
 impl Scenario {
     pub fn read(path: &Path) -> Result<Self> {
         let (name, text) = (path.display().to_string(), read_text(path)?);
-        let mut file: File = toml::from_str(&text)
-            .map_err(|fault| Source { file: &name, text: &text }.syntax_fault(&fault))?;
+        let mut file: File = Source { file: &name, text: &text }.parse()?;
         if file.expect.is_empty() {
             return Err(Error::input(format!("{name} expects nothing; add an [[expect]] table")));
         }
