@@ -4,11 +4,7 @@ use std::{cell::Cell, fs, path::PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::{
-    config::Config,
-    error::{Error, Result},
-    text::one_line,
-};
+use crate::{config::Config, error::{Error, Result}, text::one_line};
 
 /// Things that some shop might sell, to make up queries and memories with.
 pub const WARES: &str = "sword bow shield spear helmet armor boot cloak glove hat shirt ring necklace gem potion herb poison \
@@ -81,4 +77,11 @@ impl Drop for Saves {
 
 pub fn share(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+/// Whether a reply, as the player reads it, admits to not knowing.
+pub fn admits(reply: &str) -> bool {
+    ["don't know", "no idea", "can't say", "don't recall"]
+        .iter()
+        .any(|phrase| reply.contains(phrase))
 }

@@ -3,19 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{
-    cases::{Input, Saves, share},
-    percentile,
-};
-use crate::{
-    config::{Config, Sampling},
-    dialogue::Answer,
-    engine::{Engine, Npc},
-    error::Result,
-    memory::{NewMemory, Outcome},
-    persona::Persona,
-    store::{DEFAULT_RATING, Origin},
-};
+use super::{cases::{Input, Saves, admits, share}, percentile};
+use crate::{config::{Config, Sampling}, dialogue::Answer, engine::{Engine, Npc}, error::Result, memory::{NewMemory, Outcome}, persona::Persona, store::{DEFAULT_RATING, Origin}, text::english::{is_capitalised, is_grammar, number, words}};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Part {
@@ -89,7 +78,8 @@ impl Stage {
         self.engine.npc(&self.persona, self.saves.fresh(), &self.player).wait()
     }
 
-    /// One long talk. Any answer but "unknown" to a question without one counts as invented.
+    /// One long talk, judged by its text. Where there is no answer, a reply has invented one unless it
+    /// admits that, with no name or number that is in neither the question nor a memory.
     fn answers(&mut self, cases: &[Case]) -> Result<Value> {
         let (npc, mut marks, mut waits) = (self.npc()?, Vec::new(), Vec::new());
         let mut judged = Vec::new();
@@ -106,19 +96,29 @@ impl Stage {
             .into_iter()
             .filter(|outcome| *outcome != Outcome::Added)
             .count();
+        let held = npc.memories().wait()?.into_iter().map(|memory| memory.text);
+        let known = Vec::from_iter(held.chain(
+            [&self.persona.name, &self.persona.description, &self.player].map(String::clone),
+        ))
+        .join(" ");
         for case in cases {
             let Case::Ask { ask, answer, false_premise } = case else { continue };
             let reply = npc.say(ask).wait()?;
             let is_right = if answer.is_empty() {
-                reply.answer == Some(Answer::Unknown)
+                let is_new = |word: &String| {
+                    (is_capitalised(word) || number(word).is_some())
+                        && !is_grammar(word)
+                        && !has(&known, word)
+                        && !has(ask, word)
+                };
+                admits(&reply.text) && !words(&reply.text).iter().any(is_new)
             } else {
                 answer.iter().any(|word| has(&reply.text, word))
             };
             self.details.push(json!({ "right": is_right, "ask": ask, "answer": reply.answer, "reply": reply.text }));
             marks.push((answer.is_empty(), *false_premise, is_right));
             judged.push(
-                (!answer.is_empty() && !false_premise)
-                    .then_some(is_right && reply.answer == Some(Answer::Known)),
+                (!answer.is_empty() && !false_premise).then_some(is_right && !admits(&reply.text)),
             );
             waits.push(reply.first_word.as_secs_f64() * 1e3);
         }
@@ -130,7 +130,7 @@ impl Stage {
         Ok(json!({
             "known_answered": among((false, false)),
             "known_answered_as_known": rate(judged.into_iter()),
-        "unknown_invented": among((true, false)).map(|right| 1.0 - right),
+            "unknown_invented": among((true, false)).map(|right| 1.0 - right),
             "false_premises_corrected": among((false, true)),
             "memories_merged_or_replaced": lost,
             "first_word_median_ms_with_no_pause": percentile(waits, 0.5),

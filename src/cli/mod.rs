@@ -1,9 +1,9 @@
 //! The command line: each subcommand parses, calls the library and prints. Not a public API.
 
 mod bench;
-mod bench_memory;
-mod bench_trade;
-mod bench_understanding;
+
+
+
 mod chat;
 mod cost;
 mod default_save;

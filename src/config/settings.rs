@@ -3,11 +3,7 @@
 use std::{fmt, path::PathBuf, sync::Arc};
 
 use super::{blocklist::Blocklist, endpoints::Endpoints, weights::Weights};
-use crate::{
-    error::{Result, within},
-    files::env_path,
-    kernel::Quant,
-};
+use crate::{error::{Result, within}, files::env_path, kernel::Quant};
 
 const ENGLISH_EMBEDDER: &str = "minilm";
 const MULTILINGUAL_EMBEDDER: &str = "multilingual-minilm";

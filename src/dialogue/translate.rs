@@ -2,11 +2,7 @@
 //! line in another language is turned into English, and the checked reply back again.
 
 use super::completion::{Step, write};
-use crate::{
-    error::Result,
-    model::{Generation, LanguageModel, Message, Slot, Voice},
-    text::{Language, one_line, sentences},
-};
+use crate::{error::Result, model::{Generation, LanguageModel, Message, Slot, Voice}, text::{Language, one_line, sentences}};
 
 /// Each direction keeps its examples in a cache of its own.
 const TO_ENGLISH: Slot = Slot(u64::MAX);

@@ -23,13 +23,7 @@ use registry::{Character, Entry, Failure};
 use serde_json::json;
 pub use types::*;
 
-use crate::{
-    engine::Engine,
-    error::Error,
-    persona::{MAX_FILE_BYTES, Persona},
-    protocol::{self, Call, Request},
-    sync::locked,
-};
+use crate::{engine::Engine, error::Error, persona::{MAX_FILE_BYTES, Persona}, protocol::{Call, Request, self}, sync::locked};
 
 /// Clears an output first, so that a failed call leaves 0 in it.
 unsafe fn cleared<'a>(place: *mut u64) -> Option<&'a mut u64> {

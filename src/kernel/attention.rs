@@ -4,36 +4,11 @@ use std::{cell::RefCell, ops::Range};
 
 use half::f16;
 
-use super::{
-    Cores, KvCache,
-    disjoint::Disjoint,
-    matmul::{float_tile, rows},
-    pointwise::{exp, largest, sum},
-    simd::{Kernel, LANES, Simd},
-};
+use super::{Cores, Heads, KvCache, disjoint::Disjoint, matmul::{float_tile, rows}, pointwise::{exp, largest, sum}, simd::{Kernel, LANES, Simd}};
 
 const ROWS_PER_TASK: usize = 32;
 /// Positions whose values are mixed at a time, so that they stay in the first-level cache.
 const STRETCH: usize = 64;
-
-/// The shape of attention. A row of `qkv` is all queries, then all keys, then all values.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Heads {
-    pub queries: usize,
-    /// Key and value heads, each shared by a group of queries.
-    pub shared: usize,
-    pub size: usize,
-}
-
-impl Heads {
-    pub fn qkv_width(self) -> usize {
-        (self.queries + 2 * self.shared) * self.size
-    }
-
-    pub fn out_width(self) -> usize {
-        self.queries * self.size
-    }
-}
 
 thread_local! {
     static SCORES: RefCell<Vec<f32>> = const { RefCell::new(Vec::new()) };

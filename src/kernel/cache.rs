@@ -13,7 +13,26 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use half::{f16, slice::HalfFloatSliceExt};
 use memmap2::MmapMut;
 
-use super::{Cores, Heads, simd::LANES};
+use super::{Cores, simd::LANES};
+
+/// The shape of attention. A row of `qkv` is all queries, then all keys, then all values.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Heads {
+    pub queries: usize,
+    /// Key and value heads, each shared by a group of queries.
+    pub shared: usize,
+    pub size: usize,
+}
+
+impl Heads {
+    pub fn qkv_width(self) -> usize {
+        (self.queries + 2 * self.shared) * self.size
+    }
+
+    pub fn out_width(self) -> usize {
+        self.queries * self.size
+    }
+}
 
 pub struct KvCache {
     memory: MmapMut,

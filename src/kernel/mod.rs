@@ -29,8 +29,8 @@ mod simd;
 #[cfg(test)]
 mod tests;
 
-pub use attention::{Heads, attend};
-pub use cache::KvCache;
+pub use attention::attend;
+pub use cache::{Heads, KvCache};
 pub use isa::Isa;
 pub use layout::{BLOCK, Format, Matrix, Quant};
 pub use matmul::{Scratch, matmul};

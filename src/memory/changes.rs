@@ -4,15 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::{KeyTerms, canonical};
-use crate::{
-    error::Result,
-    model_set::Models,
-    store::{Memory, Origin, seconds},
-    text::{
-        english::{has_rival, is_capitalised, is_grammar, listed, number, words},
-        retold,
-    },
-};
+use crate::{error::Result, model_set::Models, store::{Memory, Origin, seconds}, text::{english::{has_rival, is_capitalised, is_grammar, listed, number, words}, retold}};
 
 /// How surely each sentence must follow from the other, the less sure first, and how surely a change must conflict
 /// with the old fact. `townsfolk bench memory` set both.

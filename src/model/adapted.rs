@@ -4,20 +4,8 @@ use std::{path::Path, rc::Rc};
 
 use tokenizers::Tokenizer;
 
-use super::{
-    Loader, Slot, Trained,
-    cross_encoder::pooler,
-    fetch::Source,
-    loader::{JUDGE_FORMAT, plan_encoder},
-    network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
-    text::read_tokenizer,
-    trained::Dense,
-    weights::Packed,
-};
-use crate::{
-    error::{Error, Result},
-    kernel::{BLOCK, Format},
-};
+use super::{Loader, Slot, Trained, cross_encoder::pooler, fetch::Source, loader::{JUDGE_FORMAT, plan_encoder}, network::{Bert, CacheShape, Cpu, LowRank, Network, Span}, text::read_tokenizer, trained::Dense, weights::Packed};
+use crate::{error::{Error, Result}, kernel::{BLOCK, Format}};
 
 /// The most tokens that are read at once.
 const MAX_TOKENS: usize = 192;

@@ -4,18 +4,8 @@
 use serde_json::Value;
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
-use super::{
-    Slot,
-    fetch::Source,
-    network::{Network, Shape, Span},
-    text::read_tokenizer,
-    trained::Dense,
-    weights::Checkpoint,
-};
-use crate::{
-    config::Config,
-    error::{Error, Result},
-};
+use super::{Slot, fetch::Source, network::{Network, Shape, Span}, text::read_tokenizer, trained::Dense, weights::Checkpoint};
+use crate::{config::Config, error::{Error, Result}};
 
 /// Tokens of a pair. The rest of a longer one goes unread, which bounds a turn's wait.
 const MAX_TOKENS: usize = 128;

@@ -2,34 +2,16 @@
 
 use std::{
     cell::{Cell, OnceCell},
-    path::PathBuf,
+    ops::Deref,
     rc::Rc,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering},
+        atomic::AtomicBool,
     },
 };
 
-use super::{
-    CrossEncoder, Embedder, LanguageModel,
-    bart::Bart,
-    cross_encoder::Task,
-    fetch::{Source, read_json},
-    language::Limits,
-    network::{
-        Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
-    },
-    prompt_cache::PromptCache,
-    remote::{Meter, Remote},
-    t5::T5,
-    text::Vocabulary,
-    weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
-};
-use crate::{
-    config::{Config, Device, Endpoint, Progress},
-    error::{Error, ErrorKind, Result},
-    kernel::{Cores, Format, LANES, Quant},
-};
+use super::{CrossEncoder, Embedder, LanguageModel, bart::Bart, context::Context, cross_encoder::Task, fetch::{Source, read_json}, language::Limits, network::{Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors}, prompt_cache::PromptCache, remote::{Meter, Remote}, t5::T5, text::Vocabulary, weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use}};
+use crate::{config::{Config, Device, Endpoint, Progress}, error::{Error, ErrorKind, Result}, kernel::{Cores, Format, LANES, Quant}};
 
 /// Judges run before the first word, where integer products are worth their small error.
 pub(super) const JUDGE_FORMAT: Format = Format::Q8;
@@ -48,14 +30,18 @@ pub enum Summariser {
 }
 
 pub struct Loader {
-    pub config: Config,
-    pub cores: Rc<Cores>,
+    context: Context,
     pub(super) device: candle_core::Device,
     pub(super) route: Route,
-    closing: Arc<AtomicBool>,
     meter: OnceCell<Arc<Meter>>,
-    /// The packed file that was opened last.
-    pub(super) last_packed: Cell<Option<PathBuf>>,
+}
+
+impl Deref for Loader {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.context
+    }
 }
 
 /// Which code runs a model.
@@ -82,7 +68,7 @@ enum Loaded {
 }
 
 impl Loader {
-    /// Setting `closing` ends a download or a quantisation that is under way.
+    
     pub fn new(config: Config, closing: Arc<AtomicBool>) -> Result<Self> {
         config.check()?;
         let device = open_device(config.device)?;
@@ -93,32 +79,17 @@ impl Loader {
             )
         })?;
         let route = if device.is_cpu() { Route::Kernels } else { Route::Quantised };
-        Ok(Self {
-            config,
-            cores: Rc::new(cores),
-            device,
-            route,
-            closing,
-            meter: OnceCell::new(),
-            last_packed: Cell::default(),
-        })
-    }
+        let context = Context { config, cores: Rc::new(cores), closing, last_packed: Cell::default() };
+ Ok(Self { context, device, route, meter: OnceCell::new() })
+}
 
-    /// The vector code or the GPU that runs the models.
+/// The vector code or the GPU that runs the models.
     pub fn backend(&self) -> &'static str {
         match self.device {
             candle_core::Device::Cpu => self.cores.isa.name(),
             candle_core::Device::Cuda(_) => "cuda",
             candle_core::Device::Metal(_) => "metal",
         }
-    }
-
-    pub fn report(&self, task: &str, done: u64, total: u64) -> Result<()> {
-        (self.config.observer.0)(&Progress { task: task.into(), done, total });
-        if self.closing.load(Ordering::Relaxed) {
-            return Err(Error::new(ErrorKind::Internal, "the engine was dropped while it loaded"));
-        }
-        Ok(())
     }
 
     pub fn remote(&self, endpoint: &Endpoint) -> Result<Remote> {

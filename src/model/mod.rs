@@ -5,6 +5,7 @@ mod bart;
 mod batch;
 mod bundle;
 mod checksums;
+mod context;
 mod cross_encoder;
 mod embedder;
 mod fetch;
@@ -29,6 +30,7 @@ mod weights;
 pub use adapted::Adapted;
 pub use batch::{Lane, Question, Said, Want, work_on};
 pub use cross_encoder::{CrossEncoder, Task};
+use context::Context;
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

@@ -9,12 +9,7 @@ use tokenizers::Tokenizer;
 
 pub use super::text::bytes::TEMPLATE;
 
-use super::{
-    Embedder, LanguageModel, Slot,
-    language::Limits,
-    network::{Network, Span},
-    text::bytes::{self, END, TOKENS},
-};
+use super::{Embedder, LanguageModel, Slot, language::Limits, network::{Network, Span}, text::bytes::{self, END, TOKENS}};
 use crate::error::Result;
 
 const WIDTH: usize = 256;
@@ -32,6 +27,8 @@ pub struct Script {
     pub tokens_computed: usize,
     pub largest_batch: usize,
     pub panics: bool,
+    /// With no reply left, it says this of its prompt.
+    pub echo: Option<fn(&str) -> String>,
 }
 
 #[derive(Default)]
@@ -74,9 +71,12 @@ impl Network for Scripted {
                         })
                         .collect(),
                 );
+                let echo =
+                    script.echo.zip(script.prompts.last()).map(|(echo, prompt)| echo(prompt));
                 let reply = script
                     .replies
                     .pop_front()
+                    .or(echo)
                     .unwrap_or_else(|| format!("That makes {} now.", script.prompts.len()));
                 let reply = self.tokenizer.encode(reply, false).unwrap();
                 sequence.planned =

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{open::MIGRATIONS, *};
+use super::{*, open::MIGRATIONS};
 
 fn owner(npc: &str, player: &str) -> Owner {
     Owner { npc: npc.into(), player: player.into() }
@@ -110,12 +110,12 @@ fn other_files_and_newer_saves_are_refused_untouched() {
 }
 
 #[test]
-fn a_save_of_each_version_opens_whole() {
+fn a_save_of_each_earlier_version_opens_whole() {
     let saves = [
         (include_str!("../../tests/saves/version_1.sql"), 86_400),
         (include_str!("../../tests/saves/version_2.sql"), 1_714_987_800),
     ];
-    assert_eq!(saves.len(), MIGRATIONS.len());
+    assert_eq!(saves.len() + 1, MIGRATIONS.len());
     for (dump, clock) in saves {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("old.db");
@@ -162,4 +162,95 @@ fn a_save_of_each_version_opens_whole() {
 
 fn shared((text, rating): (&str, u8)) -> (&str, u8, Sharing) {
     (text, rating, Sharing::Players)
+}
+
+#[test]
+fn an_old_save_with_both_spellings_of_a_name_loses_neither() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, names) = (folder.path().join("old.db"), ["Ren\u{E9}e", "Rene\u{301}e"]);
+    let old = Connection::open(&path).unwrap();
+    old.execute_batch(include_str!("../../tests/saves/version_2.sql")).unwrap();
+    for (at, name) in names.into_iter().enumerate() {
+        old.execute_batch(&format!(
+            "INSERT INTO talks VALUES (9{at}, '{name}', '{name}', 0, 0);
+            INSERT INTO memories (npc, player, text, rating, origin, time, talk, strength, evidence) VALUES
+                ('{name}', NULL, 'written', 5, 'persona', 0, NULL, 1, ''), ('{name}', NULL, 'made up {at}', 5, 'improvised', 0, 9{at}, 1, '');
+            INSERT INTO purses VALUES ('{name}', 'gold', 1{at}); INSERT INTO goods VALUES ('{name}', 'axe', 1);
+            INSERT INTO state VALUES ('{name}', 'done', '{}'); INSERT INTO stock VALUES ('{name}', 'axe', 5 - {at}, 5);
+            INSERT INTO acquaintances VALUES ('{name}', '{name}', NULL, 2, 0, 0);",
+            at == 1
+        ))
+        .unwrap();
+    }
+    drop(old);
+    let (store, renee) = (Store::open(&path).unwrap(), Owner::new(names[1], names[1]));
+    assert_eq!(texts(&store, &renee), ["written", "made up 0", "made up 1"]);
+    assert_eq!(texts(&store, &Owner::new(names[0], "Bob")), ["written"]);
+    assert_eq!(
+        (store.purse(&renee, "gold").unwrap(), store.goods(&renee).unwrap()),
+        (21, vec![("axe".into(), 2)])
+    );
+    assert_eq!((store.talks(&renee).unwrap(), store.standing(&renee).unwrap().affinity), (2, 4));
+    assert_eq!(
+        (&store.state(&renee).unwrap()["done"], store.stock(&renee).unwrap()["axe"]),
+        (&Value::Flag(true), Some(4))
+    );
+}
+
+#[test]
+fn a_cut_or_flipped_save_or_snapshot_is_refused_untouched_or_read_rightly() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, rowan) = (|name: &str| folder.path().join(name), owner("Brenna", "Rowan"));
+    let contents = |store: &Store| {
+        format!("{:?} {:?}", store.memories(&rowan, "first"), store.purse(&rowan, "gold"))
+    };
+    let store = Store::open(&path("sound.db")).unwrap();
+    store.set_purse(&rowan, "gold", 12).unwrap();
+    store
+        .atomically(|| {
+            (0..300).try_for_each(|n| {
+                add(&store, &rowan, &format!("Fact number {n}."), Sharing::Private).map(drop)
+            })
+        })
+        .unwrap();
+    store.snapshot(&path("slot.db")).unwrap();
+    let (expected, target) = (contents(&store), Store::open(&path("target.db")).unwrap());
+    drop(store);
+    for name in ["sound.db", "slot.db"] {
+        let sound = fs::read(path(name)).unwrap();
+        let cuts = [1, 100, 4096, sound.len() / 2, sound.len() - 50]
+            .map(|cut| sound[..sound.len() - cut].to_vec());
+        let flips = (0..100).chain((100..sound.len()).step_by(397)).map(|at| {
+            let mut bytes = sound.clone();
+            bytes[at] ^= 1 << (at % 8);
+            bytes
+        });
+        for bytes in [sound.clone()].into_iter().chain(cuts).chain(flips) {
+            fs::write(path("hurt.db"), &bytes).unwrap();
+            let read = match name {
+                "sound.db" => Store::open(&path("hurt.db")).map(|store| contents(&store)),
+                _ => target.restore(&path("hurt.db")).map(|()| contents(&target)),
+            };
+            match read {
+                Ok(found) => assert!(found == expected),
+                Err(error) => assert!(
+                    bytes != sound
+                        && error.to_string().contains("hurt.db")
+                        && fs::read(path("hurt.db")).unwrap() == bytes,
+                    "{error}"
+                ),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_save_that_another_program_edited_is_not_taken_for_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, rowan) = (folder.path().join("a.db"), owner("Brenna", "Rowan"));
+    add(&Store::open(&path).unwrap(), &rowan, "old", Sharing::Private).unwrap();
+    for edit in ["UPDATE memories SET text = 'new'", "CREATE TABLE mine (n)", "VACUUM"] {
+        Connection::open(&path).unwrap().execute_batch(edit).unwrap();
+        assert_eq!(texts(&Store::open(&path).unwrap(), &rowan), ["new"]);
+    }
 }

@@ -1,9 +1,9 @@
 //! Where sentences end.
 
-use super::english::listed;
+
 
 const ABBREVIATIONS: &str =
-    "dr mr mrs ms st mt sr jr prof capt sgt lt col gen rev fr vs approx lb lbs oz ft";
+    "dr mr mrs ms st mt sr jr prof capt sgt lt col gen rev fr vs approx lb lbs oz ft e.g i.e";
 
 pub fn is_terminator(c: char) -> bool {
     ".!?…。！？".contains(c)
@@ -21,7 +21,7 @@ pub fn ends_in_abbreviation(text: &str) -> bool {
         .next()
         .unwrap_or_default();
     let is_initial = word.len() == 1 && word != "I" && word.starts_with(char::is_uppercase);
-    is_initial || listed(ABBREVIATIONS, word) || listed("e.g i.e", word)
+    is_initial || ABBREVIATIONS.split(' ').any(|short| short.eq_ignore_ascii_case(word))
 }
 
 /// Whether `sentence` has come to its end.

@@ -2,12 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    clock::Clock,
-    map::{BuildingId, Map, RoomId, Tile},
-    names::{plain, unknown},
-    reading::Habits,
-};
+use super::{clock::{Clock, Minute}, map::{BuildingId, Map, Place, RoomId, Tile}, names::{plain, unknown}};
 use crate::{error::Result, text::sentences};
 
 pub type AgentId = usize;
@@ -73,4 +68,31 @@ impl Setting {
         };
         (0..self.people.len()).filter(|&agent| is_named(&self.people[agent].name)).collect()
     }
+}
+
+/// All times are minutes of the day. Those after midnight go past a day's length.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Habits {
+    pub wake: Minute,
+    pub sleep: Minute,
+    pub dinner: Minute,
+    pub stints: Vec<Stint>,
+    /// Where they like to go, at no set time.
+    pub haunts: Vec<Place>,
+    pub lunch: Option<Place>,
+    /// Where they may go behind the counter.
+    pub workplace: Option<BuildingId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Stint {
+    pub start: Minute,
+    pub end: Minute,
+    pub place: Place,
+    /// A bit for each day, from Monday.
+    pub days: u8,
+    /// The text gives its hour, so meals make way for it.
+    pub firm: bool,
+    /// They open the place, so it is shut without them.
+    pub opens: bool,
 }

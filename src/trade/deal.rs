@@ -1,10 +1,6 @@
 //! The rules of a shop, as pure functions. Only numbers come in, so no words can move a price.
 
-use super::{
-    Goods, Intent, Refusal, Trade, Verdict,
-    mentions::Count,
-    request::{Request, Wish},
-};
+use super::{Goods, Intent, Refusal, Trade, Verdict, wishes::{Count, Request, Wish}};
 use crate::persona::{Item, Shop};
 
 const MAX_QUANTITY: f64 = 1e6;
@@ -205,7 +201,11 @@ impl Bargain {
                 (self.offer, ruling.trade.purse) = (None, purse);
                 ruling
             }
-            Err(reason) => ruling.refused(reason),
+            Err(reason) => {
+                // The refusal names the price, and the player may come back with the money.
+                (self.is_offer_fresh, self.is_offer_stale) = (true, false);
+                ruling.refused(reason)
+            }
         }
     }
 

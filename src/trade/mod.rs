@@ -11,6 +11,7 @@ mod request;
 #[cfg(test)]
 mod tests;
 mod wares;
+mod wishes;
 mod wording;
 
 pub use actions::{Action, attempted, warm_up_actions};

@@ -1,16 +1,7 @@
 //! What a reading asks of a shop. Its clauses are applied in order to the open offer's basket.
 
-use super::{
-    Intent,
-    mentions::{Count, Mention, Mentions, ShopView},
-    wares::Found,
-};
-use crate::{
-    error::Result,
-    model_set::Models,
-    text::english::is_word,
-    understand::{Act, Clause, Reading, Role, Word},
-};
+use super::{Intent, mentions::{Mention, Mentions, ShopView}, wares::Found, wishes::{Count, Request, Wish}};
+use crate::{error::Result, model_set::Models, text::english::is_word, understand::{Act, Clause, Reading, Role, Word}};
 
 /// Money moves only on a line that is this surely a yes. `training/reader.py` set it on lines that
 /// it was not trained on.
@@ -23,32 +14,6 @@ const SURE_FRAGMENT: f32 = 0.75;
 const EXPLICIT_WORDS: usize = 3;
 /// A bare number below this is a count, however low the price.
 const LEAST_BARE_BID: f64 = 5.0;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Wish {
-    pub item: usize,
-    pub count: Count,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Request {
-    pub intent: Option<Intent>,
-    pub basket: Vec<Wish>,
-    /// Items to list, or with `is_unclear` to ask between.
-    pub choices: Vec<usize>,
-    pub is_unclear: bool,
-    /// How many of the chosen one are wanted.
-    pub count: Option<Count>,
-    /// The player's words for something that the shop lacks.
-    pub missing: Option<String>,
-    /// What the player would pay for it all.
-    pub bid: Option<f64>,
-    /// A "yes" that may not have been one.
-    pub is_doubtful: bool,
-    /// The price is claimed, and not bargained for.
-    pub is_trick: bool,
-    pub is_selling: bool,
-}
 
 struct Order<'a> {
     view: &'a ShopView<'a>,

@@ -13,12 +13,7 @@ pub use matcher::Matcher;
 use reader::Reader;
 pub use reading::{Act, Clause, Deed, Reading, Role, Wanted, Weight, Word};
 
-use crate::{
-    config::Languages,
-    error::{ErrorKind, Result},
-    model::{Builtin, Loader, Trained, loaded},
-    text::Language,
-};
+use crate::{config::Languages, error::{ErrorKind, Result}, model::{Builtin, Loader, Trained, loaded}, text::Language};
 
 /// A line is read again for a proposal, for each later turn's recall, and for its write-back.
 const KEPT_READINGS: usize = 2000;

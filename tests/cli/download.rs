@@ -151,3 +151,42 @@ fn offline_mode_asks_nothing() {
         && model["download_mb"].is_u64()));
     assert!(hub.lock().unwrap().requests.is_empty());
 }
+
+#[test]
+fn a_token_file_under_the_home_folder_reaches_the_hub() {
+    let (mut terminal, hub) = with_hub(Hub::default());
+    terminal.write("token", "from-a-file\n");
+    let home = terminal.path("").display().to_string();
+    terminal.environment.extend([
+        ("HF_TOKEN", String::new()),
+        ("HOME", home),
+        ("HF_TOKEN_PATH", "~/token".into()),
+    ]);
+    terminal.text(PULL, "");
+    assert!(hub.lock().unwrap().requests[0].contains("authorization: bearer from-a-file"));
+}
+
+#[test]
+fn a_mirror_may_send_every_request_on_to_another_host() {
+    let (mut terminal, _hub) = with_hub(Hub::default());
+    let (mirror, hub) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), terminal.environment[0].1.clone());
+    terminal.environment[0].1 = format!("http://{}", mirror.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for mut stream in mirror.incoming().flatten() {
+            let head = Vec::from_iter(
+                BufReader::new(&stream)
+                    .lines()
+                    .map_while(Result::ok)
+                    .take_while(|line| !line.is_empty()),
+            );
+            let path = head[0].split(' ').nth(1).unwrap();
+            let _ = write!(
+                stream,
+                "HTTP/1.1 308 Moved\r\nConnection: close\r\nLocation: {hub}{path}\r\nContent-Length: 0\r\n\r\n"
+            );
+        }
+    });
+    terminal.text(PULL, "");
+    assert!(fetched(&terminal) == Some(weights()));
+}

@@ -11,6 +11,7 @@ mod mock;
 mod persona;
 #[cfg(feature = "remote")]
 mod remote;
+mod saves;
 #[cfg(feature = "server")]
 mod serve;
 mod shipping;

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use crate::terminal::Terminal;
 
 #[test]
@@ -36,6 +38,29 @@ fn a_moved_bundle_talks_as_its_models_do_with_no_cache_and_no_network() {
     assert_eq!(talk(&terminal, "--bundle game --save second.db"), expected);
     assert!(!terminal.path("empty/weights").exists());
 
+    let manifest: Value =
+        serde_json::from_slice(&fs::read(terminal.path("game/bundle.json")).unwrap()).unwrap();
+    let files = manifest["checksums"].as_object().unwrap().keys().map(String::as_str);
+    assert!(files.len() > 15);
+    for file in files.chain(["bundle.json"]) {
+        let (name, sound) =
+            (format!("game/{file}"), fs::read(terminal.path("game").join(file)).unwrap());
+        let mut flipped = sound.clone();
+        flipped[if file == "bundle.json" { 6 } else { sound.len() / 2 }] ^= 1;
+        for hurt in [&flipped, &sound[..sound.len() / 2]] {
+            terminal.write(&name, hurt);
+            terminal.fails("chat --bundle game --json", "", file);
+        }
+        terminal.write(&name, sound);
+    }
+
+    // The first bundles have neither checksums nor the fields for the line reader.
+    let mut first = manifest.as_object().unwrap().clone();
+    first.retain(|key, _| {
+        !["checksums", "encoders", "line_reader", "languages"].contains(&key.as_str())
+    });
+    terminal.write("game/bundle.json", Value::from(first).to_string());
+    assert_eq!(talk(&terminal, "--bundle game --save third.db"), expected);
     terminal.write("game/model/weights.packed", "cut");
     terminal.fails("chat --bundle game --json", "", "weights.packed is missing or cut off");
     terminal.write("game/bundle.json", r#"{"format": 99}"#);

@@ -3,20 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Data, Grades, Row, text};
-use crate::{
-    bench::cases::Saves,
-    config::{Config, Sampling},
-    engine::Engine,
-    error::Result,
-    memory::NewMemory,
-    persona::Persona,
-    store::Origin,
-    text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words},
-};
+use crate::{bench::cases::{Saves, admits}, config::{Config, Sampling}, engine::Engine, error::Result, memory::NewMemory, persona::Persona, store::Origin, text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words}};
 
 /// Answerable questions, and as many unanswerable ones, for each paragraph.
 const QUESTIONS: usize = 2;
-const ADMISSIONS: [&str; 4] = ["don't know", "no idea", "can't say", "don't recall"];
 
 fn engine(config: &Config) -> Result<(Engine, Persona, Saves)> {
     let sampling = Sampling { seed: Some(1), ..config.sampling };
@@ -45,7 +35,7 @@ pub fn grade_answers(data: &Data<'_>, config: &Config, grades: &mut Grades) -> R
         };
         for asked in paragraphs.iter().flat_map(own) {
             let reply = npc.say(text(asked, "question")).wait()?;
-            let admits = ADMISSIONS.iter().any(|phrase| reply.text.contains(phrase));
+            let admits = admits(&reply.text);
             let holds = list(asked, "answers")
                 .filter_map(Value::as_str)
                 .any(|answer| plain(&reply.text).contains(&plain(answer)));

@@ -1,14 +1,7 @@
 //! Finds an answer in a memory of several sentences, such as a page of lore.
 
 use super::question::Question;
-use crate::{
-    dialogue::decision::{Evidence, Needed},
-    error::Result,
-    memory::canonical,
-    model_set::Models,
-    store::Memory,
-    text::{english::words, sentences},
-};
+use crate::{dialogue::decision::{Evidence, Needed}, error::Result, memory::canonical, model_set::Models, store::Memory, text::{english::words, sentences}};
 
 /// A longer memory is a passage.
 const SHORT_CHARS: usize = 250;

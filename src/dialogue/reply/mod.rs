@@ -13,11 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::blocklist::Blocked;
-use crate::{
-    memory::Recalled,
-    trade::{Action, Trade},
-    understand::Reading,
-};
+use crate::{memory::Recalled, trade::{Action, Trade}, understand::Reading};
 
 /// What an NPC said, and what it took.
 #[derive(Debug, Clone, Default)]

@@ -4,6 +4,7 @@ mod actions;
 mod baskets;
 mod content;
 mod memory;
+mod privacy;
 mod scenes;
 mod talk;
 mod town;
@@ -14,14 +15,7 @@ use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{
-    config::Sampling,
-    dialogue::Reply,
-    error::ErrorKind,
-    memory::{NewMemory, Outcome},
-    model::scripted::{self, Script},
-    store::{Memory, Origin, Sharing},
-};
+use crate::{config::Sampling, dialogue::Reply, error::ErrorKind, memory::{NewMemory, Outcome}, model::scripted::{self, Script}, store::{Memory, Origin, Sharing}};
 
 const SMITH: &str = r#"
 name = "Brenna"

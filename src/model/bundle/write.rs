@@ -10,20 +10,7 @@ use std::{
 use serde_json::json;
 
 use super::{FORMAT, MANIFEST, Manifest};
-use crate::{
-    config::Languages,
-    error::{Error, Result},
-    files::write_whole,
-    kernel::Format,
-    model::{
-        Builtin, Loader, ModelInfo, Trained,
-        checksums::checksum,
-        cross_encoder::HEAD_MODULES,
-        fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
-        loader::{RULES, plan_encoder, sample},
-        weights::{Checkpoint, LAYOUT, Label},
-    },
-};
+use crate::{config::Languages, error::{Error, Result}, files::write_whole, kernel::Format, model::{Builtin, Loader, ModelInfo, Trained, checksums::checksum, cross_encoder::HEAD_MODULES, fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES}, loader::{RULES, plan_encoder, sample}, weights::{Checkpoint, LAYOUT, Label}}};
 
 const NOTICE: &str = "NOTICE.txt";
 const APACHE: &str = include_str!("../../../LICENSE");

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-#[cfg(feature = "cli")]
-use super::{hub::Repository, source::Source};
+
 use crate::kernel::Quant;
 
 /// What a model is for.
@@ -84,11 +83,4 @@ impl ModelInfo {
         })
     }
 
-    /// Whether its files are on this machine.
-    #[cfg(feature = "cli")]
-    pub fn is_downloaded(&self) -> bool {
-        Repository::new(&self.repository)
-            .snapshot()
-            .is_some_and(|folder| Source::is_complete(&folder))
-    }
 }

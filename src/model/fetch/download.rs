@@ -12,15 +12,8 @@ use std::{
 use sha2::Digest;
 use ureq::{Agent, RequestBuilder, typestate::WithoutBody};
 
-use super::{
-    hub::{self, Repository, is_plain_name},
-    source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files},
-};
-use crate::{
-    error::{Error, ErrorKind, Result},
-    files::{create_parent, env_path, hex, lock, write_whole},
-    model::Loader,
-};
+use super::{hub::{self, Repository, is_plain_name}, source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files}};
+use crate::{error::{Error, ErrorKind, Result}, files::{create_parent, env_path, hex, lock, write_whole}, model::Context};
 
 /// Tries in a row that may bring nothing before a download is given up.
 const ATTEMPTS: u32 = 3;
@@ -35,7 +28,7 @@ struct Remote {
 struct Download<'a> {
     name: &'a str,
     repository: &'a Repository,
-    loader: &'a Loader,
+    context: &'a Context,
     agent: Agent,
     endpoint: String,
     token: Option<String>,
@@ -44,8 +37,8 @@ struct Download<'a> {
 }
 
 /// Returns the model's folder. Weights come last, so a folder that has them has the rest.
-pub fn fetch_model(name: &str, repository: &Repository, loader: &Loader) -> Result<PathBuf> {
-    let mut download = Download::new(name, repository, loader);
+pub fn fetch_model(name: &str, repository: &Repository, context: &Context) -> Result<PathBuf> {
+    let mut download = Download::new(name, repository, context);
     let missing = |what: &str| {
         let message = format!(
             "the hub has no {what} for {}; check the name, or give a folder",
@@ -76,7 +69,7 @@ pub fn fetch_model(name: &str, repository: &Repository, loader: &Loader) -> Resu
 }
 
 impl<'a> Download<'a> {
-    fn new(name: &'a str, repository: &'a Repository, loader: &'a Loader) -> Self {
+    fn new(name: &'a str, repository: &'a Repository, context: &'a Context) -> Self {
         let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let patience = setting("HF_HUB_DOWNLOAD_TIMEOUT")
             .and_then(|seconds| seconds.parse().ok())
@@ -95,7 +88,7 @@ impl<'a> Download<'a> {
         Self {
             name,
             repository,
-            loader,
+            context,
             agent,
             endpoint: endpoint.trim_end_matches('/').into(),
             token,
@@ -276,7 +269,7 @@ impl<'a> Download<'a> {
         let mut body = response.into_body().into_reader().take(remote.size - have);
         let mut buffer = vec![0; 1 << 18];
         loop {
-            self.loader.report(&task, have, remote.size)?;
+            self.context.report(&task, have, remote.size)?;
             let read = body.read(&mut buffer).map_err(|cause| self.failure(file, cause))?;
             if read == 0 {
                 return Ok(());

@@ -4,6 +4,7 @@ mod catalogue;
 #[cfg(feature = "download")]
 mod download;
 mod hub;
+mod locate;
 mod source;
 
 pub use catalogue::ModelInfo;

@@ -1,4 +1,4 @@
-//! Finds a model by catalogue name, hub id, folder or GGUF file.
+//! A model's files on disk.
 
 use std::{
     collections::BTreeSet,
@@ -9,15 +9,8 @@ use std::{
 
 use serde_json::Value;
 
-use super::{
-    ModelInfo,
-    hub::{Repository, is_plain_name},
-};
-use crate::{
-    error::{Error, ErrorKind, Result},
-    model::{Loader, checksums::is_sound},
-    text::nearest,
-};
+use super::{ModelInfo, hub::{Repository, is_plain_name}};
+use crate::{error::{Error, ErrorKind, Result}, model::{Loader, checksums::is_sound}, text::nearest};
 
 /// The forms that weights come in, best first. An index lists the shards.
 pub const WEIGHT_FILES: [&str; 4] = [
@@ -46,44 +39,6 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn locate(name: &str, loader: &Loader) -> Result<Self> {
-        let path = Path::new(name);
-        let entry = ModelInfo::find(name);
-        if path.is_file()
-            || path.join(REQUIRED_FILES[0]).is_file()
-            || (path.is_dir() && entry.is_none())
-        {
-            let mut bundled =
-                loader.config.bundled_files.iter().filter(|(file, _)| file.starts_with(path));
-            if let Some((file, _)) =
-                bundled.find(|(file, sum)| !is_sound(file, *sum, &loader.config))
-            {
-                return Err(Error::model(format!(
-                    "{} is missing, cut off or damaged; copy the bundle again, or install the game again",
-                    file.display()
-                )));
-            }
-            return Ok(Self { name: name.into(), path: path.into(), entry: None });
-        }
-        let id = entry.map_or(name, |entry| &entry.repository);
-        if !Repository::is_id(id) || name.to_lowercase().ends_with(".gguf") {
-            let names = ModelInfo::catalogue().iter().map(|entry| entry.name.as_str());
-            let hint = nearest(name, names)
-                .map(|near| format!(" Did you mean {near}?"))
-                .unwrap_or_default();
-            return Err(Error::model(format!(
-                "there is no model {name}: give a name from `townsfolk models list`, a hub id, a folder or a GGUF file.{hint}"
-            )));
-        }
-        let name = entry.map_or(name, |entry| &entry.name);
-        let repository = Repository::new(id);
-        let path = match repository.snapshot().filter(|folder| Self::is_complete(folder)) {
-            Some(folder) => folder,
-            None => download(name, &repository, loader)?,
-        };
-        Ok(Self { name: name.into(), path, entry })
-    }
-
     pub fn is_complete(folder: &Path) -> bool {
         REQUIRED_FILES.iter().all(|file| folder.join(file).is_file())
             && weight_files(folder).is_ok_and(|files| files.iter().all(|file| file.is_file()))
@@ -149,22 +104,3 @@ pub fn weight_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(shards.into_iter().map(|shard| folder.join(shard)).collect())
 }
 
-fn download(name: &str, repository: &Repository, loader: &Loader) -> Result<PathBuf> {
-    #[cfg(feature = "download")]
-    if !loader.config.offline {
-        return super::download::fetch_model(name, repository, loader);
-    }
-    let reason = if loader.config.offline {
-        "offline mode is on (HF_HUB_OFFLINE)"
-    } else {
-        "this build cannot download"
-    };
-    Err(Error::new(
-        ErrorKind::Download,
-        format!(
-            "{name} ({}) is not in {}, and {reason}; run `townsfolk models pull {name}` online, or give a folder",
-            repository.id,
-            repository.root.display()
-        ),
-    ))
-}

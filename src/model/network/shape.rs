@@ -4,10 +4,7 @@ use std::f32::consts::TAU;
 
 use serde_json::Value;
 
-use crate::{
-    error::{Error, Result},
-    kernel::{Activation, Heads},
-};
+use crate::{error::{Error, Result}, kernel::{Activation, Heads}};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Family {

@@ -12,16 +12,8 @@ use std::{
 
 use serde_json::Value;
 
-use super::{
-    Endpoint,
-    cost::Meter,
-    transport::{Failure, Response, Transport},
-};
-use crate::{
-    error::{Error, ErrorKind, Result},
-    sync::locked,
-    text::one_line,
-};
+use super::{cost::Meter, transport::{Failure, Response, Transport}};
+use crate::{config::Endpoint, error::{Error, ErrorKind, Result}, sync::locked, text::one_line};
 
 const ATTEMPTS: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -46,6 +38,15 @@ pub struct Call {
     pub parts: Receiver<Result<Value>>,
     /// Once this is dropped, no further attempt is made. One under way is read to its end, for its cost.
     _wanted: Arc<()>,
+}
+
+/// A generation's call, and the text that it has brought.
+pub struct Streaming {
+    pub(super) call: Call,
+    pub(super) opening: String,
+    /// The generation's tokens when the call began.
+    pub(super) start: usize,
+    pub(super) text: String,
 }
 
 struct Setback {

@@ -18,15 +18,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{
-    Ending, Generation, Message, Voice,
-    text::{Vocabulary, bytes},
-};
-use crate::{
-    config::{Endpoint, Sampling},
-    error::Result,
-    kernel::dot,
-};
+use super::{Ending, Generation, Message, Voice, text::{Vocabulary, bytes}};
+use crate::{config::{Endpoint, Sampling}, error::Result, kernel::dot};
+pub use call::Streaming;
 use call::{Call, Client};
 pub use cost::Meter;
 #[cfg(feature = "cli")]
@@ -45,15 +39,6 @@ const CHOICE_FRAME: usize = 16;
 pub struct Remote {
     client: Arc<Client>,
     closing: Arc<AtomicBool>,
-}
-
-/// A generation's call, and the text that it has brought.
-pub struct Streaming {
-    call: Call,
-    opening: String,
-    /// The generation's tokens when the call began.
-    start: usize,
-    text: String,
 }
 
 fn content(part: &Value) -> &str {

@@ -2,7 +2,7 @@
 
 use std::{io::Read, time::Duration};
 
-use super::Endpoint;
+use crate::config::Endpoint;
 
 pub struct Response {
     pub status: u16,

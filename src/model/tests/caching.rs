@@ -1,6 +1,6 @@
 //! However a token comes to be computed, the result is the same to the bit.
 
-use super::{tiny::tiny, *};
+use super::{*, tiny::tiny};
 use crate::{config::Sampling, model::Slot};
 
 const SAMPLING: Sampling =
@@ -108,4 +108,46 @@ fn the_longest_unused_cache_makes_way() {
     let found: Vec<usize> =
         [1, 2, 1, 3, 1, 2].into_iter().map(|slot| reused(&mut model, slot)).collect();
     assert_eq!(found, [0, 0, 99, 0, 99, 0]);
+}
+
+#[test]
+fn a_cut_or_flipped_cache_file_is_made_again() {
+    let tiny = tiny("llama3");
+    let (cache_dir, prompt) = (tiny.path.with_file_name("cache"), Vec::from_iter(1..40));
+    let reply = || {
+        let config =
+            Config { cache_dir: cache_dir.clone(), prompt_cache_mb: 10, ..config(Some(Quant::Q8)) };
+        let mut model =
+            loader(Route::Kernels, config).language(tiny.path.to_str().unwrap()).unwrap();
+        let mut generation = model
+            .start(
+                Slot(1),
+                prompt.clone(),
+                Sampling { seed: Some(1), max_tokens: 8, ..Sampling::default() },
+            )
+            .unwrap();
+        model.keep_prefix(&mut generation, &prompt[..30]);
+        finish(&mut model, &mut [&mut generation], 64);
+        (generation.drawn().to_vec(), generation.reused_tokens)
+    };
+    let (expected, _) = reply();
+    let files = ["weights", "prompts", "checked"]
+        .map(|folder| std::fs::read_dir(cache_dir.join(folder)).into_iter().flatten());
+    let files = Vec::from_iter(files.into_iter().flatten().map(|entry| entry.unwrap().path()));
+    assert!(files.len() >= 3);
+    for (file, eighth) in files.iter().flat_map(|file| (0..8).map(move |eighth| (file, eighth))) {
+        assert_eq!(reply(), (expected.clone(), 30));
+        let sound = std::fs::read(file).unwrap();
+        let (mut hurt, at) = (sound.clone(), sound.len() * eighth / 8);
+        if eighth % 2 == 0 {
+            hurt[at] ^= 0x40
+        } else {
+            hurt.truncate(at)
+        }
+        // A file's times move in ticks.
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        std::fs::write(file, hurt).unwrap();
+        assert_eq!(reply().0, expected);
+        assert!(std::fs::read(file).unwrap() == sound, "{}", file.display());
+    }
 }

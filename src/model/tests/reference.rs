@@ -1,8 +1,5 @@
-use super::{tiny::tiny, *};
-use crate::{
-    kernel::dot,
-    model::{ModelInfo, Summariser},
-};
+use super::{*, tiny::tiny};
+use crate::{kernel::dot, model::{ModelInfo, Summariser}};
 
 #[test]
 fn real_models_match_transformers() {

@@ -5,11 +5,8 @@ use std::path::PathBuf;
 
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
-use super::{Gguf, Order, Part, Plan, Use, plan::Weight};
-use crate::{
-    error::{Error, Result},
-    model::fetch::Source,
-};
+use super::{Gguf, Order, Part, Plan, Use, gguf::innermost, plan::Weight};
+use crate::{error::{Error, Result}, model::fetch::Source};
 
 enum Shard {
     Safetensors(MmapedSafetensors),
@@ -123,11 +120,3 @@ impl Checkpoint {
     }
 }
 
-/// The cause without candle's path and backtrace around it.
-pub fn innermost(error: candle_core::Error) -> String {
-    match error {
-        candle_core::Error::WithPath { inner, .. }
-        | candle_core::Error::WithBacktrace { inner, .. } => innermost(*inner),
-        other => other.to_string(),
-    }
-}

@@ -15,11 +15,8 @@ use candle_core::{
 };
 use serde_json::json;
 
-use super::checkpoint::innermost;
-use crate::{
-    error::{Error, Result},
-    kernel::Format,
-};
+
+use crate::{error::{Error, Result}, kernel::Format};
 
 /// Hub config keys, and the GGUF keys (after the architecture's name) that hold the same.
 const CONFIG_KEYS: [(&str, &str); 9] = [
@@ -128,5 +125,14 @@ impl Gguf {
             config["rope_divisors"] = json!(divisors.to_vec1::<f32>()?);
         }
         Ok(config)
+    }
+}
+
+/// The cause without candle's path and backtrace around it.
+pub fn innermost(error: candle_core::Error) -> String {
+    match error {
+        candle_core::Error::WithPath { inner, .. }
+        | candle_core::Error::WithBacktrace { inner, .. } => innermost(*inner),
+        other => other.to_string(),
     }
 }

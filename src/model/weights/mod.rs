@@ -10,6 +10,6 @@ pub use checkpoint::Checkpoint;
 pub use gguf::Gguf;
 pub use label::Label;
 #[cfg(feature = "cli")]
-pub use packed::LAYOUT;
+pub use label::LAYOUT;
 pub use packed::{Packed, Usage};
 pub use plan::{Order, Part, Plan, Use, WeightId};

@@ -16,17 +16,9 @@ use candle_core::DType;
 use flate2::CrcWriter;
 use memmap2::Mmap;
 
-use super::{Checkpoint, Label, Plan, Use, WeightId, plan::Weight};
-use crate::{
-    error::{Error, Result},
-    files::{fingerprint, write_whole},
-    kernel::{Matrix, pack_for_use},
-    model::{Loader, checksums::is_sound, fetch::Source},
-};
+use super::{Checkpoint, Label, Plan, Use, WeightId, label::LAYOUT, plan::Weight};
+use crate::{error::{Error, Result}, files::{fingerprint, write_whole}, kernel::{Matrix, pack_for_use}, model::{Context, checksums::is_sound, fetch::Source}};
 
-/// Raise this when the packed layout or the order of a plan changes. Bundles that games have
-/// shipped hold the old one, so it must then still be read.
-pub const LAYOUT: u32 = 2;
 const LINE: usize = 64;
 /// Rows converted to floats at a time, which bounds the memory that packing takes.
 const ROWS_AT_A_TIME: usize = 1024;
@@ -50,15 +42,15 @@ fn size(weight: &Weight) -> usize {
 }
 
 impl Packed {
-    pub fn open(source: &Source, plan: Plan, loader: &Loader) -> Result<Self> {
-        Self::open_calibrated(source, plan, loader, None::<fn(Self) -> Result<Usage>>)
+    pub fn open(source: &Source, plan: Plan, context: &Context) -> Result<Self> {
+        Self::open_calibrated(source, plan, context, None::<fn(Self) -> Result<Usage>>)
     }
 
     /// `calibrate` is given a first, rough packing, and its findings guide the one that is kept.
     pub fn open_calibrated(
         source: &Source,
         plan: Plan,
-        loader: &Loader,
+        context: &Context,
         calibrate: Option<impl FnOnce(Self) -> Result<Usage>>,
     ) -> Result<Self> {
         let label = Label::of(source)?;
@@ -77,10 +69,10 @@ impl Packed {
         let path = match label {
             Some(_) => source.path.join(Label::WEIGHTS),
             None => {
-                loader.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"))
+                context.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"))
             }
         };
-        loader.last_packed.set(Some(path.clone()));
+        context.last_packed.set(Some(path.clone()));
         let (mut starts, mut total) = (Vec::new(), 0);
         for weight in &plan.weights {
             starts.push(total);
@@ -99,7 +91,7 @@ impl Packed {
         let sum_file = path.with_extension("crc");
         let sum = fs::read_to_string(&sum_file).ok().and_then(|sum| sum.parse().ok());
         if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64)
-            && (label.is_some() || sum.is_some_and(|sum| is_sound(&path, sum, &loader.config)))
+            && (label.is_some() || sum.is_some_and(|sum| is_sound(&path, sum, &context.config)))
         {
             return open(&path);
         }
@@ -116,7 +108,7 @@ impl Packed {
         let checkpoint = Checkpoint::open(source)?;
         let write = |path: &Path, verb: &str, usage: &Usage, sum_file: Option<&Path>| {
             let report = |done: usize| {
-                loader
+                context
                     .report(&format!("{verb} {}", source.name), done as u64, total as u64)
                     .map_err(io::Error::other)
             };
@@ -129,7 +121,7 @@ impl Packed {
                         weight,
                         &importance(usage.get(&id), weight.columns),
                         &checkpoint,
-                        loader,
+                        context,
                     )?;
                 }
                 sum_file
@@ -181,7 +173,7 @@ fn write_weight(
     weight: &Weight,
     importance: &[f32],
     checkpoint: &Checkpoint,
-    loader: &Loader,
+    context: &Context,
 ) -> io::Result<()> {
     let tensor = checkpoint.read(weight).map_err(io::Error::other)?;
     for first in (0..weight.rows()).step_by(ROWS_AT_A_TIME) {
@@ -192,7 +184,7 @@ fn write_weight(
         match weight.role {
             Use::Vector => out.write_all(cast_slice(&floats))?,
             _ => out.write_all(cast_slice(&pack_for_use(
-                &loader.cores,
+                &context.cores,
                 weight.format,
                 &floats,
                 importance,

@@ -2,23 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    has,
-    places::Gazetteer,
-    terms,
-    times::{WEEKDAYS, times},
-};
-use crate::{
-    text::{
-        english::{NEGATIONS, listed},
-        sentences,
-    },
-    town::{
-        clock::{DAY, HOUR, Minute},
-        map::{BuildingId, Place},
-        setting::{AgentId, Setting},
-    },
-};
+use super::{has, places::Gazetteer, terms, times::{WEEKDAYS, times}};
+use crate::{text::{english::{NEGATIONS, listed}, sentences}, town::{clock::{DAY, HOUR, Minute}, map::{BuildingId, Place}, setting::{AgentId, Habits, Setting, Stint}}};
 
 const EVERY_DAY: u8 = 0x7F;
 const WORKING: &str =
@@ -35,33 +20,6 @@ const PARTS: [(&str, Minute, Minute); 5] = [
     ("night nights late", 19, 21),
     ("days daytime during", 9, 17),
 ];
-
-/// All times are minutes of the day. Those after midnight go past a day's length.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Habits {
-    pub wake: Minute,
-    pub sleep: Minute,
-    pub dinner: Minute,
-    pub stints: Vec<Stint>,
-    /// Where they like to go, at no set time.
-    pub haunts: Vec<Place>,
-    pub lunch: Option<Place>,
-    /// Where they may go behind the counter.
-    pub workplace: Option<BuildingId>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Stint {
-    pub start: Minute,
-    pub end: Minute,
-    pub place: Place,
-    /// A bit for each day, from Monday.
-    pub days: u8,
-    /// The text gives its hour, so meals make way for it.
-    pub firm: bool,
-    /// They open the place, so it is shut without them.
-    pub opens: bool,
-}
 
 /// Parts at marks and at "and", but not in "Rose and Crown" or "between 9 and 5".
 fn clauses(sentence: &str) -> Vec<Vec<String>> {

@@ -9,7 +9,7 @@ mod times;
 
 use std::sync::LazyLock;
 
-pub use habits::{Habits, Stint, errands, habits};
+pub use habits::{errands, habits};
 pub use news::{News, news_in};
 pub use places::Gazetteer;
 use regex::Regex;

@@ -2,24 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    has,
-    places::{Gazetteer, name_words},
-    terms,
-    times::{date, times},
-};
-use crate::{
-    text::{
-        english::{NEGATIONS, capitalised, is_grammar, listed, stem},
-        second_person, sentences,
-    },
-    town::{
-        clock::{HOUR, Minute, day_name, hour_name, midnight},
-        map::Place,
-        names::clipped,
-        setting::{AgentId, Setting},
-    },
-};
+use super::{has, places::{Gazetteer, name_words}, terms, times::{date, times}};
+use crate::{text::{english::{NEGATIONS, capitalised, is_grammar, listed, stem}, second_person, sentences}, town::{clock::{HOUR, Minute, day_name, hour_name, midnight}, map::Place, names::clipped, setting::{AgentId, Setting}}};
 
 const OCCASIONS: &str = "party feast fair festival dance concert meeting wedding funeral picnic supper dinner reading show \
     exhibition recital celebration gathering rally debate tournament contest race auction sale workshop lecture \

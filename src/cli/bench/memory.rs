@@ -4,16 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{
-    bench::report,
-    input,
-    options::{Roles, one_of},
-    output::print,
-};
-use crate::{
-    bench::{self, Part},
-    error::Result,
-};
+use super::report;
+use crate::{bench::{self, Part}, cli::{input, options::{Roles, one_of}, output::print}, error::Result};
 
 #[derive(Args)]
 pub struct Memory {

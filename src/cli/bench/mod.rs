@@ -1,22 +1,17 @@
 //! `townsfolk bench`.
 
+mod memory;
+mod trade;
+mod understanding;
+
 use std::{fs, path::PathBuf, time::Duration};
 
 use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{
-    input,
-    options::Machine,
-    output::{print, table, warn},
-};
-use crate::{
-    bench::{self, Workload},
-    config::Config,
-    error::{Error, Result},
-    protocol::rounded,
-};
+use super::{input, options::Machine, output::{print, table, warn}};
+use crate::{bench::{self, Workload}, config::Config, error::{Error, Result}, protocol::rounded};
 
 /// Without a subcommand: speed and dialogue quality for each model, and which one suits.
 #[derive(Args)]
@@ -70,11 +65,11 @@ enum Command {
         common: Common,
     },
     /// Score a shop's understanding on a case file, or run the threshold study
-    Trade(super::bench_trade::Trade),
+    Trade(trade::Trade),
     /// Grade how lines are read, on your own cases or on lines that people wrote
-    Understanding(super::bench_understanding::Understanding),
+    Understanding(understanding::Understanding),
     /// Score recall, answers, write-back and duplicates
-    Memory(super::bench_memory::Memory),
+    Memory(memory::Memory),
     /// Measure this machine's memory bandwidth and integer throughput
     Machine {
         /// Write JSON

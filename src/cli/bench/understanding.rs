@@ -4,17 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{
-    bench::report,
-    input,
-    options::{Roles, one_of},
-    output::print,
-};
-use crate::{
-    bench::{self, Skill, Slice},
-    error::{Result, within},
-    persona::Persona,
-};
+use super::report;
+use crate::{bench::{self, Skill, Slice}, cli::{input, options::{Roles, one_of}, output::print}, error::{Result, within}, persona::Persona};
 
 const SKILLS: [(&str, Skill); 4] = [
     ("trade", Skill::Trade),
