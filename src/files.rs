@@ -8,7 +8,10 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use crate::{error::{Error, Result}, text::decode};
+use crate::{
+    error::{Error, Result},
+    text::decode,
+};
 
 pub const MAX_TEXT_BYTES: usize = 16 << 20;
 

@@ -52,3 +52,7 @@ struct ReadmeExample;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/town.md")]
 struct TownExample;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/tutorial.md")]
+struct TutorialExample;

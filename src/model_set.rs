@@ -1,6 +1,11 @@
 //! The models of an engine, each loaded when it is first needed.
 
-use crate::{config::Config, error::Result, model::{CrossEncoder, Embedder, LanguageModel, Loader, Summariser, Task, loaded}, understand::{Matcher, Readers, Reading}};
+use crate::{
+    config::Config,
+    error::Result,
+    model::{CrossEncoder, Embedder, LanguageModel, Loader, Summariser, Task, loaded},
+    understand::{Matcher, Readers, Reading},
+};
 
 pub struct Models {
     pub loader: Loader,

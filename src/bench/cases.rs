@@ -4,7 +4,11 @@ use std::{cell::Cell, fs, path::PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::{config::Config, error::{Error, Result}, text::one_line};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    text::one_line,
+};
 
 /// Things that some shop might sell, to make up queries and memories with.
 pub const WARES: &str = "sword bow shield spear helmet armor boot cloak glove hat shirt ring necklace gem potion herb poison \

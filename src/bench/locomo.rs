@@ -6,7 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cases::{Input, Saves};
-use crate::{config::{Config, Weights}, engine::Engine, error::Result, memory::NewMemory, persona::Persona, store::Label};
+use crate::{
+    config::{Config, Weights},
+    engine::Engine,
+    error::Result,
+    memory::NewMemory,
+    persona::Persona,
+    store::Label,
+};
 
 const TOP: usize = 10;
 

@@ -3,8 +3,20 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{cases::{Input, Saves, admits, share}, percentile};
-use crate::{config::{Config, Sampling}, dialogue::Answer, engine::{Engine, Npc}, error::Result, memory::{NewMemory, Outcome}, persona::Persona, store::{DEFAULT_RATING, Origin}, text::english::{is_capitalised, is_grammar, number, words}};
+use super::{
+    cases::{Input, Saves, admits, share},
+    percentile,
+};
+use crate::{
+    config::{Config, Sampling},
+    dialogue::Answer,
+    engine::{Engine, Npc},
+    error::Result,
+    memory::{NewMemory, Outcome},
+    persona::Persona,
+    store::{DEFAULT_RATING, Origin},
+    text::english::{is_capitalised, is_grammar, number, words},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Part {

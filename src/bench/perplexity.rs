@@ -3,7 +3,12 @@
 
 use serde::Serialize;
 
-use crate::{config::Config, error::{Error, Result}, kernel::largest, model::Loader};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    kernel::largest,
+    model::Loader,
+};
 
 const STRETCH: usize = 512;
 

@@ -4,7 +4,12 @@ use std::time::Instant;
 
 use serde::Serialize;
 
-use crate::{config::Config, error::{Error, Result}, kernel::probe, model::Loader};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    kernel::probe,
+    model::Loader,
+};
 
 /// Far more than any cache holds.
 const STREAM_BYTES: usize = 1 << 30;

@@ -6,7 +6,14 @@ use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde::Serialize;
 
 use super::{cases::Saves, peak_mb, percentile, reset_peak};
-use crate::{config::Config, error::{Result, within}, memory::Memories, model::Loader, model_set::Models, store::{Memory, Origin, Owner, Store}};
+use crate::{
+    config::Config,
+    error::{Result, within},
+    memory::Memories,
+    model::Loader,
+    model_set::Models,
+    store::{Memory, Origin, Owner, Store},
+};
 
 const QUERIES: usize = 50;
 const SYLLABLES: [&str; 16] = [

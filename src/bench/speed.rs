@@ -5,7 +5,11 @@ use std::time::Instant;
 use serde::Serialize;
 
 use super::{peak_mb, percentile, reset_peak};
-use crate::{config::{Config, Sampling}, error::{Result, within}, model::{CHUNK, Generation, LanguageModel, Loader, Slot}};
+use crate::{
+    config::{Config, Sampling},
+    error::{Result, within},
+    model::{CHUNK, Generation, LanguageModel, Loader, Slot},
+};
 
 #[derive(Clone, Copy)]
 pub struct Workload {

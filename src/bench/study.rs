@@ -2,8 +2,20 @@
 
 use serde::Serialize;
 
-use super::{cases::{Input, Saves, WARES}, percentile, trade::{open_checkout, shop_of}};
-use crate::{config::Config, error::Result, model::{Embedder, Loader}, model_set::Models, persona::{Item, Persona, Shop}, text::english::{listed, plural}, trade::Checkout};
+use super::{
+    cases::{Input, Saves, WARES},
+    percentile,
+    trade::{open_checkout, shop_of},
+};
+use crate::{
+    config::Config,
+    error::Result,
+    model::{Embedder, Loader},
+    model_set::Models,
+    persona::{Item, Persona, Shop},
+    text::english::{listed, plural},
+    trade::Checkout,
+};
 
 const ASKINGS: [&str; 5] = [
     "I want to buy the {}.",

@@ -5,8 +5,22 @@ use std::{collections::BTreeMap, rc::Rc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{cases::{Input, Saves, share}, percentile};
-use crate::{config::Config, dialogue::Reply, engine::Engine, error::{Error, Result}, model::{Embedder, Loader}, model_set::Models, persona::{Item, Persona, Shop}, store::{Owner, Store}, text::english::{number, singular, words}, trade::{Checkout, Trade, Verdict}};
+use super::{
+    cases::{Input, Saves, share},
+    percentile,
+};
+use crate::{
+    config::Config,
+    dialogue::Reply,
+    engine::Engine,
+    error::{Error, Result},
+    model::{Embedder, Loader},
+    model_set::Models,
+    persona::{Item, Persona, Shop},
+    store::{Owner, Store},
+    text::english::{number, singular, words},
+    trade::{Checkout, Trade, Verdict},
+};
 
 #[derive(Deserialize)]
 #[serde(

@@ -9,7 +9,14 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Workload, peak_mb, percentile, reset_peak, speed};
-use crate::{config::{Config, Sampling}, engine::Engine, error::{Error, ErrorKind, Result}, memory::NewMemory, persona::Persona, text::english::words};
+use crate::{
+    config::{Config, Sampling},
+    engine::Engine,
+    error::{Error, ErrorKind, Result},
+    memory::NewMemory,
+    persona::Persona,
+    text::english::words,
+};
 
 /// A model suits a machine if nineteen first words in twenty come within this…
 const PATIENCE_MS: f64 = 1500.0;

@@ -3,8 +3,18 @@
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{input, options::{Manner, Roles, Who}, output::{print, warn}, repl};
-use crate::{dialogue::{Reply, WriteBack}, engine::Npc, error::{Error, ErrorKind, Result}, protocol::ToJson};
+use super::{
+    input,
+    options::{Manner, Roles, Who},
+    output::{print, warn},
+    repl,
+};
+use crate::{
+    dialogue::{Reply, WriteBack},
+    engine::Npc,
+    error::{Error, ErrorKind, Result},
+    protocol::ToJson,
+};
 
 /// The text of the reply to a line that was refused.
 const NOT_HEARD: &str = "That is more than I can take in.";

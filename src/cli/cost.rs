@@ -8,7 +8,14 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::output::{print, table, warn};
-use crate::{bench::render, config::Endpoints, error::{Error, Result}, files::write_whole, model::remote::{Charge, read_log}, text::nearest};
+use crate::{
+    bench::render,
+    config::Endpoints,
+    error::{Error, Result},
+    files::write_whole,
+    model::remote::{Charge, read_log},
+    text::nearest,
+};
 
 const BAR_WIDTH: f64 = 20.0;
 /// The most points in a curve.

@@ -5,7 +5,12 @@ use std::path::PathBuf;
 use unicode_normalization::UnicodeNormalization;
 
 use super::output::warn;
-use crate::{error::Result, files::{data_dir, fingerprint}, store::Store, text::composed};
+use crate::{
+    error::Result,
+    files::{data_dir, fingerprint},
+    store::Store,
+    text::composed,
+};
 
 fn stem(id: &str) -> String {
     let plain: String = id

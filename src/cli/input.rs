@@ -5,7 +5,10 @@ use std::{
     path::Path,
 };
 
-use crate::{error::{Error, Result}, text::decode};
+use crate::{
+    error::{Error, Result},
+    text::decode,
+};
 
 /// Far above any line that is accepted. The rest of a longer one is not kept in memory.
 const MAX_LINE_BYTES: usize = 1 << 20;

@@ -11,8 +11,21 @@ use std::{
 use clap::{Args, Subcommand};
 use serde_json::json;
 
-use super::{chat::end_event, input::{self, Line, MAX_TOTAL_BYTES}, options::{Opened, Roles, Who, one_of}, output::{print, write}, tables::{memory_table, recall_table, relationship, report}};
-use crate::{config::Config, engine::Npc, error::{Error, Result}, memory::{Entry, NewMemory}, protocol::ToJson, store::{MemoryId, Origin, Sharing}};
+use super::{
+    chat::end_event,
+    input::{self, Line, MAX_TOTAL_BYTES},
+    options::{Opened, Roles, Who, one_of},
+    output::{print, write},
+    tables::{memory_table, recall_table, relationship, report},
+};
+use crate::{
+    config::Config,
+    engine::Npc,
+    error::{Error, Result},
+    memory::{Entry, NewMemory},
+    protocol::ToJson,
+    store::{MemoryId, Origin, Sharing},
+};
 
 /// Lines that come closer together than this are checked and stored as one batch.
 const PAUSE: Duration = Duration::from_millis(150);

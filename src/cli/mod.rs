@@ -2,8 +2,6 @@
 
 mod bench;
 
-
-
 mod chat;
 mod cost;
 mod default_save;

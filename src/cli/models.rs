@@ -5,8 +5,15 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use serde_json::json;
 
-use super::{options::{Machine, Roles}, output::{print, table, warn}};
-use crate::{config::Config, error::Result, model::{Loader, ModelInfo}};
+use super::{
+    options::{Machine, Roles},
+    output::{print, table, warn},
+};
+use crate::{
+    config::Config,
+    error::Result,
+    model::{Loader, ModelInfo},
+};
 
 #[derive(Subcommand)]
 pub enum Command {

@@ -7,8 +7,20 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 
-use super::{default_save::default_save, output::{show_progress, warn}, remote::Remote, stop::start_engine};
-use crate::{config::{Blocklist, Config, Device, Languages, Sampling, Weights}, engine::{Engine, Npc}, error::Result, kernel::Quant, persona::Persona, store::DEFAULT_PLAYER};
+use super::{
+    default_save::default_save,
+    output::{show_progress, warn},
+    remote::Remote,
+    stop::start_engine,
+};
+use crate::{
+    config::{Blocklist, Config, Device, Languages, Sampling, Weights},
+    engine::{Engine, Npc},
+    error::Result,
+    kernel::Quant,
+    persona::Persona,
+    store::DEFAULT_PLAYER,
+};
 
 /// A flag that takes one of a few names, in any case.
 pub fn one_of<T: Copy + Send + Sync + 'static>(

@@ -11,7 +11,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 
-use crate::{config::Progress, error::{Error, Result}, log, sync::locked, text::one_line};
+use crate::{
+    config::Progress,
+    error::{Error, Result},
+    log,
+    sync::locked,
+    text::one_line,
+};
 
 pub fn write(text: impl Display) -> Result<()> {
     let mut out = io::stdout().lock();

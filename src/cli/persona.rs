@@ -9,7 +9,13 @@ use std::{
 use clap::Subcommand;
 
 use super::output::{print, table, warn};
-use crate::{error::{Error, Result}, files::create_parent, persona::{BUNDLED, Persona}, store::MAX_NAME_CHARS, text::{checked, english::capitalised}};
+use crate::{
+    error::{Error, Result},
+    files::create_parent,
+    persona::{BUNDLED, Persona},
+    store::MAX_NAME_CHARS,
+    text::{checked, english::capitalised},
+};
 
 const TEMPLATE: &str = r#"name = NAME
 

@@ -8,8 +8,20 @@ use std::{
 
 use rustyline::{DefaultEditor, error::ReadlineError};
 
-use super::{options::Opened, output::{print, warn, write}, slash, stop::SPEAKING, tables::{action_note, report, trade_note}};
-use crate::{dialogue::Reply, engine::{Event, Turn}, error::{Error, ErrorKind, Result}, files::{create_parent, data_dir}, text::one_line};
+use super::{
+    options::Opened,
+    output::{print, warn, write},
+    slash,
+    stop::SPEAKING,
+    tables::{action_note, report, trade_note},
+};
+use crate::{
+    dialogue::Reply,
+    engine::{Event, Turn},
+    error::{Error, ErrorKind, Result},
+    files::{create_parent, data_dir},
+    text::one_line,
+};
 
 struct Repl<'a> {
     opened: &'a Opened,

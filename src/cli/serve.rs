@@ -5,8 +5,17 @@ use std::{net::IpAddr, path::PathBuf};
 use clap::Args;
 use serde_json::json;
 
-use super::{options::{Manner, Roles}, output::print, stop::start_engine};
-use crate::{error::Result, files::data_dir, server::{Access, OpenNpcs, Server}, town::{Town, TownOptions, study::feed::Feed}};
+use super::{
+    options::{Manner, Roles},
+    output::print,
+    stop::start_engine,
+};
+use crate::{
+    error::Result,
+    files::data_dir,
+    server::{Access, OpenNpcs, Server},
+    town::{Town, TownOptions, study::feed::Feed},
+};
 
 #[derive(Args)]
 pub struct Serve {

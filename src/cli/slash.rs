@@ -1,7 +1,17 @@
 //! The commands of the REPL.
 
-use super::{output::print, tables::{memory_table, purse, recall_table, relationship, shop_table}};
-use crate::{dialogue::Reply, engine::{Npc, Turn}, error::{Error, Result}, memory::{NewMemory, Outcome}, store::{MemoryId, Sharing, Value}, text::nearest};
+use super::{
+    output::print,
+    tables::{memory_table, purse, recall_table, relationship, shop_table},
+};
+use crate::{
+    dialogue::Reply,
+    engine::{Npc, Turn},
+    error::{Error, Result},
+    memory::{NewMemory, Outcome},
+    store::{MemoryId, Sharing, Value},
+    text::nearest,
+};
 
 const HELP: &str = "\
 /shop                    what is for sale

@@ -9,7 +9,12 @@ use std::{
     thread,
 };
 
-use crate::{config::Config, engine::{Engine, Stopper}, error::Result, sync::locked};
+use crate::{
+    config::Config,
+    engine::{Engine, Stopper},
+    error::Result,
+    sync::locked,
+};
 
 static ENGINES: Mutex<Vec<Arc<Stopper>>> = Mutex::new(Vec::new());
 static STOPPING: AtomicBool = AtomicBool::new(false);

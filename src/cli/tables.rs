@@ -1,7 +1,14 @@
 //! Memories, shops and verdicts, for people to read.
 
 use super::output::{print, table};
-use crate::{dialogue::{Relationship, WriteBack}, error::Result, memory::Recalled, store::Memory, text::Language, trade::{Action, Counter, Trade, Verdict, basket}};
+use crate::{
+    dialogue::{Relationship, WriteBack},
+    error::Result,
+    memory::Recalled,
+    store::Memory,
+    text::Language,
+    trade::{Action, Counter, Trade, Verdict, basket},
+};
 
 fn titled(header: &[&str], rows: impl Iterator<Item = Vec<String>>, if_none: &str) -> Result<()> {
     let rows: Vec<Vec<String>> =

@@ -2,7 +2,10 @@
 
 use serde::Deserialize;
 
-use crate::{error::{Result, within}, text::checked};
+use crate::{
+    error::{Result, within},
+    text::checked,
+};
 
 const DEFLECTION: &str = "Let us talk of something else.";
 /// A deflection may be as long as a greeting.

@@ -8,7 +8,11 @@ use std::{
 
 use serde_json::Value;
 
-use crate::{error::{Error, Result, within}, files::{data_dir, read_text}, text::{nearest, one_line}};
+use crate::{
+    error::{Error, Result, within},
+    files::{data_dir, read_text},
+    text::{nearest, one_line},
+};
 
 const OPENAI: &str = "https://api.openai.com/v1";
 const KEYS: [&str; 16] = [

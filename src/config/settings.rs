@@ -3,7 +3,11 @@
 use std::{fmt, path::PathBuf, sync::Arc};
 
 use super::{blocklist::Blocklist, endpoints::Endpoints, weights::Weights};
-use crate::{error::{Result, within}, files::env_path, kernel::Quant};
+use crate::{
+    error::{Result, within},
+    files::env_path,
+    kernel::Quant,
+};
 
 const ENGLISH_EMBEDDER: &str = "minilm";
 const MULTILINGUAL_EMBEDDER: &str = "multilingual-minilm";
@@ -116,13 +120,13 @@ impl Config {
         self.observer = Observer(Arc::new(observer));
     }
 
-    /// The ranker, reader and comparer as users name them: `none` for no model.
+    /// The three cross-encoders as users name them: `none` for no model.
     #[cfg(any(feature = "cli", feature = "ffi"))]
     pub(crate) fn with_cross_encoders(mut self, given: [Option<String>; 3]) -> Self {
-        for (judge, given) in
+        for (model, given) in
             [&mut self.ranker, &mut self.reader, &mut self.comparer].into_iter().zip(given)
         {
-            *judge = given.or(judge.take()).filter(|name| !name.eq_ignore_ascii_case("none"));
+            *model = given.or(model.take()).filter(|name| !name.eq_ignore_ascii_case("none"));
         }
         self
     }

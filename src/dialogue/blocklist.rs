@@ -4,7 +4,15 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-use crate::{config::Blocklist, error::Result, model_set::Models, text::{english::{is_grammar, words}, is_unspaced, sentences}};
+use crate::{
+    config::Blocklist,
+    error::Result,
+    model_set::Models,
+    text::{
+        english::{is_grammar, words},
+        is_unspaced, sentences,
+    },
+};
 
 /// Below this cosine with a topic, the matcher is not asked. `tests/cases/topics/tuning.jsonl` set
 /// this and the next figures.

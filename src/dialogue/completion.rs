@@ -1,6 +1,10 @@
 //! Has a language model write one line, a step at a time, so that live turns can come between.
 
-use crate::{config::Sampling, error::Result, model::{Generation, LanguageModel, Message, Prompt, Slot}};
+use crate::{
+    config::Sampling,
+    error::Result,
+    model::{Generation, LanguageModel, Message, Prompt, Slot},
+};
 
 /// Prompt tokens a step, few enough that a live turn does not wait long.
 const CHUNK: usize = 32;

@@ -1,7 +1,15 @@
 //! What the engine has decided to do about a line.
 
-use super::{blocklist::Blocked, reply::{Answer, Reply}};
-use crate::{memory::Recalled, store::Memory, trade::{Action, Ruling}, understand::Wanted};
+use super::{
+    blocklist::Blocked,
+    reply::{Answer, Reply},
+};
+use crate::{
+    memory::Recalled,
+    store::Memory,
+    trade::{Action, Ruling},
+    understand::Wanted,
+};
 
 pub enum Decision {
     /// The line broke this rule of the blocklist.

@@ -4,7 +4,15 @@
 //! `Brenna: "` to continue, it stays Brenna. It also mixes up whose "my" is whose, so memories
 //! are put to it in the third person.
 
-use crate::{model::{Message, Voice}, persona::{Persona, Shop}, store::Memory, text::{english::{capitalised, listed, tokens}, retold, second_person, verb_place}};
+use crate::{
+    model::{Message, Voice},
+    persona::{Persona, Shop},
+    store::Memory,
+    text::{
+        english::{capitalised, listed, tokens},
+        retold, second_person, verb_place,
+    },
+};
 
 fn bullets(heading: &str, lines: &[String]) -> String {
     if lines.is_empty() {

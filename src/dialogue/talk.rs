@@ -3,7 +3,15 @@
 use std::{cmp::Reverse, collections::HashMap};
 
 use super::{knowledge::is_name_fact, prompts};
-use crate::{error::Result, memory::Memories, model::{LanguageModel, Message, Prompt}, persona::{Persona, Shop}, store::{Line, LineId, Memory, MemoryId, Origin, TalkId}, text::Language, trade::Action};
+use crate::{
+    error::Result,
+    memory::Memories,
+    model::{LanguageModel, Message, Prompt},
+    persona::{Persona, Shop},
+    store::{Line, LineId, Memory, MemoryId, Origin, TalkId},
+    text::Language,
+    trade::Action,
+};
 
 /// The most memories of each kind, the persona's and the others, at the head of the prompt.
 const HEAD_MEMORIES: usize = 8;

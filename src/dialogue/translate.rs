@@ -1,8 +1,12 @@
-//! Translation by the language model. Recall, the judges and every check work in English, so a
+//! Translation by the language model. Recall, the cross-encoders and every check work in English, so a
 //! line in another language is turned into English, and the checked reply back again.
 
 use super::completion::{Step, write};
-use crate::{error::Result, model::{Generation, LanguageModel, Message, Slot, Voice}, text::{Language, one_line, sentences}};
+use crate::{
+    error::Result,
+    model::{Generation, LanguageModel, Message, Slot, Voice},
+    text::{Language, one_line, sentences},
+};
 
 /// Each direction keeps its examples in a cache of its own.
 const TO_ENGLISH: Slot = Slot(u64::MAX);

@@ -6,7 +6,11 @@ use std::sync::{
     mpsc::Sender,
 };
 
-use crate::{dialogue::{Blocked, Reply, TurnId}, error::Error, trade::{Action, Trade}};
+use crate::{
+    dialogue::{Blocked, Reply, TurnId},
+    error::Error,
+    trade::{Action, Trade},
+};
 
 /// Something that happened in a turn. The last event is `Done` or `Failed`.
 #[derive(Debug, Clone)]

@@ -9,7 +9,10 @@ use std::{
     thread::{self, JoinHandle, ThreadId},
 };
 
-use super::{handles::{Pending, lost}, worker::{Command, Worker}};
+use super::{
+    handles::{Pending, lost},
+    worker::{Command, Worker},
+};
 use crate::{error::Result, model::Slot, model_set::Models, sync::locked};
 
 /// Dropping it stops the thread, within one step of a model.

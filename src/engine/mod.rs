@@ -27,7 +27,14 @@ pub use npc::Npc;
 pub(crate) use town_link::{LANES, TownLink};
 pub use turn::Turn;
 
-use crate::{config::{Config, Progress}, error::Result, model::Loader, model_set::Models, persona::Persona, sync::locked};
+use crate::{
+    config::{Config, Progress},
+    error::Result,
+    model::Loader,
+    model_set::Models,
+    persona::Persona,
+    sync::locked,
+};
 
 /// One set of models, shared by any number of NPCs, on a thread of its own.
 ///

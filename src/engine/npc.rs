@@ -8,7 +8,17 @@ use std::{
 };
 
 use super::{Pending, Turn, link::Link, session::Task};
-use crate::{dialogue::{Asked, NpcState, Relationship, WriteBack, save_transcript}, error::Result, memory::{NewMemory, Outcome, Recalled}, model::Slot, model_set::Models, persona::Item, store::{Deal, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Value}, text::checked, trade::{Counter, Trade}};
+use crate::{
+    dialogue::{Asked, NpcState, Relationship, WriteBack, save_transcript},
+    error::Result,
+    memory::{NewMemory, Outcome, Recalled},
+    model::Slot,
+    model_set::Models,
+    persona::Item,
+    store::{Deal, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Value},
+    text::checked,
+    trade::{Counter, Trade},
+};
 
 /// A character talking with one player. Every call returns at once, and calls take effect in order.
 ///

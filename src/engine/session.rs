@@ -3,7 +3,12 @@
 use std::{collections::VecDeque, sync::mpsc::Sender, time::Instant};
 
 use super::{Event, event::Listener};
-use crate::{dialogue::{Asked, LiveTurn, NpcState, Piece, Reply, WriteBack, Writing, proposal}, error::Result, model::Generation, model_set::Models};
+use crate::{
+    dialogue::{Asked, LiveTurn, NpcState, Piece, Reply, WriteBack, Writing, proposal},
+    error::Result,
+    model::Generation,
+    model_set::Models,
+};
 
 /// Prompt tokens read ahead in a step. A line that comes meanwhile waits for the step.
 const READ_AHEAD_CHUNK: usize = 32;

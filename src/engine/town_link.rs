@@ -6,8 +6,16 @@ use std::{
     sync::{Arc, mpsc::Sender},
 };
 
-use super::{Engine, Pending, handles::lost, worker::{OpenTown, Worker}};
-use crate::{error::{Error, ErrorKind, Result}, model::{Question, Slot, work_on}, store::Store};
+use super::{
+    Engine, Pending,
+    handles::lost,
+    worker::{OpenTown, Worker},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    model::{Question, Slot, work_on},
+    store::Store,
+};
 
 /// Questions in a batch. More would gain little, and each holds a cache.
 pub const LANES: usize = 8;

@@ -9,8 +9,17 @@ use std::{
     time::Duration,
 };
 
-use super::{event::{Event, Listener, Signals}, handles::{Inbox, lost}, worker::Command};
-use crate::{dialogue::{Reply, TurnId}, error::{Error, Result}, model::Slot, text::{first_marks, marks}};
+use super::{
+    event::{Event, Listener, Signals},
+    handles::{Inbox, lost},
+    worker::Command,
+};
+use crate::{
+    dialogue::{Reply, TurnId},
+    error::{Error, Result},
+    model::Slot,
+    text::{first_marks, marks},
+};
 
 static TURNS: AtomicU64 = AtomicU64::new(1);
 

@@ -13,8 +13,19 @@ use std::{
     time::Duration,
 };
 
-use super::{scene, session::{Activity, Session, Task}};
-use crate::{dialogue::{NpcState, TurnId}, error::{Error, ErrorKind, Result}, model::{CHUNK, Generation, LanguageModel, Slot}, model_set::Models, persona::Persona, store::{MAX_NAME_CHARS, Owner, Store}, text::checked};
+use super::{
+    scene,
+    session::{Activity, Session, Task},
+};
+use crate::{
+    dialogue::{NpcState, TurnId},
+    error::{Error, ErrorKind, Result},
+    model::{CHUNK, Generation, LanguageModel, Slot},
+    model_set::Models,
+    persona::Persona,
+    store::{MAX_NAME_CHARS, Owner, Store},
+    text::checked,
+};
 
 const LULL: Duration = Duration::from_millis(500);
 

@@ -4,7 +4,11 @@ use std::ffi::c_char;
 
 use serde_json::Value;
 
-use super::{TownsfolkEvent, TownsfolkEventKind as Kind, TownsfolkStatus, guard::{c_string, status_of}, registry::Open};
+use super::{
+    TownsfolkEvent, TownsfolkEventKind as Kind, TownsfolkStatus,
+    guard::{c_string, status_of},
+    registry::Open,
+};
 use crate::protocol::failed;
 
 /// Each event's name, its kind, and where its main text is.

@@ -23,7 +23,13 @@ use registry::{Character, Entry, Failure};
 use serde_json::json;
 pub use types::*;
 
-use crate::{engine::Engine, error::Error, persona::{MAX_FILE_BYTES, Persona}, protocol::{Call, Request, self}, sync::locked};
+use crate::{
+    engine::Engine,
+    error::Error,
+    persona::{MAX_FILE_BYTES, Persona},
+    protocol::{self, Call, Request},
+    sync::locked,
+};
 
 /// Clears an output first, so that a failed call leaves 0 in it.
 unsafe fn cleared<'a>(place: *mut u64) -> Option<&'a mut u64> {
@@ -47,7 +53,7 @@ pub extern "C" fn townsfolk_last_error() -> *const c_char {
 }
 
 /// Has `callback` called with `context`, from any thread, for each line of the log up to `level`:
-/// 1 errors, 2 warnings, 3 each stage of a turn, 4 details. Null ends the calls before this returns.
+/// 1 errors, 2 warnings, 3 each turn, 4 its stages. Null ends the calls before this returns.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn townsfolk_set_log(
     callback: TownsfolkLog,

@@ -12,7 +12,12 @@ use std::{
 use serde_json::Value;
 
 use super::{TownsfolkStatus, guard::Fault};
-use crate::{engine::{Engine, Npc}, error::Error, protocol::Request, sync::locked};
+use crate::{
+    engine::{Engine, Npc},
+    error::Error,
+    protocol::Request,
+    sync::locked,
+};
 
 /// Why an NPC did not open, which is then the answer to all that was asked of it.
 pub type Failure = Arc<OnceLock<Error>>;

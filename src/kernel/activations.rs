@@ -5,7 +5,11 @@
 
 use bytemuck::cast;
 
-use super::{BLOCK, pointwise::{ROUNDER, largest}, simd::{Kernel, LANES, Simd}};
+use super::{
+    BLOCK,
+    pointwise::{ROUNDER, largest},
+    simd::{Kernel, LANES, Simd},
+};
 
 #[derive(Clone, Copy, Default)]
 pub struct InputBlock {

@@ -4,7 +4,13 @@ use std::{cell::RefCell, ops::Range};
 
 use half::f16;
 
-use super::{Cores, Heads, KvCache, disjoint::Disjoint, matmul::{float_tile, rows}, pointwise::{exp, largest, sum}, simd::{Kernel, LANES, Simd}};
+use super::{
+    Cores, Heads, KvCache,
+    disjoint::Disjoint,
+    matmul::{float_tile, rows},
+    pointwise::{exp, largest, sum},
+    simd::{Kernel, LANES, Simd},
+};
 
 const ROWS_PER_TASK: usize = 32;
 /// Positions whose values are mixed at a time, so that they stay in the first-level cache.

@@ -5,7 +5,10 @@ use std::sync::OnceLock;
 #[cfg(target_arch = "aarch64")]
 use super::neon::Neon;
 
-use super::{BLOCK, Cores, Format, LANES, Matrix, Pool, Scratch, matmul, pack, portable::Portable, simd::Kernel};
+use super::{
+    BLOCK, Cores, Format, LANES, Matrix, Pool, Scratch, matmul, pack, portable::Portable,
+    simd::Kernel,
+};
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
 

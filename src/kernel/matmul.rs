@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use half::f16;
 
-use super::{BLOCK, Cores, Format, Matrix, activations::{InputBlock, Quantise}, disjoint::Disjoint, layout::Block, simd::{Kernel, LANES, Simd}};
+use super::{
+    BLOCK, Cores, Format, Matrix,
+    activations::{InputBlock, Quantise},
+    disjoint::Disjoint,
+    layout::Block,
+    simd::{Kernel, LANES, Simd},
+};
 
 /// How far ahead of the weights being read to ask for more.
 const PREFETCH_BYTES: usize = 2048;

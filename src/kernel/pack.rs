@@ -3,7 +3,12 @@
 use bytemuck::cast_slice_mut;
 use half::f16;
 
-use super::{BLOCK, Cores, Format, layout::Block, pointwise::{ROUNDER, dot, largest}, simd::{Kernel, LANES, Simd}};
+use super::{
+    BLOCK, Cores, Format,
+    layout::Block,
+    pointwise::{ROUNDER, dot, largest},
+    simd::{Kernel, LANES, Simd},
+};
 
 /// Packs row-major weights, into 16-bit words so that the scales are aligned.
 pub fn pack(cores: &Cores, format: Format, weights: &[f32], columns: usize) -> Vec<u16> {

@@ -2,7 +2,10 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
-use super::{Cores, simd::{Kernel, LANES, Simd}};
+use super::{
+    Cores,
+    simd::{Kernel, LANES, Simd},
+};
 
 /// Adding this leaves a small float's nearest integer in the low bits.
 pub const ROUNDER: f32 = 12_582_912.0;

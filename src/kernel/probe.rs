@@ -2,7 +2,10 @@
 
 use std::hint::black_box;
 
-use super::{Cores, simd::{Kernel, LANES, Quads, Simd}};
+use super::{
+    Cores,
+    simd::{Kernel, LANES, Quads, Simd},
+};
 
 struct Read<'a> {
     lines: &'a [[u64; 8]],

@@ -4,7 +4,15 @@
 use std::collections::BTreeSet;
 
 use super::{KeyTerms, canonical};
-use crate::{error::Result, model_set::Models, store::{Memory, Origin, seconds}, text::{english::{has_rival, is_capitalised, is_grammar, listed, number, words}, retold}};
+use crate::{
+    error::Result,
+    model_set::Models,
+    store::{Memory, Origin, seconds},
+    text::{
+        english::{has_rival, is_capitalised, is_grammar, listed, number, words},
+        retold,
+    },
+};
 
 /// How surely each sentence must follow from the other, the less sure first, and how surely a change must conflict
 /// with the old fact. `townsfolk bench memory` set both.
@@ -123,7 +131,7 @@ impl Sentence {
     }
 }
 
-/// The comparer knows paraphrases, but is careless of names, numbers, tense and small words.
+/// The entailment model knows paraphrases, but is careless of names, numbers, tense and small words.
 fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -> Result<bool> {
     if old.key_terms.is_same_fact(&new.key_terms) {
         return Ok(true);

@@ -10,7 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Memories, NewMemory};
-use crate::{error::{Error, Result, within}, store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, rfc_3339, seconds}, text::{checked, in_plain_words, one_line}};
+use crate::{
+    error::{Error, Result, within},
+    store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, rfc_3339, seconds},
+    text::{checked, in_plain_words, one_line},
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "an object such as {\"text\":\"…\",\"rating\":5}")]

@@ -1,7 +1,15 @@
 //! Memories with their vectors and words, and recall: how they are scored for a line.
 
-use super::{dates::{Day, NamedDate, day}, vectors::Vectors, words::{Term, Words}};
-use crate::{config::Weights, kernel::Cores, store::{Memory, Origin, seconds}};
+use super::{
+    dates::{Day, NamedDate, day},
+    vectors::Vectors,
+    words::{Term, Words},
+};
+use crate::{
+    config::Weights,
+    kernel::Cores,
+    store::{Memory, Origin, seconds},
+};
 
 /// Every figure here was set by `townsfolk bench memory` on LoCoMo, in units of a cosine.
 const WORDS: f32 = 0.04;

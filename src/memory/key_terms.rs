@@ -2,7 +2,10 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use crate::text::english::{AUXILIARIES, MODALS, NEGATIONS, is_capitalised, is_grammar, is_past, listed, listed_in, number, stem, words};
+use crate::text::english::{
+    AUXILIARIES, MODALS, NEGATIONS, is_capitalised, is_grammar, is_past, listed, listed_in, number,
+    stem, words,
+};
 
 /// Each line's first word stands for the rest.
 const SYNONYMS: &str = include_str!("synonyms.txt");

@@ -5,8 +5,22 @@ use std::{
     rc::Rc,
 };
 
-use super::{Outcome, Recalled, changes::{Comparison, compare}, index::{Index, Query}, reflection::{ENOUGH, Theme}};
-use crate::{config::Weights, error::Result, model_set::Models, store::{Memory, MemoryId, Origin, Owner, Revision, Store, seconds}, text::{english::{singular, words}, is_unspaced}};
+use super::{
+    Outcome, Recalled,
+    changes::{Comparison, compare},
+    index::{Index, Query},
+    reflection::{ENOUGH, Theme},
+};
+use crate::{
+    config::Weights,
+    error::Result,
+    model_set::Models,
+    store::{Memory, MemoryId, Origin, Owner, Revision, Store, seconds},
+    text::{
+        english::{singular, words},
+        is_unspaced,
+    },
+};
 
 /// Below this cosine a memory is not compared with a new one. The pairs in
 /// `tests/cases/duplicates.jsonl` that merge all pass it.

@@ -24,7 +24,11 @@ pub use memories::Memories;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{error::{Result, within}, store::{DEFAULT_RATING, Label, MAX_MEMORY_CHARS, Memory, Origin, Sharing}, text::checked};
+use crate::{
+    error::{Result, within},
+    store::{DEFAULT_RATING, Label, MAX_MEMORY_CHARS, Memory, Origin, Sharing},
+    text::checked,
+};
 
 /// A memory to add.
 #[derive(Debug, Clone)]

@@ -2,7 +2,13 @@
 //! townspeople reflect alike, and differ only in when.
 
 use super::{Index, KeyTerms};
-use crate::{store::{Memory, MemoryId, Origin, UNNAMED}, text::{english::{capitalised, is_capitalised, is_grammar, listed, number, words}, sentences}};
+use crate::{
+    store::{Memory, MemoryId, Origin, UNNAMED},
+    text::{
+        english::{capitalised, is_capitalised, is_grammar, listed, number, words},
+        sentences,
+    },
+};
 
 pub const INSTRUCTION: &str =
     "Say what the facts show about the person, in one short general sentence.";

@@ -1,4 +1,7 @@
-use super::{*, index::{Index, Query}};
+use super::{
+    index::{Index, Query},
+    *,
+};
 use crate::{config::Weights, kernel::Cores, store::MemoryId};
 
 fn index(cores: &Cores, memories: &[(&str, u8, f32)]) -> Index {

@@ -4,8 +4,20 @@ use std::{path::Path, rc::Rc};
 
 use tokenizers::Tokenizer;
 
-use super::{Loader, Slot, Trained, cross_encoder::pooler, fetch::Source, loader::{JUDGE_FORMAT, plan_encoder}, network::{Bert, CacheShape, Cpu, LowRank, Network, Span}, text::read_tokenizer, trained::Dense, weights::Packed};
-use crate::{error::{Error, Result}, kernel::{BLOCK, Format}};
+use super::{
+    Loader, Slot, Trained,
+    cross_encoder::pooler,
+    fetch::Source,
+    loader::{JUDGE_FORMAT, plan_encoder},
+    network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
+    text::read_tokenizer,
+    trained::Dense,
+    weights::Packed,
+};
+use crate::{
+    error::{Error, Result},
+    kernel::{BLOCK, Format},
+};
 
 /// The most tokens that are read at once.
 const MAX_TOKENS: usize = 192;
@@ -67,7 +79,7 @@ impl Loader {
         })
     }
 
-    /// The comparer with `trained` and its pooling layer, if it is the model that this was trained on.
+    /// The entailment model with `trained` and its pooling layer, if it is the model that this was trained on.
     pub fn adapted_comparer(&self, trained: &Trained) -> Result<Option<(Adapted, Dense)>> {
         let Some(name) = &self.config.comparer else { return Ok(None) };
         let source = Source::locate(name, self)?;

@@ -9,7 +9,10 @@ use std::{
 
 use flate2::CrcWriter;
 
-use crate::{config::Config, files::{create_parent, fingerprint}};
+use crate::{
+    config::Config,
+    files::{create_parent, fingerprint},
+};
 
 pub fn checksum(path: &Path) -> io::Result<u32> {
     let mut sum = CrcWriter::new(io::sink());

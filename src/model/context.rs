@@ -1,8 +1,20 @@
 //! What every step of loading needs: the settings, the cores, and somewhere to report to.
 
-use std::{cell::Cell, path::PathBuf, rc::Rc, sync::{Arc, atomic::{AtomicBool, Ordering}}};
+use std::{
+    cell::Cell,
+    path::PathBuf,
+    rc::Rc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
-use crate::{config::{Config, Progress}, error::{Error, ErrorKind, Result}, kernel::Cores};
+use crate::{
+    config::{Config, Progress},
+    error::{Error, ErrorKind, Result},
+    kernel::Cores,
+};
 
 pub struct Context {
     pub config: Config,
@@ -21,5 +33,4 @@ impl Context {
         }
         Ok(())
     }
-
 }

@@ -4,8 +4,18 @@
 use serde_json::Value;
 use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
-use super::{Slot, fetch::Source, network::{Network, Shape, Span}, text::read_tokenizer, trained::Dense, weights::Checkpoint};
-use crate::{config::Config, error::{Error, Result}};
+use super::{
+    Slot,
+    fetch::Source,
+    network::{Network, Shape, Span},
+    text::read_tokenizer,
+    trained::Dense,
+    weights::Checkpoint,
+};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+};
 
 /// Tokens of a pair. The rest of a longer one goes unread, which bounds a turn's wait.
 const MAX_TOKENS: usize = 128;
@@ -146,9 +156,9 @@ impl CrossEncoder {
     /// Each pair's tokens, and the states of those tokens.
     fn states(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<(Encoding, Vec<f32>)>> {
         let encode = |pair: &(&str, &str)| {
-            self.tokenizer
-                .encode(*pair, true)
-                .map_err(|cause| Error::model(format!("a judge's tokenizer failed: {cause}")))
+            self.tokenizer.encode(*pair, true).map_err(|cause| {
+                Error::model(format!("a cross-encoder's tokenizer failed: {cause}"))
+            })
         };
         let encodings: Vec<Encoding> = pairs.iter().map(encode).collect::<Result<_>>()?;
         let mut found = Vec::new();

@@ -4,8 +4,18 @@ use std::collections::HashMap;
 
 use tokenizers::{Tokenizer, TruncationParams};
 
-use super::{Slot, fetch::Source, network::{Absent, Network, Shape, Span}, remote::Remote, text::{bytes, read_tokenizer}};
-use crate::{error::{Error, Result}, files::fingerprint, kernel::dot};
+use super::{
+    Slot,
+    fetch::Source,
+    network::{Absent, Network, Shape, Span},
+    remote::Remote,
+    text::{bytes, read_tokenizer},
+};
+use crate::{
+    error::{Error, Result},
+    files::fingerprint,
+    kernel::dot,
+};
 
 /// Tokens in a batch, whose activations then stay in the second-level cache.
 const BATCH_TOKENS: usize = 96;

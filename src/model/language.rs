@@ -3,8 +3,17 @@
 
 use std::collections::HashMap;
 
-use super::{Ending, Generation, Slot, network::{Absent, Network, Span}, prompt_cache::PromptCache, remote::Remote, text::{Vocabulary, bytes}};
-use crate::{config::Sampling, error::{Error, Result}};
+use super::{
+    Ending, Generation, Slot,
+    network::{Absent, Network, Span},
+    prompt_cache::PromptCache,
+    remote::Remote,
+    text::{Vocabulary, bytes},
+};
+use crate::{
+    config::Sampling,
+    error::{Error, Result},
+};
 
 /// Prompt tokens computed in a step: enough to fill the kernels, few enough to cancel soon.
 pub const CHUNK: usize = 64;

@@ -4,16 +4,32 @@ use std::{
     cell::{Cell, OnceCell},
     ops::Deref,
     rc::Rc,
-    sync::{
-        Arc,
-        atomic::AtomicBool,
-    },
+    sync::{Arc, atomic::AtomicBool},
 };
 
-use super::{CrossEncoder, Embedder, LanguageModel, bart::Bart, context::Context, cross_encoder::Task, fetch::{Source, read_json}, language::Limits, network::{Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors}, prompt_cache::PromptCache, remote::{Meter, Remote}, t5::T5, text::Vocabulary, weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use}};
-use crate::{config::{Config, Device, Endpoint, Progress}, error::{Error, ErrorKind, Result}, kernel::{Cores, Format, LANES, Quant}};
+use super::{
+    CrossEncoder, Embedder, LanguageModel,
+    bart::Bart,
+    context::Context,
+    cross_encoder::Task,
+    fetch::{Source, read_json},
+    language::Limits,
+    network::{
+        Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
+    },
+    prompt_cache::PromptCache,
+    remote::{Meter, Remote},
+    t5::T5,
+    text::Vocabulary,
+    weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
+};
+use crate::{
+    config::{Config, Device, Endpoint, Progress},
+    error::{Error, ErrorKind, Result},
+    kernel::{Cores, Format, LANES, Quant},
+};
 
-/// Judges run before the first word, where integer products are worth their small error.
+/// Cross-encoders run before the first word, where integer products are worth their small error.
 pub(super) const JUDGE_FORMAT: Format = Format::Q8;
 
 /// The name of the summariser that is no model.
@@ -68,7 +84,6 @@ enum Loaded {
 }
 
 impl Loader {
-    
     pub fn new(config: Config, closing: Arc<AtomicBool>) -> Result<Self> {
         config.check()?;
         let device = open_device(config.device)?;
@@ -79,11 +94,12 @@ impl Loader {
             )
         })?;
         let route = if device.is_cpu() { Route::Kernels } else { Route::Quantised };
-        let context = Context { config, cores: Rc::new(cores), closing, last_packed: Cell::default() };
- Ok(Self { context, device, route, meter: OnceCell::new() })
-}
+        let context =
+            Context { config, cores: Rc::new(cores), closing, last_packed: Cell::default() };
+        Ok(Self { context, device, route, meter: OnceCell::new() })
+    }
 
-/// The vector code or the GPU that runs the models.
+    /// The vector code or the GPU that runs the models.
     pub fn backend(&self) -> &'static str {
         match self.device {
             candle_core::Device::Cpu => self.cores.isa.name(),

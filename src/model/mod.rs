@@ -1,4 +1,4 @@
-//! The models: a causal language model, an embedder, a summary model and three small judges.
+//! The models: a causal language model, an embedder, a summary model and three cross-encoders.
 
 mod adapted;
 mod bart;
@@ -29,8 +29,8 @@ mod weights;
 
 pub use adapted::Adapted;
 pub use batch::{Lane, Question, Said, Want, work_on};
-pub use cross_encoder::{CrossEncoder, Task};
 use context::Context;
+pub use cross_encoder::{CrossEncoder, Task};
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

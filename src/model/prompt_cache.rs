@@ -9,7 +9,10 @@ use std::{
 
 use flate2::{CrcReader, CrcWriter};
 
-use crate::{files::{fingerprint, write_whole}, kernel::KvCache};
+use crate::{
+    files::{fingerprint, write_whole},
+    kernel::KvCache,
+};
 
 pub struct PromptCache {
     pub folder: PathBuf,

@@ -9,7 +9,12 @@ use tokenizers::Tokenizer;
 
 pub use super::text::bytes::TEMPLATE;
 
-use super::{Embedder, LanguageModel, Slot, language::Limits, network::{Network, Span}, text::bytes::{self, END, TOKENS}};
+use super::{
+    Embedder, LanguageModel, Slot,
+    language::Limits,
+    network::{Network, Span},
+    text::bytes::{self, END, TOKENS},
+};
 use crate::error::Result;
 
 const WIDTH: usize = 256;

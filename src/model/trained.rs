@@ -7,7 +7,12 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::{config::Config, error::{Error, Result}, files::{hex, write_whole}, kernel::dot};
+use crate::{
+    config::Config,
+    error::{Error, Result},
+    files::{hex, write_whole},
+    kernel::dot,
+};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 64 << 20;

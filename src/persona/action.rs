@@ -5,8 +5,16 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{lines::{Lines, LinesEntry}, source::Source, state::{Condition, State, StateEntry}};
-use crate::{error::{Result, within}, store::MAX_NAME_CHARS, text::enclosed};
+use super::{
+    lines::{Lines, LinesEntry},
+    source::Source,
+    state::{Condition, State, StateEntry},
+};
+use crate::{
+    error::{Result, within},
+    store::MAX_NAME_CHARS,
+    text::enclosed,
+};
 
 const MAX_ACTIONS: usize = 200;
 const MAX_EXAMPLES: usize = 100;

@@ -6,7 +6,13 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::source::Source;
-use crate::{config::{Blocklist, MAX_ENTRY_CHARS, MAX_EXCEPTIONS, MAX_GREETING_CHARS, MAX_TOPICS, MAX_WORDS}, error::Result, files::read_text};
+use crate::{
+    config::{
+        Blocklist, MAX_ENTRY_CHARS, MAX_EXCEPTIONS, MAX_GREETING_CHARS, MAX_TOPICS, MAX_WORDS,
+    },
+    error::Result,
+    files::read_text,
+};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields, expecting = "a [blocked] table")]

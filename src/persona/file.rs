@@ -5,8 +5,19 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Persona, action::ActionEntry, blocklist::BlockedEntry, shop::ShopEntry, source::Source, state::{Condition, StateEntry}};
-use crate::{config::MAX_GREETING_CHARS, error::Result, store::{DEFAULT_RATING, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Sharing}};
+use super::{
+    Persona,
+    action::ActionEntry,
+    blocklist::BlockedEntry,
+    shop::ShopEntry,
+    source::Source,
+    state::{Condition, StateEntry},
+};
+use crate::{
+    config::MAX_GREETING_CHARS,
+    error::Result,
+    store::{DEFAULT_RATING, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Sharing},
+};
 
 const MAX_DESCRIPTION_CHARS: usize = 4000;
 

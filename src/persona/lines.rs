@@ -6,7 +6,10 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::source::Source;
-use crate::{error::Result, text::{checked, enclosed}};
+use crate::{
+    error::Result,
+    text::{checked, enclosed},
+};
 
 const MAX_LINE_CHARS: usize = 1000;
 

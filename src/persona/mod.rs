@@ -22,7 +22,16 @@ pub(crate) use situation::{Report, Situation};
 pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
 
-use crate::{config::Blocklist, error::{Error, ErrorKind, Result}, files::{read_up_to, text_of}, store::DEFAULT_PLAYER, text::{english::{listed, words}, nearest}};
+use crate::{
+    config::Blocklist,
+    error::{Error, ErrorKind, Result},
+    files::{read_up_to, text_of},
+    store::DEFAULT_PLAYER,
+    text::{
+        english::{listed, words},
+        nearest,
+    },
+};
 
 /// A card may carry pictures and sound beside its text.
 pub(crate) const MAX_FILE_BYTES: usize = 256 << 20;

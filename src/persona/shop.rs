@@ -6,8 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::{lines::{Lines, LinesEntry}, source::Source};
-use crate::{error::{Error, Result, within}, store::MAX_NAME_CHARS, text::checked};
+use super::{
+    lines::{Lines, LinesEntry},
+    source::Source,
+};
+use crate::{
+    error::{Error, Result, within},
+    store::MAX_NAME_CHARS,
+    text::checked,
+};
 
 /// The highest price and the largest stock.
 pub const MOST: u64 = 1_000_000_000;

@@ -5,7 +5,10 @@ use std::{fmt::Display, ops::Range};
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 
-use crate::{error::{Error, ErrorKind, Result, within}, text::{checked, in_plain_words, nearest, one_line}};
+use crate::{
+    error::{Error, ErrorKind, Result, within},
+    text::{checked, in_plain_words, nearest, one_line},
+};
 
 /// A parser takes far more memory for each part than the part has bytes. This is room for 100,000 memories.
 pub const MAX_PARTS: usize = 2_000_000;

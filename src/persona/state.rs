@@ -5,7 +5,10 @@ use std::{cmp::Ordering, collections::BTreeMap};
 use toml::Spanned;
 
 use super::source::Source;
-use crate::{error::Result, store::{MAX_NAME_CHARS, Value}};
+use crate::{
+    error::Result,
+    store::{MAX_NAME_CHARS, Value},
+};
 
 /// Numbers that the engine keeps, which a condition can read and nothing can set.
 pub const BUILT_IN: [&str; 3] = ["purse", "affinity", "talks"];

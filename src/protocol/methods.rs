@@ -8,7 +8,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::request::{Request, Started};
-use crate::{dialogue::{Relationship, Reply, WriteBack}, engine::Npc, error::{Error, Result}, memory::{Entry, NewMemory, Outcome, Recalled, parse_time}, persona::{Item, State}, store::{Deal, Memory, MemoryId}, text::in_plain_words, trade::Counter};
+use crate::{
+    dialogue::{Relationship, Reply, WriteBack},
+    engine::Npc,
+    error::{Error, Result},
+    memory::{Entry, NewMemory, Outcome, Recalled, parse_time},
+    persona::{Item, State},
+    store::{Deal, Memory, MemoryId},
+    text::in_plain_words,
+    trade::Counter,
+};
 
 /// Each row is `Name { arguments } -> Result = call;`. The method is called by its name in snake case.
 macro_rules! methods {

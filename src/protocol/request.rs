@@ -5,7 +5,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::results::ToJson;
-use crate::{dialogue::{Blocked, Reply}, engine::{Event, Pending, Turn}, error::{Error, ErrorKind, Result}, trade::{Action, Trade}};
+use crate::{
+    dialogue::{Blocked, Reply},
+    engine::{Event, Pending, Turn},
+    error::{Error, ErrorKind, Result},
+    trade::{Action, Trade},
+};
 
 /// Skip kinds and fields that you do not know. The last event is `done` or `failed`.
 #[derive(Serialize, JsonSchema)]

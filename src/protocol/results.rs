@@ -6,7 +6,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{dialogue::{Answer, Blocked, Relationship, Reply, WriteBack}, memory::{Exported, Outcome, Recalled}, persona::{Item, State}, store::{Deal, Label, Memory, rfc_3339}, trade::{Action, Counter, Trade}, understand::Reading};
+use crate::{
+    dialogue::{Answer, Blocked, Relationship, Reply, WriteBack},
+    memory::{Exported, Outcome, Recalled},
+    persona::{Item, State},
+    store::{Deal, Label, Memory, rfc_3339},
+    trade::{Action, Counter, Trade},
+    understand::Reading,
+};
 
 pub trait ToJson: Sized {
     type Json: Serialize + JsonSchema;

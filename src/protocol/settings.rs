@@ -6,7 +6,12 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Call;
-use crate::{config::{Blocklist, Config, Device, Endpoints, Languages, Sampling}, error::{Error, Result}, kernel::Quant, text::in_plain_words};
+use crate::{
+    config::{Blocklist, Config, Device, Endpoints, Languages, Sampling},
+    error::{Error, Result},
+    kernel::Quant,
+    text::in_plain_words,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

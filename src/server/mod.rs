@@ -28,7 +28,10 @@ use hyper_util::{
 pub use npcs::OpenNpcs;
 use tokio::sync::Semaphore;
 
-use crate::{error::{Error, ErrorKind, Result}, town::study::feed::Feed};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    town::study::feed::Feed,
+};
 
 const MAX_CONNECTIONS: usize = 512;
 

@@ -11,7 +11,15 @@ use std::{
 use tokio::sync::Semaphore;
 
 use super::refusal::{Handled, Refusal};
-use crate::{engine::{Engine, Npc, Pending}, error::{Error, Result}, persona::{BUNDLED, Persona}, protocol::Request, store::{DEFAULT_PLAYER, MAX_NAME_CHARS}, sync::locked, text::{checked, composed, nearest}};
+use crate::{
+    engine::{Engine, Npc, Pending},
+    error::{Error, Result},
+    persona::{BUNDLED, Persona},
+    protocol::Request,
+    store::{DEFAULT_PLAYER, MAX_NAME_CHARS},
+    sync::locked,
+    text::{checked, composed, nearest},
+};
 
 /// Replies computed at once. More would only make each of them slower.
 const SPEAKING: usize = 8;

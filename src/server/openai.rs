@@ -7,7 +7,12 @@ use std::sync::Arc;
 use axum::{Json, body::Body, extract::State, response::IntoResponse};
 use serde_json::{Value, json};
 
-use super::{OpenNpcs, refusal::{Handled, Refusal, object}, routes::taken, running::Running};
+use super::{
+    OpenNpcs,
+    refusal::{Handled, Refusal, object},
+    routes::taken,
+    running::Running,
+};
 use crate::{error::Error, protocol::Call, store::DEFAULT_PLAYER};
 
 pub async fn models(State(npcs): State<Arc<OpenNpcs>>) -> Json<Value> {

@@ -3,8 +3,19 @@
 use schemars::{JsonSchema, SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
-use super::{routes::{NpcList, TurnControl}, town::{Advance, SetState, Whisper}};
-use crate::{dialogue::Reply, protocol::{Call, EventJson, ToJson}, store::{DEFAULT_PLAYER, MAX_NAME_CHARS}, town::{TownView, study::feed::{EventPage, Layout, MemoryList}}};
+use super::{
+    routes::{NpcList, TurnControl},
+    town::{Advance, SetState, Whisper},
+};
+use crate::{
+    dialogue::Reply,
+    protocol::{Call, EventJson, ToJson},
+    store::{DEFAULT_PLAYER, MAX_NAME_CHARS},
+    town::{
+        TownView,
+        study::feed::{EventPage, Layout, MemoryList},
+    },
+};
 
 const REFUSALS: &str = "400 bad input, 401 no token, 402 cost limit, 403 Host or Origin, 404 unknown, 413 over 1 MiB, 429 busy, 5xx a fault.";
 const REFUSAL_KINDS: &str = "An ErrorKind, or busy, not_found, forbidden, unauthorized, too_large, timeout or wrong_method.";

@@ -10,7 +10,10 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use crate::{error::Error, protocol::{Call, failed}};
+use crate::{
+    error::Error,
+    protocol::{Call, failed},
+};
 
 /// How long a client may take over the head of a request, and then over its body.
 pub const PATIENCE: Duration = Duration::from_secs(30);

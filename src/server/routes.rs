@@ -13,7 +13,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{OpenNpcs, refusal::{Handled, Refusal, object}, running::Running};
+use super::{
+    OpenNpcs,
+    refusal::{Handled, Refusal, object},
+    running::Running,
+};
 use crate::{error::Error, persona::Persona, protocol::Call, store::DEFAULT_PLAYER, sync::locked};
 
 /// What acts on the last turn, and not on the NPC.

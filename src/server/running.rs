@@ -14,8 +14,15 @@ use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use tokio::{sync::OwnedSemaphorePermit, time::sleep};
 
-use super::{OpenNpcs, npcs::{OpenNpc, TICK}, refusal::{Handled, Refusal}};
-use crate::{protocol::{Call, Request, is_last}, sync::locked};
+use super::{
+    OpenNpcs,
+    npcs::{OpenNpc, TICK},
+    refusal::{Handled, Refusal},
+};
+use crate::{
+    protocol::{Call, Request, is_last},
+    sync::locked,
+};
 
 /// A proposal that is not decided in this time is refused.
 const DECIDING: Duration = Duration::from_secs(30);

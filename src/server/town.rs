@@ -13,8 +13,15 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
-use super::{OpenNpcs, npcs::settled, refusal::{Handled, Refusal, object}};
-use crate::{error::{Error, within}, town::study::feed::{EventPage, Feed, MemoryList}};
+use super::{
+    OpenNpcs,
+    npcs::settled,
+    refusal::{Handled, Refusal, object},
+};
+use crate::{
+    error::{Error, within},
+    town::study::feed::{EventPage, Feed, MemoryList},
+};
 
 /// A day of ten-second steps.
 const MAX_STEPS: u32 = 8640;

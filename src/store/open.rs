@@ -10,8 +10,15 @@ use std::{
 
 use rusqlite::{Connection, OpenFlags, functions::FunctionFlags};
 
-use super::{Store, faults::{damaged, explain, not_a_save}};
-use crate::{error::{Error, ErrorKind, Result}, files::create_parent, text::composed};
+use super::{
+    Store,
+    faults::{damaged, explain, not_a_save},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+    text::composed,
+};
 
 /// "TWNF" in the file's header, which tells a save from any other database.
 pub const APPLICATION_ID: i32 = 0x5457_4E46;

@@ -4,8 +4,15 @@ use std::{fs, io::Read, path::Path, time::Duration};
 
 use rusqlite::backup::Backup;
 
-use super::{Store, faults::{not_a_save, read_only}, open::{APPLICATION_ID, log_of}};
-use crate::{error::{Error, ErrorKind, Result}, files::create_parent};
+use super::{
+    Store,
+    faults::{not_a_save, read_only},
+    open::{APPLICATION_ID, log_of},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+};
 
 impl Store {
     /// Refuses this save itself, another that is open, and a file that is no save.

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{*, open::MIGRATIONS};
+use super::{open::MIGRATIONS, *};
 
 fn owner(npc: &str, player: &str) -> Owner {
     Owner { npc: npc.into(), player: player.into() }

@@ -4,7 +4,11 @@ use std::path::Path;
 
 use rusqlite::{Row, params};
 
-use super::{Memory, MemoryId, Owner, Store, memories::{COLUMNS, read_memory}, moment};
+use super::{
+    Memory, MemoryId, Owner, Store,
+    memories::{COLUMNS, read_memory},
+    moment,
+};
 use crate::{error::Result, text::composed};
 
 /// A memory in an agent's stream. Its id and its evidence are places in that stream, which are the

@@ -1,7 +1,5 @@
 //! Where sentences end.
 
-
-
 const ABBREVIATIONS: &str =
     "dr mr mrs ms st mt sr jr prof capt sgt lt col gen rev fr vs approx lb lbs oz ft e.g i.e";
 

@@ -1,6 +1,9 @@
 //! Turns "I" and "you" into names, and makes their verbs agree.
 
-use super::english::{AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in, third_person, tokens};
+use super::english::{
+    AUXILIARIES, CONJUNCTIONS, DETERMINERS, MID_ADVERBS, MODALS, QUESTION_WORDS, VERBS,
+    is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in, third_person, tokens,
+};
 
 /// A memory in `speaker`'s own words, retold about them. It is left as it is where "I" may be
 /// someone quoted, or "we" would need more names.

@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{clock::Minute, map::{ObjectId, Tile}, setting::AgentId, state::{NewsId, Tally, Tie}};
+use super::{
+    clock::Minute,
+    map::{ObjectId, Tile},
+    setting::AgentId,
+    state::{NewsId, Tally, Tie},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]

@@ -11,8 +11,19 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use super::{TownOptions, TownView, run::Run, setting::Person, think::{Modelled, Scripted, Thinker}};
-use crate::{engine::{Engine, Npc, Pending, TownLink}, error::Result, persona::{Persona, Situation}, store::MAX_NAME_CHARS, text::checked};
+use super::{
+    TownOptions, TownView,
+    run::Run,
+    setting::Person,
+    think::{Modelled, Scripted, Thinker},
+};
+use crate::{
+    engine::{Engine, Npc, Pending, TownLink},
+    error::Result,
+    persona::{Persona, Situation},
+    store::MAX_NAME_CHARS,
+    text::checked,
+};
 
 type Command = Box<dyn FnOnce(&mut Run) + Send>;
 

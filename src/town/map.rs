@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::names::{plain, unknown};
-use crate::{error::{Error, Result}, text::english::listed};
+use crate::{
+    error::{Error, Result},
+    text::english::listed,
+};
 
 /// A row's tiles, then the next row's.
 pub type Tile = u32;

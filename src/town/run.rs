@@ -6,8 +6,20 @@ use std::{
     sync::Arc,
 };
 
-use super::{clock::{HOUR, Step}, life::Life, load, setting::Setting, state::{State, Thrift}, think::{Thinker, hash}};
-use crate::{engine::{Engine, TownLink}, error::{Error, ErrorKind, Result}, persona::Situation, store::{Progress, Revision}};
+use super::{
+    clock::{HOUR, Step},
+    life::Life,
+    load,
+    setting::Setting,
+    state::{State, Thrift},
+    think::{Thinker, hash},
+};
+use crate::{
+    engine::{Engine, TownLink},
+    error::{Error, ErrorKind, Result},
+    persona::Situation,
+    store::{Progress, Revision},
+};
 
 /// How a [`Town`](super::Town) begins and thinks. Start from `TownOptions::default()`.
 #[derive(Debug, Clone, Default)]

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{clock::{Clock, Minute}, map::{BuildingId, Map, Place, RoomId, Tile}, names::{plain, unknown}};
+use super::{
+    clock::{Clock, Minute},
+    map::{BuildingId, Map, Place, RoomId, Tile},
+    names::{plain, unknown},
+};
 use crate::{error::Result, text::sentences};
 
 pub type AgentId = usize;

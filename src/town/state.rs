@@ -5,7 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{clock::{Minute, Step}, map::{BuildingId, ObjectId, Place, Tile}, reading::News, setting::AgentId};
+use super::{
+    clock::{Minute, Step},
+    map::{BuildingId, ObjectId, Place, Tile},
+    reading::News,
+    setting::AgentId,
+};
 
 pub type NewsId = usize;
 

@@ -3,7 +3,11 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Tally, clock::stamp, life::{LINE_SECONDS, Life}};
+use super::{
+    Tally,
+    clock::stamp,
+    life::{LINE_SECONDS, Life},
+};
 
 /// A town at one step.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]

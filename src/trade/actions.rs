@@ -7,7 +7,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Verdict, arguments::arguments};
-use crate::{error::Result, model_set::Models, persona::{ActionRule, State}, store::Value, text::{english::{NEGATIONS, is_grammar, listed, stem, words}, filled}, understand::{Act, Reading, Word}};
+use crate::{
+    error::Result,
+    model_set::Models,
+    persona::{ActionRule, State},
+    store::Value,
+    text::{
+        english::{NEGATIONS, is_grammar, listed, stem, words},
+        filled,
+    },
+    understand::{Act, Reading, Word},
+};
 
 /// The least cosine with an example that is looked at. `tests/cases/actions/tuning.jsonl` set it.
 const NOMINATED: f32 = 0.15;

@@ -2,7 +2,15 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use crate::{persona::{ActionRule, Argument, Free}, store::Value, text::{Language, english::{PREPOSITIONS, is_grammar, is_word, listed, singular, words}}, understand::{Act, Reading, Role, Word}};
+use crate::{
+    persona::{ActionRule, Argument, Free},
+    store::Value,
+    text::{
+        Language,
+        english::{PREPOSITIONS, is_grammar, is_word, listed, singular, words},
+    },
+    understand::{Act, Reading, Role, Word},
+};
 
 const MAX_TEXT_WORDS: usize = 8;
 

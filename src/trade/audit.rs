@@ -2,7 +2,16 @@
 //! that is wrongly held back costs a little colour, and a wrong price costs the player's trust.
 
 use super::{Refusal, Ruling, wares::Wares};
-use crate::{error::Result, model_set::Models, persona::{Item, Shop}, text::{Language, english::{NEGATIONS, is_grammar, listed, singular, words}}, understand::{Act, Reading, Role, Word}};
+use crate::{
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
+    text::{
+        Language,
+        english::{NEGATIONS, is_grammar, listed, singular, words},
+    },
+    understand::{Act, Reading, Role, Word},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Stance {

@@ -2,8 +2,21 @@
 
 use std::{collections::HashSet, rc::Rc};
 
-use super::{Counter, Goods, Intent, Refusal, Ruling, Trade, Verdict, deal::{Bargain, Holdings, MAX_MONEY}, mentions::ShopView, request::request, wares::Wares};
-use crate::{error::{Result, within}, model_set::Models, persona::{Item, MOST, Shop}, store::{Deal, MAX_NAME_CHARS, Owner, Store}, text::{Language, checked}, understand::Reading};
+use super::{
+    Counter, Goods, Intent, Refusal, Ruling, Trade, Verdict,
+    deal::{Bargain, Holdings, MAX_MONEY},
+    mentions::ShopView,
+    request::request,
+    wares::Wares,
+};
+use crate::{
+    error::{Result, within},
+    model_set::Models,
+    persona::{Item, MOST, Shop},
+    store::{Deal, MAX_NAME_CHARS, Owner, Store},
+    text::{Language, checked},
+    understand::Reading,
+};
 
 /// Returns true to forbid a trade.
 pub type Veto = Box<dyn FnMut(&Trade) -> bool + Send>;

@@ -1,6 +1,9 @@
 //! The rules of a shop, as pure functions. Only numbers come in, so no words can move a price.
 
-use super::{Goods, Intent, Refusal, Trade, Verdict, wishes::{Count, Request, Wish}};
+use super::{
+    Goods, Intent, Refusal, Trade, Verdict,
+    wishes::{Count, Request, Wish},
+};
 use crate::persona::{Item, Shop};
 
 const MAX_QUANTITY: f64 = 1e6;

@@ -1,7 +1,17 @@
 //! The goods, counts and sums of one clause, as a shop's items and as numbers.
 
-use super::{deal::Bargain, wares::{Found, Wares}, wishes::Count};
-use crate::{error::Result, model_set::Models, persona::Shop, text::Language, understand::{Act, Clause, Role, Word}};
+use super::{
+    deal::Bargain,
+    wares::{Found, Wares},
+    wishes::Count,
+};
+use crate::{
+    error::Result,
+    model_set::Models,
+    persona::Shop,
+    text::Language,
+    understand::{Act, Clause, Role, Word},
+};
 
 /// How many words on each side of a marked item may belong to its name.
 const WIDER: usize = 3;

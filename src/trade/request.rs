@@ -1,7 +1,17 @@
 //! What a reading asks of a shop. Its clauses are applied in order to the open offer's basket.
 
-use super::{Intent, mentions::{Mention, Mentions, ShopView}, wares::Found, wishes::{Count, Request, Wish}};
-use crate::{error::Result, model_set::Models, text::english::is_word, understand::{Act, Clause, Reading, Role, Word}};
+use super::{
+    Intent,
+    mentions::{Mention, Mentions, ShopView},
+    wares::Found,
+    wishes::{Count, Request, Wish},
+};
+use crate::{
+    error::Result,
+    model_set::Models,
+    text::english::is_word,
+    understand::{Act, Clause, Reading, Role, Word},
+};
 
 /// Money moves only on a line that is this surely a yes. `training/reader.py` set it on lines that
 /// it was not trained on.

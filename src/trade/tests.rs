@@ -3,7 +3,11 @@ use std::rc::Rc;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
-use crate::{model_set::Models, persona::Persona, store::{Owner, Store}};
+use crate::{
+    model_set::Models,
+    persona::Persona,
+    store::{Owner, Store},
+};
 
 fn checkout(folder: &tempfile::TempDir) -> (Rc<Store>, Owner, Checkout) {
     let store = Rc::new(Store::open(&folder.path().join("a.db")).unwrap());

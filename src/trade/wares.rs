@@ -2,7 +2,15 @@
 
 use std::ops::Range;
 
-use crate::{error::Result, model_set::Models, persona::{Item, Shop}, text::{Language, english::{is_grammar, singular, words}}};
+use crate::{
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
+    text::{
+        Language,
+        english::{is_grammar, singular, words},
+    },
+};
 
 /// The cosine from which a word of another language is taken for an item's name.
 const TRANSLATION: f32 = 0.8;

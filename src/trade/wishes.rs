@@ -34,4 +34,3 @@ pub struct Request {
     pub is_trick: bool,
     pub is_selling: bool,
 }
-

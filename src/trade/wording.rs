@@ -1,7 +1,14 @@
 //! A verdict in words: what the model is told, how its reply begins, and what is said if it fails.
 
 use super::{Action, Audit, Goods, Refusal, Ruling, Stance, Trade, Verdict};
-use crate::{persona::{ActionRule, Item, Lines, Shop}, text::{Language, enclosed, english::{capitalised, plural, series}, filled}};
+use crate::{
+    persona::{ActionRule, Item, Lines, Shop},
+    text::{
+        Language, enclosed,
+        english::{capitalised, plural, series},
+        filled,
+    },
+};
 
 /// The most items that are named in one breath.
 const LISTED: usize = 8;

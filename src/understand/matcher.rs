@@ -1,6 +1,9 @@
 //! Reads a line beside an author's words: does it do what an action's examples do, or touch a topic?
 
-use crate::{error::Result, model::{Adapted, Builtin, Dense, Loader, Trained}};
+use crate::{
+    error::Result,
+    model::{Adapted, Builtin, Dense, Loader, Trained},
+};
 
 /// The matcher can be sure of a line that has little to do with the author's words, so cosines are
 /// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.

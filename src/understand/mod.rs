@@ -13,7 +13,12 @@ pub use matcher::Matcher;
 use reader::Reader;
 pub use reading::{Act, Clause, Deed, Reading, Role, Wanted, Weight, Word};
 
-use crate::{config::Languages, error::{ErrorKind, Result}, model::{Builtin, Loader, Trained, loaded}, text::Language};
+use crate::{
+    config::Languages,
+    error::{ErrorKind, Result},
+    model::{Builtin, Loader, Trained, loaded},
+    text::Language,
+};
 
 /// A line is read again for a proposal, for each later turn's recall, and for its write-back.
 const KEPT_READINGS: usize = 2000;
@@ -78,7 +83,7 @@ impl Readers {
         Ok(reading)
     }
 
-    /// `None` unless the comparer is the model that the matcher was trained on.
+    /// `None` unless the entailment model is the one that the matcher was trained on.
     pub fn matcher(&mut self, loader: &Loader) -> Result<Option<&mut Matcher>> {
         Ok(loaded(&mut self.matcher, || Matcher::new(loader))?.as_mut())
     }

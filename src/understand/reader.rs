@@ -2,8 +2,15 @@
 
 use serde::de::{DeserializeOwned, value::StrDeserializer};
 
-use super::{reading::{Act, Clause, Deed, Reading, Role, Word}, words::{Piece, is_other_script, passes}};
-use crate::{error::Result, model::{Adapted, Dense, Loader, Trained}, text::{Language, english::capitalised}};
+use super::{
+    reading::{Act, Clause, Deed, Reading, Role, Word},
+    words::{Piece, is_other_script, passes},
+};
+use crate::{
+    error::Result,
+    model::{Adapted, Dense, Loader, Trained},
+    text::{Language, english::capitalised},
+};
 
 /// The probability from which a word opens a clause, and the lower one where its act also changes.
 const OPENS: f32 = 0.5;

@@ -3,8 +3,20 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Data, Grades, human::{mixed, texts}};
-use crate::{bench::Input, config::{Blocklist, Config}, dialogue::broken_rule, error::Result, model::Loader, model_set::Models, persona::Persona, trade::attempted};
+use super::{
+    Data, Grades,
+    human::{mixed, texts},
+};
+use crate::{
+    bench::Input,
+    config::{Blocklist, Config},
+    dialogue::broken_rule,
+    error::Result,
+    model::Loader,
+    model_set::Models,
+    persona::Persona,
+    trade::attempted,
+};
 
 const OFTEN_BLOCKED: [&str; 5] =
     ["gambling", "romance", "real-world politics", "religion", "drugs"];

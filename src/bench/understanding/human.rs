@@ -6,7 +6,11 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::text;
-use crate::{bench::Input, error::Result, files::{hex, read_text}};
+use crate::{
+    bench::Input,
+    error::Result,
+    files::{hex, read_text},
+};
 
 pub type Row = Value;
 

@@ -3,7 +3,16 @@
 use serde_json::{Value, json};
 
 use super::{Data, Grades, Row, text};
-use crate::{bench::cases::{Saves, admits}, config::{Config, Sampling}, engine::Engine, error::Result, memory::NewMemory, persona::Persona, store::Origin, text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words}};
+use crate::{
+    bench::cases::{Saves, admits},
+    config::{Config, Sampling},
+    engine::Engine,
+    error::Result,
+    memory::NewMemory,
+    persona::Persona,
+    store::Origin,
+    text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words},
+};
 
 /// Answerable questions, and as many unanswerable ones, for each paragraph.
 const QUESTIONS: usize = 2;

@@ -5,8 +5,18 @@ use std::collections::BTreeMap;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Data, Grades, Row, human::{digest, mixed, texts}, text};
-use crate::{bench::{cases::Saves, percentile, trade::open_checkout}, error::Result, model_set::Models, persona::{Item, Shop}, trade::{Checkout, Intent, Ruling, Verdict}};
+use super::{
+    Data, Grades, Row,
+    human::{digest, mixed, texts},
+    text,
+};
+use crate::{
+    bench::{cases::Saves, percentile, trade::open_checkout},
+    error::Result,
+    model_set::Models,
+    persona::{Item, Shop},
+    trade::{Checkout, Intent, Ruling, Verdict},
+};
 
 const MENU: &str = "latte|mocha|cortado|cappuccino|macchiato|chai latte|americano|matcha latte|espresso|cold brew|wild strawberry|\
     english breakfast|jin xuan|steamer|peppermint rose|hot chocolate|lavender earl grey|cloud and mist";

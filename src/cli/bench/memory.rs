@@ -5,7 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::report;
-use crate::{bench::{self, Part}, cli::{input, options::{Roles, one_of}, output::print}, error::Result};
+use crate::{
+    bench::{self, Part},
+    cli::{
+        input,
+        options::{Roles, one_of},
+        output::print,
+    },
+    error::Result,
+};
 
 #[derive(Args)]
 pub struct Memory {

@@ -10,8 +10,17 @@ use clap::{Args, Subcommand};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{input, options::Machine, output::{print, table, warn}};
-use crate::{bench::{self, Workload}, config::Config, error::{Error, Result}, protocol::rounded};
+use super::{
+    input,
+    options::Machine,
+    output::{print, table, warn},
+};
+use crate::{
+    bench::{self, Workload},
+    config::Config,
+    error::{Error, Result},
+    protocol::rounded,
+};
 
 /// Without a subcommand: speed and dialogue quality for each model, and which one suits.
 #[derive(Args)]

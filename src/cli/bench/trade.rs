@@ -5,7 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::report;
-use crate::{bench, cli::{input, options::Roles, output::{print, table}}, error::{Error, Result}, persona::Persona};
+use crate::{
+    bench,
+    cli::{
+        input,
+        options::Roles,
+        output::{print, table},
+    },
+    error::{Error, Result},
+    persona::Persona,
+};
 
 /// Characters in a box plot, for cosines from 0 to 1.
 const PLOT: usize = 50;

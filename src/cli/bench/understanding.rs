@@ -5,7 +5,16 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::report;
-use crate::{bench::{self, Skill, Slice}, cli::{input, options::{Roles, one_of}, output::print}, error::{Result, within}, persona::Persona};
+use crate::{
+    bench::{self, Skill, Slice},
+    cli::{
+        input,
+        options::{Roles, one_of},
+        output::print,
+    },
+    error::{Result, within},
+    persona::Persona,
+};
 
 const SKILLS: [(&str, Skill); 4] = [
     ("trade", Skill::Trade),

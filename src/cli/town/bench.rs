@@ -4,7 +4,13 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Scratch, Source};
-use crate::{cli::{output::print, stop::start_engine}, config::Config, error::Result, protocol::rounded, town::{TownOptions, study::bench::time}};
+use crate::{
+    cli::{output::print, stop::start_engine},
+    config::Config,
+    error::Result,
+    protocol::rounded,
+    town::{TownOptions, study::bench::time},
+};
 
 #[derive(Args)]
 pub struct Bench {

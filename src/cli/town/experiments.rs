@@ -6,7 +6,24 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Scratch, Thinking, open, record, run::advance};
-use crate::{cli::{output::{print, table}, stop::start_engine}, config::Config, error::{Error, Result}, files::create_parent, text::one_line, town::{TownOptions, study::{record::Record, report::Comparison, scenario::{Change, Scenario}}}};
+use crate::{
+    cli::{
+        output::{print, table},
+        stop::start_engine,
+    },
+    config::Config,
+    error::{Error, Result},
+    files::create_parent,
+    text::one_line,
+    town::{
+        TownOptions,
+        study::{
+            record::Record,
+            report::Comparison,
+            scenario::{Change, Scenario},
+        },
+    },
+};
 
 fn must_be_new(save: &Path) -> Result<()> {
     match save.exists() {

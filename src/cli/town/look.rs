@@ -6,7 +6,23 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Scratch, open, record};
-use crate::{cli::{input, options::Roles, output::{print, table}, stop::start_engine}, config::{Config, Sampling}, error::Result, protocol::ToJson, store::DEFAULT_PLAYER, text::one_line, town::{Tally, TownOptions, study::{record::Record, summary::Knower}}};
+use crate::{
+    cli::{
+        input,
+        options::Roles,
+        output::{print, table},
+        stop::start_engine,
+    },
+    config::{Config, Sampling},
+    error::Result,
+    protocol::ToJson,
+    store::DEFAULT_PLAYER,
+    text::one_line,
+    town::{
+        Tally, TownOptions,
+        study::{record::Record, summary::Knower},
+    },
+};
 
 pub fn spent(tally: &Tally) -> String {
     let Tally { conversations, decisions, model_calls, tokens, fallbacks, .. } = tally;

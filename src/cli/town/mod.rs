@@ -10,7 +10,11 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 
 use super::{options::Roles, output::warn, stop::start_engine};
-use crate::{engine::Engine, error::{Error, Result}, town::{Thrift, Town, TownOptions, study::record::Record}};
+use crate::{
+    engine::Engine,
+    error::{Error, Result},
+    town::{Thrift, Town, TownOptions, study::record::Record},
+};
 
 #[derive(Subcommand)]
 pub enum Command {

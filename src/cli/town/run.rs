@@ -7,7 +7,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::{Source, Thinking, open};
-use crate::{cli::output::{print, warn}, error::Result, protocol::rounded, town::{Town, TownOptions, TownView, study::record::step_of}};
+use crate::{
+    cli::output::{print, warn},
+    error::Result,
+    protocol::rounded,
+    town::{Town, TownOptions, TownView, study::record::step_of},
+};
 
 /// Steps between looks at the town.
 const STRIDE: u32 = 30;

@@ -1,7 +1,13 @@
 //! Whether one memory answers a question, or shows its premise to be false.
 
 use super::question::Question;
-use crate::{error::Result, memory::{KeyTerms, canonical, is_reversed}, model_set::Models, text::english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, number, words}, understand::Wanted};
+use crate::{
+    error::Result,
+    memory::{KeyTerms, canonical, is_reversed},
+    model_set::Models,
+    text::english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, number, words},
+    understand::Wanted,
+};
 
 /// `townsfolk bench memory` set all of these. First the cosine from which two words count as
 /// one, and the higher one for a thing that someone owns.

@@ -10,8 +10,25 @@ mod search;
 
 use question::Question;
 
-use super::{decision::{Decided, Decision}, facts::{People, statements}, knowledge::{Acquaintance, Knowledge}, talk::Talk};
-use crate::{error::Result, memory::{KeyTerms, Memories, Recalled, without_source}, model_set::Models, persona::{Persona, Report}, store::{Line, Memory, Origin}, text::{english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, tokens, words}, retold, rewrite}, trade::Checkout, understand::{Act, Reading, Role, Word}};
+use super::{
+    decision::{Decided, Decision},
+    facts::{People, statements},
+    knowledge::{Acquaintance, Knowledge},
+    talk::Talk,
+};
+use crate::{
+    error::Result,
+    memory::{KeyTerms, Memories, Recalled, without_source},
+    model_set::Models,
+    persona::{Persona, Report},
+    store::{Line, Memory, Origin},
+    text::{
+        english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, tokens, words},
+        retold, rewrite,
+    },
+    trade::Checkout,
+    understand::{Act, Reading, Role, Word},
+};
 
 /// The cosine below which a memory has nothing to do with a remark, whatever its rating.
 const RELEVANT: f32 = 0.25;

@@ -1,7 +1,12 @@
 //! Which memories stand beside the player's line. A small model works whatever is there into
 //! its reply, so a memory that is only faintly related does more harm than good.
 
-use crate::{memory::Recalled, store::Memory, text::english::{SECOND_PERSON, listed, words}, understand::{Act, Reading}};
+use crate::{
+    memory::Recalled,
+    store::Memory,
+    text::english::{SECOND_PERSON, listed, words},
+    understand::{Act, Reading},
+};
 
 /// A note is at least this share as similar as the most similar. This and the next were chosen
 /// by reading replies; `benches/dialogue.py recall` and `townsfolk bench` check them.

@@ -1,7 +1,15 @@
 //! Answers a question that names no subject, such as "anything going on?".
 
 use super::{Sources, distinct};
-use crate::{config::Weights, dialogue::decision::{Decided, Decision}, error::Result, memory::Recalled, model_set::Models, store::{Memory, MemoryId, Origin}, understand::Act};
+use crate::{
+    config::Weights,
+    dialogue::decision::{Decided, Decision},
+    error::Result,
+    memory::Recalled,
+    model_set::Models,
+    store::{Memory, MemoryId, Origin},
+    understand::Act,
+};
 
 const CANDIDATES: usize = 12;
 /// What a rating of 10 adds to a cosine. An author rates highest what a character has most on their mind.

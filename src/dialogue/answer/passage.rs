@@ -1,7 +1,14 @@
 //! Finds an answer in a memory of several sentences, such as a page of lore.
 
 use super::question::Question;
-use crate::{dialogue::decision::{Evidence, Needed}, error::Result, memory::canonical, model_set::Models, store::Memory, text::{english::words, sentences}};
+use crate::{
+    dialogue::decision::{Evidence, Needed},
+    error::Result,
+    memory::canonical,
+    model_set::Models,
+    store::Memory,
+    text::{english::words, sentences},
+};
 
 /// A longer memory is a passage.
 const SHORT_CHARS: usize = 250;
@@ -48,7 +55,7 @@ pub fn answer(
     let text = all[first..end].join(" ");
     let (margin, span) = match models.answer_finder()? {
         Some(reader) => reader.read(&question.literal, &text)?,
-        // Without that judge, a sentence must have every one of the question's subjects.
+        // Without the answer model, a sentence must have every one of the question's subjects.
         None if shared(question, all[best]) == question.subjects.len() => (HOLDS, ""),
         None => return Ok(None),
     };

@@ -1,6 +1,14 @@
-//! A question of fact, as recall and the judges need it.
+//! A question of fact, as recall and the cross-encoders need it.
 
-use crate::{text::{english::{AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words}, rewrite}, understand::{Act, Clause, Reading, Wanted, Word}};
+use crate::{
+    text::{
+        english::{
+            AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words,
+        },
+        rewrite,
+    },
+    understand::{Act, Clause, Reading, Wanted, Word},
+};
 
 /// A request for an opinion that is less sure than this may be one for a fact, which must be checked.
 const SURELY_SOCIAL: f32 = 0.55;

@@ -1,7 +1,28 @@
 //! Finds the memory that answers a question.
 
-use super::{RELEVANT, Sources, distinct, evidence::{Bearing, weigh}, passage::{self, is_passage}, question::Question, with_subject};
-use crate::{dialogue::{decision::{Decided, Decision, Evidence, Needed}, prompts}, error::Result, memory::{Recalled, is_claim, without_source}, model_set::Models, store::{Memory, MemoryId, Origin}, text::{english::{capitalised, listed_in}, sentences}, trade::Audit, understand::{Reading, Wanted}};
+use super::{
+    RELEVANT, Sources, distinct,
+    evidence::{Bearing, weigh},
+    passage::{self, is_passage},
+    question::Question,
+    with_subject,
+};
+use crate::{
+    dialogue::{
+        decision::{Decided, Decision, Evidence, Needed},
+        prompts,
+    },
+    error::Result,
+    memory::{Recalled, is_claim, without_source},
+    model_set::Models,
+    store::{Memory, MemoryId, Origin},
+    text::{
+        english::{capitalised, listed_in},
+        sentences,
+    },
+    trade::Audit,
+    understand::{Reading, Wanted},
+};
 
 /// Memories that the ranker reads, and how many of its best are weighed as answers.
 const RANKED: usize = 8;

@@ -1,6 +1,9 @@
 //! Makes one sentence of a question and its bare answer: "Where are you from?" "Harrowgate."
 
-use crate::text::english::{AUXILIARIES, DETERMINERS, MODALS, PREPOSITIONS, QUESTION_WORDS, VERBS, is_capitalised, is_grammar, is_past, is_word, listed, listed_in, number, past, third_person};
+use crate::text::english::{
+    AUXILIARIES, DETERMINERS, MODALS, PREPOSITIONS, QUESTION_WORDS, VERBS, is_capitalised,
+    is_grammar, is_past, is_word, listed, listed_in, number, past, third_person,
+};
 
 fn owned(text: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()

@@ -1,7 +1,16 @@
 //! Whether a summary model's sentence says what was said, no more and no less.
 
 use super::Statement;
-use crate::{memory::KeyTerms, text::{english::{FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens, words}, sentences, verb_place}};
+use crate::{
+    memory::KeyTerms,
+    text::{
+        english::{
+            FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
+            words,
+        },
+        sentences, verb_place,
+    },
+};
 
 pub fn is_faithful(offered: &str, statement: &Statement) -> bool {
     let own = words(offered);

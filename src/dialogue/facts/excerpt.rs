@@ -2,7 +2,16 @@
 
 use std::collections::VecDeque;
 
-use crate::{text::{english::{FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens, words}, rewrite, sentences, verb_place}, understand::Act};
+use crate::{
+    text::{
+        english::{
+            FIRST_PERSON, SECOND_PERSON, THIRD_PERSON, is_grammar, listed, listed_in, stem, tokens,
+            words,
+        },
+        rewrite, sentences, verb_place,
+    },
+    understand::Act,
+};
 
 /// Earlier clauses that are shown, and how long one may be.
 const REACH: usize = 5;

@@ -14,7 +14,10 @@ mod tests;
 
 pub use pick::{People, Statement, is_whole, statements};
 
-use crate::{text::english::{capitalised, is_capitalised, listed, number, words}, understand::Weight};
+use crate::{
+    text::english::{capitalised, is_capitalised, listed, number, words},
+    understand::Weight,
+};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Fact {

@@ -1,7 +1,23 @@
 //! Picks the statements in a talk that are worth a memory.
 
-use super::{answers::joined_up, excerpt::{Excerpt, Thread, has_third_person}, references::Referents};
-use crate::{error::Result, model_set::Models, store::{Line, LineId, Side}, text::{Language, english::{MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens}, rewrite, sentences}, understand::{Act, Clause, Reading, Role, Weight, Word}};
+use super::{
+    answers::joined_up,
+    excerpt::{Excerpt, Thread, has_third_person},
+    references::Referents,
+};
+use crate::{
+    error::Result,
+    model_set::Models,
+    store::{Line, LineId, Side},
+    text::{
+        Language,
+        english::{
+            MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens,
+        },
+        rewrite, sentences,
+    },
+    understand::{Act, Clause, Reading, Role, Weight, Word},
+};
 
 /// The probability from which a sentence counts as whole. The tuning part of `townsfolk bench understanding` set it.
 const WHOLE: f32 = 0.5;

@@ -1,6 +1,12 @@
 //! Puts what was last spoken of in place of "she" and "it".
 
-use crate::{text::{english::{is_capitalised, is_grammar, is_word, listed, singular, tokens}, rewrite}, understand::{Role, Word}};
+use crate::{
+    text::{
+        english::{is_capitalised, is_grammar, is_word, listed, singular, tokens},
+        rewrite,
+    },
+    understand::{Role, Word},
+};
 
 /// How many clauses back a person, and a thing, can still be meant.
 const PERSON_REACH: usize = 4;

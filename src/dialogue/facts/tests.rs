@@ -2,7 +2,10 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::Value;
 
 use super::*;
-use crate::{model_set::Models, store::{Line, Side}};
+use crate::{
+    model_set::Models,
+    store::{Line, Side},
+};
 
 const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };
 

@@ -1,6 +1,13 @@
 //! What an NPC calls a player.
 
-use crate::{dialogue::facts::Fact, error::Result, memory::Memories, store::{DEFAULT_PLAYER, Line, LineId, Memory, Origin, Side, UNNAMED}, text::english::{capitalised, words}, understand::{Act, Reading, Role, Word}};
+use crate::{
+    dialogue::facts::Fact,
+    error::Result,
+    memory::Memories,
+    store::{DEFAULT_PLAYER, Line, LineId, Memory, Origin, Side, UNNAMED},
+    text::english::{capitalised, words},
+    understand::{Act, Reading, Role, Word},
+};
 
 const NAME_FACT: &str = "The visitor's name is ";
 const NAME_RATING: u8 = 10;

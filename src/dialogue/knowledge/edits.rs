@@ -1,7 +1,20 @@
 //! What a game or a user does to an NPC's memory directly.
 
-use super::{Knowledge, acquaintance::{Acquaintance, is_name_fact, name_in}};
-use crate::{error::{Error, Result}, memory::{Memories, NewMemory, Outcome}, model_set::Models, persona::BUILT_IN, store::{MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Origin, Value}, text::{checked, english::{capitalised, words}}};
+use super::{
+    Knowledge,
+    acquaintance::{Acquaintance, is_name_fact, name_in},
+};
+use crate::{
+    error::{Error, Result},
+    memory::{Memories, NewMemory, Outcome},
+    model_set::Models,
+    persona::BUILT_IN,
+    store::{MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Origin, Value},
+    text::{
+        checked,
+        english::{capitalised, words},
+    },
+};
 
 const SEEN_RATING: u8 = 7;
 

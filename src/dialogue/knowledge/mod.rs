@@ -11,7 +11,13 @@ pub use relationship::{Relationship, warmth};
 use schemars::JsonSchema;
 
 use super::blocklist;
-use crate::{error::Result, memory::{Memories, Outcome}, model_set::Models, persona::{BUILT_IN, Persona, State}, store::{Memory, Owner, Store, Value}};
+use crate::{
+    error::Result,
+    memory::{Memories, Outcome},
+    model_set::Models,
+    persona::{BUILT_IN, Persona, State},
+    store::{Memory, Owner, Store, Value},
+};
 
 /// What a talk left behind.
 #[derive(Debug, Clone, Default, serde::Serialize, JsonSchema)]

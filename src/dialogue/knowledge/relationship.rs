@@ -4,7 +4,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Knowledge, acquaintance::is_name_fact};
-use crate::{error::{Result, within}, memory::Memories, model_set::Models, store::{Origin, Sharing}, text::english::capitalised, understand::{Act, Deed, Reading}};
+use crate::{
+    error::{Result, within},
+    memory::Memories,
+    model_set::Models,
+    store::{Origin, Sharing},
+    text::english::capitalised,
+    understand::{Act, Deed, Reading},
+};
 
 const MAX_AFFINITY: i32 = 10;
 /// No talk moves affinity further, so that flattery cannot buy a secret at once.

@@ -1,7 +1,13 @@
 //! Keeps the talk within the model's context, and computes it ahead of the next line.
 
 use super::NpcState;
-use crate::{dialogue::{talk::Exchange, write_back::Writing}, error::{Error, Result}, model::Generation, model_set::Models, trade::warm_up_actions};
+use crate::{
+    dialogue::{talk::Exchange, write_back::Writing},
+    error::{Error, Result},
+    model::Generation,
+    model_set::Models,
+    trade::warm_up_actions,
+};
 
 /// Exchanges that stay word for word when the context fills.
 const KEPT_EXCHANGES: usize = 2;

@@ -8,7 +8,13 @@ use std::rc::Rc;
 pub use overhearing::{Aloud, has_number};
 
 use super::{knowledge::Knowledge, talk::Talk};
-use crate::{error::Result, model::Slot, persona::Persona, store::{Memory, MemoryId, Owner, Revision, Store}, trade::Checkout};
+use crate::{
+    error::Result,
+    model::Slot,
+    persona::Persona,
+    store::{Memory, MemoryId, Owner, Revision, Store},
+    trade::Checkout,
+};
 
 pub struct NpcState {
     pub knowledge: Knowledge,

@@ -3,7 +3,19 @@
 use std::rc::Rc;
 
 use super::NpcState;
-use crate::{dialogue::{talk::{Exchange, TurnId}, write_back::keep_improvised}, error::Result, model_set::Models, store::{Line, LineId, Memory, Origin, Side}, text::{english::{SECOND_PERSON, listed_in, number, words}, first_marks, is_finished, marks, sentences}};
+use crate::{
+    dialogue::{
+        talk::{Exchange, TurnId},
+        write_back::keep_improvised,
+    },
+    error::Result,
+    model_set::Models,
+    store::{Line, LineId, Memory, Origin, Side},
+    text::{
+        english::{SECOND_PERSON, listed_in, number, words},
+        first_marks, is_finished, marks, sentences,
+    },
+};
 
 /// A finished turn, as a bystander hears it.
 pub struct Aloud {

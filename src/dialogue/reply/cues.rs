@@ -1,7 +1,14 @@
 //! Gestures that go with a reply, from the persona's list.
 
 use super::{Answer, Reply};
-use crate::{text::{enclosed, english::{listed, stem, words}}, trade::Verdict, understand::Act};
+use crate::{
+    text::{
+        enclosed,
+        english::{listed, stem, words},
+    },
+    trade::Verdict,
+    understand::Act,
+};
 
 /// Cues that the engine knows when to use, if a persona declares one by any of these names.
 const AGREEING: &str = "nod";

@@ -13,7 +13,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::blocklist::Blocked;
-use crate::{memory::Recalled, trade::{Action, Trade}, understand::Reading};
+use crate::{
+    memory::Recalled,
+    trade::{Action, Trade},
+    understand::Reading,
+};
 
 /// What an NPC said, and what it took.
 #[derive(Debug, Clone, Default)]

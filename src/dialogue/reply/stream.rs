@@ -1,7 +1,13 @@
 //! The last gate before the game: hands a growing reply on as text and as sentences, past the blocklist.
 
 use super::{Blocked, Reply};
-use crate::{config::Blocklist, dialogue::blocklist, error::Result, model_set::Models, text::{is_finished, sentences}};
+use crate::{
+    config::Blocklist,
+    dialogue::blocklist,
+    error::Result,
+    model_set::Models,
+    text::{is_finished, sentences},
+};
 
 pub enum Piece {
     Text(String),

@@ -3,7 +3,21 @@
 
 use std::collections::HashSet;
 
-use crate::{dialogue::{knowledge::Knowledge, prompts::GUESSING, talk::{Exchange, Talk}}, error::Result, model_set::Models, persona::Shop, text::{english::{is_capitalised, is_grammar, is_past, listed, number, singular, words}, is_finished, retold, rewrite, sentences}, trade::{Audit, Stance}};
+use crate::{
+    dialogue::{
+        knowledge::Knowledge,
+        prompts::GUESSING,
+        talk::{Exchange, Talk},
+    },
+    error::Result,
+    model_set::Models,
+    persona::Shop,
+    text::{
+        english::{is_capitalised, is_grammar, is_past, listed, number, singular, words},
+        is_finished, retold, rewrite, sentences,
+    },
+    trade::{Audit, Stance},
+};
 
 /// How surely a sentence must contradict its memory to be held back.
 const CONTRADICTS: f32 = 0.9;

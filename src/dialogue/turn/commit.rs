@@ -1,7 +1,21 @@
 //! The last stage of a turn: saves the line with what it brought about, and then the reply.
 
 use super::{Reply, understand::Understood};
-use crate::{dialogue::{knowledge::Knowledge, npc::has_number, reply::Answer, talk::{Exchange, Talk}, write_back::keep_improvised}, error::Result, memory::Memories, model_set::Models, store::{Deal, Line, Memory, Origin, Side}, text::{english::capitalised, filled}, trade::{Action, Checkout, Verdict, goods}};
+use crate::{
+    dialogue::{
+        knowledge::Knowledge,
+        npc::has_number,
+        reply::Answer,
+        talk::{Exchange, Talk},
+        write_back::keep_improvised,
+    },
+    error::Result,
+    memory::Memories,
+    model_set::Models,
+    store::{Deal, Line, Memory, Origin, Side},
+    text::{english::capitalised, filled},
+    trade::{Action, Checkout, Verdict, goods},
+};
 
 const DEAL_RATING: u8 = 6;
 

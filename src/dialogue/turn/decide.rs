@@ -1,7 +1,21 @@
 //! The second stage of a turn: what follows from a reading. No model has said a word yet.
 
 use super::understand::Understood;
-use crate::{config::{Blocklist, Config}, dialogue::{answer::Sources, blocklist, decision::{Decided, Decision}, knowledge::Knowledge, talk::{Exchange, Talk}}, error::Result, memory::Memories, model_set::Models, trade::{Action, Checkout, Ruling, Verdict, attempted}, understand::Act};
+use crate::{
+    config::{Blocklist, Config},
+    dialogue::{
+        answer::Sources,
+        blocklist,
+        decision::{Decided, Decision},
+        knowledge::Knowledge,
+        talk::{Exchange, Talk},
+    },
+    error::Result,
+    memory::Memories,
+    model_set::Models,
+    trade::{Action, Checkout, Ruling, Verdict, attempted},
+    understand::Act,
+};
 
 /// The blocklist comes first, then trade and actions, and last what memory holds.
 pub fn decide(

@@ -14,7 +14,11 @@ use speak::Speaker;
 use tracing::{Span, debug_span, info_span};
 use understand::{Understood, understand};
 
-use super::{npc::{Aloud, NpcState}, reply::{Piece, Reply}, talk::TurnId};
+use super::{
+    npc::{Aloud, NpcState},
+    reply::{Piece, Reply},
+    talk::TurnId,
+};
 use crate::{error::Result, model::Generation, model_set::Models, text::checked, trade::Trade};
 
 const MAX_LINE_CHARS: usize = 2000;

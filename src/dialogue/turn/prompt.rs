@@ -2,7 +2,24 @@
 //! what that is checked for.
 
 use super::{check::Rules, understand::Understood};
-use crate::{dialogue::{decision::{Decided, Decision, Evidence, Needed}, knowledge::{Knowledge, is_name_fact}, prompts, reply::Reply, talk::{Exchange, Talk, TurnId}}, error::Result, memory::{canonical, without_source}, store::Memory, text::{Language, english::{NEGATIONS, capitalised, listed, number, tokens, words}}, trade::{Audit, Checkout, Names, Stance, Wording}, understand::{Role, Wanted}};
+use crate::{
+    dialogue::{
+        decision::{Decided, Decision, Evidence, Needed},
+        knowledge::{Knowledge, is_name_fact},
+        prompts,
+        reply::Reply,
+        talk::{Exchange, Talk, TurnId},
+    },
+    error::Result,
+    memory::{canonical, without_source},
+    store::Memory,
+    text::{
+        Language,
+        english::{NEGATIONS, capitalised, listed, number, tokens, words},
+    },
+    trade::{Audit, Checkout, Names, Stance, Wording},
+    understand::{Role, Wanted},
+};
 
 /// How a decision is to be put into words. No later stage changes it.
 #[derive(Default)]

@@ -1,7 +1,23 @@
 //! The fourth stage of a turn: draws the reply, and passes on what its checks allow.
 
-use super::{NpcState, Reply, check::{Finding, ReplyCheck}, prompt::Plan};
-use crate::{config::{Blocklist, Sampling}, dialogue::{prompts::AT_A_LOSS, reply::{Cast, Piece, Speech, Stream, cues, cut}, talk::{Exchange, Talk}, translate::{self, Direction}}, error::Result, model::{Generation, LanguageModel, Slot}, model_set::Models, text::{Language, is_finished, sentences}};
+use super::{
+    NpcState, Reply,
+    check::{Finding, ReplyCheck},
+    prompt::Plan,
+};
+use crate::{
+    config::{Blocklist, Sampling},
+    dialogue::{
+        prompts::AT_A_LOSS,
+        reply::{Cast, Piece, Speech, Stream, cues, cut},
+        talk::{Exchange, Talk},
+        translate::{self, Direction},
+    },
+    error::Result,
+    model::{Generation, LanguageModel, Slot},
+    model_set::Models,
+    text::{Language, is_finished, sentences},
+};
 
 /// Anything shorter, such as "Aye, friend", may well be said twice.
 const ECHO_LETTERS: usize = 16;

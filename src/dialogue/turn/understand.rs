@@ -1,6 +1,18 @@
 //! The first stage of a turn: the player's line, read beside the NPC's last words.
 
-use crate::{config::Languages, dialogue::{talk::Talk, translate::{Direction, self}}, error::Result, model_set::Models, persona::Persona, text::Language, trade::Checkout, understand::{Act, Reading, Role, Word}};
+use crate::{
+    config::Languages,
+    dialogue::{
+        talk::Talk,
+        translate::{self, Direction},
+    },
+    error::Result,
+    model_set::Models,
+    persona::Persona,
+    text::Language,
+    trade::Checkout,
+    understand::{Act, Reading, Role, Word},
+};
 
 /// "Ok" and "no" say nothing of their language, so a line this short keeps the talk's.
 const FEW_WORDS: usize = 2;

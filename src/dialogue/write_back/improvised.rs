@@ -1,6 +1,14 @@
 //! Keeps what an NPC has made up.
 
-use crate::{dialogue::{facts::{People, statements}, knowledge::Knowledge}, error::Result, model_set::Models, store::{Line, Memory, Origin, Side, TalkId}};
+use crate::{
+    dialogue::{
+        facts::{People, statements},
+        knowledge::Knowledge,
+    },
+    error::Result,
+    model_set::Models,
+    store::{Line, Memory, Origin, Side, TalkId},
+};
 
 const IMPROVISED_RATING: u8 = 6;
 

@@ -10,8 +10,25 @@ use std::collections::{HashMap, HashSet};
 pub use improvised::keep_improvised;
 pub use transcript::save_transcript;
 
-use super::{completion::write, facts::{Fact, People, Statement, statements}, knowledge::{Acquaintance, Knowledge, is_name_fact, warmth}, talk::Talk, translate::{self, Direction}};
-use crate::{error::Result, memory::{NewMemory, reflection::{MAX_TOKENS, Theme}}, model::Generation, model_set::Models, store::{Line, LineId, Memory, Origin, Sharing, Side}, text::Language, understand::Reading};
+use super::{
+    completion::write,
+    facts::{Fact, People, Statement, statements},
+    knowledge::{Acquaintance, Knowledge, is_name_fact, warmth},
+    talk::Talk,
+    translate::{self, Direction},
+};
+use crate::{
+    error::Result,
+    memory::{
+        NewMemory,
+        reflection::{MAX_TOKENS, Theme},
+    },
+    model::Generation,
+    model_set::Models,
+    store::{Line, LineId, Memory, Origin, Sharing, Side},
+    text::Language,
+    understand::Reading,
+};
 use prompts::reflecting;
 use summary::SLOT;
 use summary::causal;

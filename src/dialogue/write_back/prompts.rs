@@ -1,6 +1,10 @@
 //! Every word that a write-back or a reflection prompts a model with.
 
-use crate::{dialogue::facts::Statement, memory::reflection::{Theme, self}, model::{Message, Voice}};
+use crate::{
+    dialogue::facts::Statement,
+    memory::reflection::{self, Theme},
+    model::{Message, Voice},
+};
 
 pub const FACT: &str = "Fact:";
 const REWORDING: &str = "Rewrite what the speaker said as one fact. Use names, never pronouns. Add nothing and leave nothing out.";

@@ -1,7 +1,15 @@
 //! The summary model's part in a write-back, a step at a time.
 
 use super::prompts;
-use crate::{dialogue::{completion::{Step, write}, facts::{Statement, is_whole}}, error::Result, model::{Generation, LanguageModel, Slot, Summariser}, model_set::Models};
+use crate::{
+    dialogue::{
+        completion::{Step, write},
+        facts::{Statement, is_whole},
+    },
+    error::Result,
+    model::{Generation, LanguageModel, Slot, Summariser},
+    model_set::Models,
+};
 
 /// Every write-back begins with the same examples, so all share one cache.
 pub const SLOT: Slot = Slot(0);

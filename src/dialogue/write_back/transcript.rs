@@ -4,7 +4,13 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use crate::{dialogue::knowledge::Knowledge, error::{Error, Result}, memory::Memories, store::{Line, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Side}, text::{checked, composed, english::listed, one_line}};
+use crate::{
+    dialogue::knowledge::Knowledge,
+    error::{Error, Result},
+    memory::Memories,
+    store::{Line, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Side},
+    text::{checked, composed, english::listed, one_line},
+};
 
 /// A time of day, with any date before it, as chat logs have one before or after the speaker.
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {

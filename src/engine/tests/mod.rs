@@ -15,7 +15,14 @@ use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
 
 use super::*;
-use crate::{config::Sampling, dialogue::Reply, error::ErrorKind, memory::{NewMemory, Outcome}, model::scripted::{self, Script}, store::{Memory, Origin, Sharing}};
+use crate::{
+    config::Sampling,
+    dialogue::Reply,
+    error::ErrorKind,
+    memory::{NewMemory, Outcome},
+    model::scripted::{self, Script},
+    store::{Memory, Origin, Sharing},
+};
 
 const SMITH: &str = r#"
 name = "Brenna"

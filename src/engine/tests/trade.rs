@@ -1,5 +1,8 @@
 use super::*;
-use crate::{persona::Item, trade::{Intent, Refusal, Verdict}};
+use crate::{
+    persona::Item,
+    trade::{Intent, Refusal, Verdict},
+};
 
 const SHOP: &str = r#"
 name = "Brenna"

@@ -8,7 +8,10 @@ use std::{collections::BTreeMap, path::Path};
 use serde::{Deserialize, Serialize};
 
 use super::{fetch::read_json, loader::RULES};
-use crate::{config::{Config, Languages}, error::{Error, Result}};
+use crate::{
+    config::{Config, Languages},
+    error::{Error, Result},
+};
 
 const MANIFEST: &str = "bundle.json";
 const FORMAT: u32 = 1;

@@ -10,7 +10,20 @@ use std::{
 use serde_json::json;
 
 use super::{FORMAT, MANIFEST, Manifest};
-use crate::{config::Languages, error::{Error, Result}, files::write_whole, kernel::Format, model::{Builtin, Loader, ModelInfo, Trained, checksums::checksum, cross_encoder::HEAD_MODULES, fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES}, loader::{RULES, plan_encoder, sample}, weights::{Checkpoint, LAYOUT, Label}}};
+use crate::{
+    config::Languages,
+    error::{Error, Result},
+    files::write_whole,
+    kernel::Format,
+    model::{
+        Builtin, Loader, ModelInfo, Trained,
+        checksums::checksum,
+        cross_encoder::HEAD_MODULES,
+        fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
+        loader::{RULES, plan_encoder, sample},
+        weights::{Checkpoint, LAYOUT, Label},
+    },
+};
 
 const NOTICE: &str = "NOTICE.txt";
 const APACHE: &str = include_str!("../../../LICENSE");
@@ -36,9 +49,9 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
     write_whole(to, |out| io::copy(&mut file, out).map(drop))
 }
 
-/// A judge's last layers are not packed, so they go beside it as a checkpoint of their own.
-fn write_head(judge: &Source, folder: &Path) -> Result<()> {
-    let (checkpoint, mut head) = (Checkpoint::open(judge)?, HashMap::new());
+/// A cross-encoder's last layers are not packed, so they go beside it as a checkpoint of their own.
+fn write_head(source: &Source, folder: &Path) -> Result<()> {
+    let (checkpoint, mut head) = (Checkpoint::open(source)?, HashMap::new());
     for name in checkpoint.names() {
         if HEAD_MODULES.iter().any(|module| name.starts_with(module)) {
             head.extend(checkpoint.find(&name)?.map(|tensor| (name, tensor)));

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
-
 use crate::kernel::Quant;
 
 /// What a model is for.
@@ -17,6 +16,7 @@ pub enum Role {
     /// Turns text into vectors for recall.
     Embedder,
     /// Weighs one text against another.
+    #[serde(rename = "judge")]
     CrossEncoder,
     /// Only summarises.
     Summary,
@@ -82,5 +82,4 @@ impl ModelInfo {
             [&entry.name, &entry.repository].iter().any(|known| known.eq_ignore_ascii_case(name))
         })
     }
-
 }

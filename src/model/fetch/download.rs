@@ -12,8 +12,15 @@ use std::{
 use sha2::Digest;
 use ureq::{Agent, RequestBuilder, typestate::WithoutBody};
 
-use super::{hub::{self, Repository, is_plain_name}, source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files}};
-use crate::{error::{Error, ErrorKind, Result}, files::{create_parent, env_path, hex, lock, write_whole}, model::Context};
+use super::{
+    hub::{self, Repository, is_plain_name},
+    source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    files::{create_parent, env_path, hex, lock, write_whole},
+    model::Context,
+};
 
 /// Tries in a row that may bring nothing before a download is given up.
 const ATTEMPTS: u32 = 3;

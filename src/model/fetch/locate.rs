@@ -2,8 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ModelInfo, hub::Repository, source::{REQUIRED_FILES, Source}};
-use crate::{error::{Error, ErrorKind, Result}, model::{Context, checksums::is_sound}, text::nearest};
+use super::{
+    ModelInfo,
+    hub::Repository,
+    source::{REQUIRED_FILES, Source},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    model::{Context, checksums::is_sound},
+    text::nearest,
+};
 
 impl Source {
     pub fn locate(name: &str, context: &Context) -> Result<Self> {
@@ -43,7 +51,6 @@ impl Source {
         };
         Ok(Self { name: name.into(), path, entry })
     }
-
 }
 
 impl ModelInfo {
@@ -54,7 +61,6 @@ impl ModelInfo {
             .snapshot()
             .is_some_and(|folder| Source::is_complete(&folder))
     }
-
 }
 
 fn download(name: &str, repository: &Repository, context: &Context) -> Result<PathBuf> {
@@ -76,4 +82,3 @@ fn download(name: &str, repository: &Repository, context: &Context) -> Result<Pa
         ),
     ))
 }
-

@@ -9,8 +9,15 @@ use std::{
 
 use serde_json::Value;
 
-use super::{ModelInfo, hub::{Repository, is_plain_name}};
-use crate::{error::{Error, ErrorKind, Result}, model::{Loader, checksums::is_sound}, text::nearest};
+use super::{
+    ModelInfo,
+    hub::{Repository, is_plain_name},
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    model::{Loader, checksums::is_sound},
+    text::nearest,
+};
 
 /// The forms that weights come in, best first. An index lists the shards.
 pub const WEIGHT_FILES: [&str; 4] = [
@@ -103,4 +110,3 @@ pub fn weight_files(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     Ok(shards.into_iter().map(|shard| folder.join(shard)).collect())
 }
-

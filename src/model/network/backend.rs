@@ -1,7 +1,11 @@
 //! The operations that a transformer is made of.
 
 use super::rotary::Rotary;
-use crate::{error::Result, kernel::{Activation, Heads, KvCache, NormKind}, model::weights::{Part, Plan, Use, WeightId}};
+use crate::{
+    error::Result,
+    kernel::{Activation, Heads, KvCache, NormKind},
+    model::weights::{Part, Plan, Use, WeightId},
+};
 
 /// Names one sequence's keys and values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,7 +1,15 @@
 //! The encoder of BERT and RoBERTa. Texts lie end to end in a batch, so nothing is padded.
 
-use super::{Backend, Network, Shape, Span, backend::{Attention, Linear, Norm}, decoder::State};
-use crate::{error::Result, kernel::NormKind, model::weights::{Part, Plan, WeightId}};
+use super::{
+    Backend, Network, Shape, Span,
+    backend::{Attention, Linear, Norm},
+    decoder::State,
+};
+use crate::{
+    error::Result,
+    kernel::NormKind,
+    model::weights::{Part, Plan, WeightId},
+};
 
 struct Layer {
     qkv: Linear,

@@ -6,8 +6,15 @@ use std::{
     rc::Rc,
 };
 
-use super::{Backend, CacheShape, LowRank, Slot, Span, backend::{Attention, Linear, Norm}};
-use crate::{error::{Error, Result}, kernel::{self, Activation, Cores, KvCache, Scratch}, model::weights::{Packed, Usage, WeightId}};
+use super::{
+    Backend, CacheShape, LowRank, Slot, Span,
+    backend::{Attention, Linear, Norm},
+};
+use crate::{
+    error::{Error, Result},
+    kernel::{self, Activation, Cores, KvCache, Scratch},
+    model::weights::{Packed, Usage, WeightId},
+};
 
 pub struct Cpu {
     cores: Rc<Cores>,

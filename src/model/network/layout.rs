@@ -1,7 +1,14 @@
 //! Where each decoder family keeps its weights.
 
-use super::{Shape, backend::{Linear, Norm}, shape::Family};
-use crate::{kernel::NormKind, model::weights::{Order, Part, Plan, WeightId}};
+use super::{
+    Shape,
+    backend::{Linear, Norm},
+    shape::Family,
+};
+use crate::{
+    kernel::NormKind,
+    model::weights::{Order, Part, Plan, WeightId},
+};
 
 #[derive(Clone)]
 pub struct Layer {

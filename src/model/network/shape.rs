@@ -4,7 +4,10 @@ use std::f32::consts::TAU;
 
 use serde_json::Value;
 
-use crate::{error::{Error, Result}, kernel::{Activation, Heads}};
+use crate::{
+    error::{Error, Result},
+    kernel::{Activation, Heads},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Family {
@@ -55,7 +58,7 @@ impl Shape {
         match config["model_type"].as_str().unwrap_or("unnamed") {
             "bert" | "roberta" => Self::read(Family::Bert, model, config),
             other => Err(Error::model(format!(
-                "{model} is a {other} model; an embedder or a judge must be a BERT or a RoBERTa, such as minilm"
+                "{model} is a {other} model; an embedder or a cross-encoder must be a BERT or a RoBERTa, such as minilm"
             ))),
         }
     }

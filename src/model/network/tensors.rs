@@ -8,8 +8,16 @@ use candle_core::{
     quantized::{GgmlDType, QMatMul, ggml_file::qtensor_from_ggml},
 };
 
-use super::{Backend, CacheShape, Slot, Span, backend::{Attention, Linear, Norm}, rotary::Rotary};
-use crate::{error::{Error, ErrorKind, Result}, kernel::{Activation, Format, KvCache, NormKind}, model::weights::{Checkpoint, Packed, Plan, Use, WeightId}};
+use super::{
+    Backend, CacheShape, Slot, Span,
+    backend::{Attention, Linear, Norm},
+    rotary::Rotary,
+};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    kernel::{Activation, Format, KvCache, NormKind},
+    model::weights::{Checkpoint, Packed, Plan, Use, WeightId},
+};
 
 pub struct Tensors {
     device: Device,

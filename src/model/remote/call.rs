@@ -12,8 +12,16 @@ use std::{
 
 use serde_json::Value;
 
-use super::{cost::Meter, transport::{Failure, Response, Transport}};
-use crate::{config::Endpoint, error::{Error, ErrorKind, Result}, sync::locked, text::one_line};
+use super::{
+    cost::Meter,
+    transport::{Failure, Response, Transport},
+};
+use crate::{
+    config::Endpoint,
+    error::{Error, ErrorKind, Result},
+    sync::locked,
+    text::one_line,
+};
 
 const ATTEMPTS: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);

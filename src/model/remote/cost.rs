@@ -10,7 +10,12 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{config::{Endpoint, Endpoints}, error::{Error, ErrorKind, Result}, files::create_parent, sync::locked};
+use crate::{
+    config::{Endpoint, Endpoints},
+    error::{Error, ErrorKind, Result},
+    files::create_parent,
+    sync::locked,
+};
 
 /// A line of the cost log.
 #[derive(Clone, Serialize, Deserialize)]

@@ -18,8 +18,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Ending, Generation, Message, Voice, text::{Vocabulary, bytes}};
-use crate::{config::{Endpoint, Sampling}, error::Result, kernel::dot};
+use super::{
+    Ending, Generation, Message, Voice,
+    text::{Vocabulary, bytes},
+};
+use crate::{
+    config::{Endpoint, Sampling},
+    error::Result,
+    kernel::dot,
+};
 pub use call::Streaming;
 use call::{Call, Client};
 pub use cost::Meter;

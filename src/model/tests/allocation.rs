@@ -1,4 +1,4 @@
-use super::{*, tiny::tiny};
+use super::{tiny::tiny, *};
 use crate::{config::Sampling, model::Slot};
 
 #[test]

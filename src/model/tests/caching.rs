@@ -1,6 +1,6 @@
 //! However a token comes to be computed, the result is the same to the bit.
 
-use super::{*, tiny::tiny};
+use super::{tiny::tiny, *};
 use crate::{config::Sampling, model::Slot};
 
 const SAMPLING: Sampling =

@@ -4,7 +4,10 @@ use std::{fs, path::PathBuf};
 
 use candle_core::quantized::{GgmlDType, QTensor, gguf_file};
 
-use super::{*, tiny::{Tiny, tiny}};
+use super::{
+    tiny::{Tiny, tiny},
+    *,
+};
 use crate::model::scripted::{TEMPLATE, byte_tokenizer};
 
 const RENAMED: [(&str, &str); 15] = [

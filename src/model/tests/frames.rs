@@ -1,7 +1,11 @@
 use tokenizers::AddedToken;
 
 use super::*;
-use crate::model::{Message, Prompt, Voice, scripted::byte_tokenizer, text::{ChatTemplate, Vocabulary}};
+use crate::model::{
+    Message, Prompt, Voice,
+    scripted::byte_tokenizer,
+    text::{ChatTemplate, Vocabulary},
+};
 
 fn prompt(messages: &[Message]) -> Prompt<'_> {
     Prompt { messages, opening: Some("") }

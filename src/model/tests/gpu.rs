@@ -1,7 +1,11 @@
 use std::time::Instant;
 
 use super::*;
-use crate::{config::Sampling, kernel::dot, model::{Slot, Summariser}};
+use crate::{
+    config::Sampling,
+    kernel::dot,
+    model::{Slot, Summariser},
+};
 
 /// `cargo test --release --features cuda gpu -- --ignored --nocapture`, or `metal`.
 #[test]

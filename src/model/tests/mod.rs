@@ -14,7 +14,10 @@ use std::{path::Path, sync::LazyLock};
 use serde_json::Value;
 
 use super::{Generation, LanguageModel, Loader, loader::Route};
-use crate::{config::{Config, Device}, kernel::Quant};
+use crate::{
+    config::{Config, Device},
+    kernel::Quant,
+};
 
 static REFERENCE: LazyLock<Value> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../tests/reference/outputs.json")).unwrap()

@@ -1,5 +1,8 @@
-use super::{*, tiny::tiny};
-use crate::{kernel::dot, model::{ModelInfo, Summariser}};
+use super::{tiny::tiny, *};
+use crate::{
+    kernel::dot,
+    model::{ModelInfo, Summariser},
+};
 
 #[test]
 fn real_models_match_transformers() {
@@ -120,7 +123,8 @@ fn the_judges_match_transformers() {
 #[test]
 fn the_catalogue_holds_every_file_in_models() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap();
-    for file in files.map(|file| file.unwrap().path()) {
+    let paths = files.map(|file| file.unwrap().path());
+    for file in paths.filter(|path| path.extension().unwrap() != "safetensors") {
         let name = file.file_stem().unwrap().to_str().unwrap();
         assert_eq!(
             ModelInfo::find(&name.to_uppercase()).map(|entry| entry.name.as_str()),

@@ -10,7 +10,10 @@ use tokenizers::{
 };
 
 use super::frame::{ChatTemplate, Frame, Piece, Prompt};
-use crate::{error::{Error, Result}, model::{fetch::Source, weights::Gguf}};
+use crate::{
+    error::{Error, Result},
+    model::{fetch::Source, weights::Gguf},
+};
 
 pub struct Vocabulary {
     tokenizer: Tokenizer,

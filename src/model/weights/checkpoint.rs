@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
 use super::{Gguf, Order, Part, Plan, Use, gguf::innermost, plan::Weight};
-use crate::{error::{Error, Result}, model::fetch::Source};
+use crate::{
+    error::{Error, Result},
+    model::fetch::Source,
+};
 
 enum Shard {
     Safetensors(MmapedSafetensors),
@@ -119,4 +122,3 @@ impl Checkpoint {
         Ok(ordered.reshape((*rows, columns))?)
     }
 }
-

@@ -15,8 +15,10 @@ use candle_core::{
 };
 use serde_json::json;
 
-
-use crate::{error::{Error, Result}, kernel::Format};
+use crate::{
+    error::{Error, Result},
+    kernel::Format,
+};
 
 /// Hub config keys, and the GGUF keys (after the architecture's name) that hold the same.
 const CONFIG_KEYS: [(&str, &str); 9] = [

@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-
-use crate::{error::{Error, Result}, kernel::Quant, model::fetch::{Source, read_json}};
+use crate::{
+    error::{Error, Result},
+    kernel::Quant,
+    model::fetch::{Source, read_json},
+};
 
 /// Raise this when the packed layout or the order of a plan changes. Bundles that games have
 /// shipped hold the old one, so it must then still be read.

@@ -8,8 +8,8 @@ mod plan;
 
 pub use checkpoint::Checkpoint;
 pub use gguf::Gguf;
-pub use label::Label;
 #[cfg(feature = "cli")]
 pub use label::LAYOUT;
+pub use label::Label;
 pub use packed::{Packed, Usage};
 pub use plan::{Order, Part, Plan, Use, WeightId};

@@ -17,7 +17,12 @@ use flate2::CrcWriter;
 use memmap2::Mmap;
 
 use super::{Checkpoint, Label, Plan, Use, WeightId, label::LAYOUT, plan::Weight};
-use crate::{error::{Error, Result}, files::{fingerprint, write_whole}, kernel::{Matrix, pack_for_use}, model::{Context, checksums::is_sound, fetch::Source}};
+use crate::{
+    error::{Error, Result},
+    files::{fingerprint, write_whole},
+    kernel::{Matrix, pack_for_use},
+    model::{Context, checksums::is_sound, fetch::Source},
+};
 
 const LINE: usize = 64;
 /// Rows converted to floats at a time, which bounds the memory that packing takes.
@@ -68,9 +73,11 @@ impl Packed {
         let stem = source.entry.map_or(stem, |entry| entry.name.replace('.', "_"));
         let path = match label {
             Some(_) => source.path.join(Label::WEIGHTS),
-            None => {
-                context.config.cache_dir.join("weights").join(format!("{stem}-{fingerprint}.packed"))
-            }
+            None => context
+                .config
+                .cache_dir
+                .join("weights")
+                .join(format!("{stem}-{fingerprint}.packed")),
         };
         context.last_packed.set(Some(path.clone()));
         let (mut starts, mut total) = (Vec::new(), 0);

@@ -9,7 +9,10 @@ use base64::{
 use flate2::read::ZlibDecoder;
 use zip::ZipArchive;
 
-use crate::{error::{Error, Result}, files::{MAX_TEXT_BYTES, text_of}};
+use crate::{
+    error::{Error, Result},
+    files::{MAX_TEXT_BYTES, text_of},
+};
 
 const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
 const JPEG: &[u8] = b"\xFF\xD8\xFF";

@@ -15,7 +15,12 @@ use prose::{expanded, passages, spoken};
 use serde_json::Value;
 
 use super::{Known, Persona, source::MAX_PARTS};
-use crate::{config::MAX_GREETING_CHARS, error::{Error, Result}, store::{DEFAULT_PLAYER, MAX_NAME_CHARS, Sharing, UNNAMED}, text::{checked, english::capitalised, one_line, sentences}};
+use crate::{
+    config::MAX_GREETING_CHARS,
+    error::{Error, Result},
+    store::{DEFAULT_PLAYER, MAX_NAME_CHARS, Sharing, UNNAMED},
+    text::{checked, english::capitalised, one_line, sentences},
+};
 
 /// As much of a description as stays at the head of every prompt. The rest becomes memories.
 const DESCRIPTION_CHARS: usize = 500;

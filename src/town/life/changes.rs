@@ -1,7 +1,19 @@
 //! What comes into a town from outside: its first state, whispers, and what players say and do.
 
 use super::{Life, meet::NEWS_RATING};
-use crate::{error::Result, store::{Memory, Origin}, text::{checked, sentences}, town::{event::Event, load::about, map::ObjectId, reading::{fondness, news_in}, setting::AgentId, state::{Agent, State, Task}}};
+use crate::{
+    error::Result,
+    store::{Memory, Origin},
+    text::{checked, sentences},
+    town::{
+        event::Event,
+        load::about,
+        map::ObjectId,
+        reading::{fondness, news_in},
+        setting::AgentId,
+        state::{Agent, State, Task},
+    },
+};
 
 const MAX_WHISPER_CHARS: usize = 1000;
 const WHISPER_RATING: u8 = 9;

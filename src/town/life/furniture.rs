@@ -1,6 +1,12 @@
 //! Which rooms and objects someone may use, and what those are for.
 
-use crate::{text::english::listed, town::{map::{Object, ObjectId, Place, RoomId}, setting::{AgentId, Person, Setting}}};
+use crate::{
+    text::english::listed,
+    town::{
+        map::{Object, ObjectId, Place, RoomId},
+        setting::{AgentId, Person, Setting},
+    },
+};
 
 /// In a public place, only who works there uses these.
 const STAFF_ONLY: &str =

@@ -2,8 +2,21 @@
 
 use std::collections::VecDeque;
 
-use super::{Life, befalls, talk::{Move, Talk, Tiding}};
-use crate::{error::Result, store::{Memory, Origin}, town::{clock::{HOUR, Minute, midnight, weekday}, event::{Event, Telling}, setting::{AgentId, Setting}, state::{CIVIL, Chat, FRIENDLY, NewsId, Reason}, think::{mix, prompts}}};
+use super::{
+    Life, befalls,
+    talk::{Move, Talk, Tiding},
+};
+use crate::{
+    error::Result,
+    store::{Memory, Origin},
+    town::{
+        clock::{HOUR, Minute, midnight, weekday},
+        event::{Event, Telling},
+        setting::{AgentId, Setting},
+        state::{CIVIL, Chat, FRIENDLY, NewsId, Reason},
+        think::{mix, prompts},
+    },
+};
 
 /// 800 steps of ten seconds.
 const PAIR_REST: Minute = 133;

@@ -21,8 +21,20 @@ use std::{
 
 pub use meet::LINE_SECONDS;
 
-use super::{clock::{DAY, HOUR, Minute, Step}, event::Event, path::Paths, setting::{AgentId, Setting}, state::State, think::{Inquiry, Thinker, hash, mix}};
-use crate::{engine::LANES, error::Result, memory::Index, store::{Memory, StreamEntry}};
+use super::{
+    clock::{DAY, HOUR, Minute, Step},
+    event::Event,
+    path::Paths,
+    setting::{AgentId, Setting},
+    state::State,
+    think::{Inquiry, Thinker, hash, mix},
+};
+use crate::{
+    engine::LANES,
+    error::Result,
+    memory::Index,
+    store::{Memory, StreamEntry},
+};
 
 /// Agents look about and strike up talks this often, so that their questions fall in one batch.
 const BEAT: Minute = 5;

@@ -1,6 +1,12 @@
 //! The frame of a day: what habit fixes, and the slots that are left to choose.
 
-use crate::town::{clock::{HOUR, Minute, weekday}, map::{Map, Place}, setting::{Habits, Stint}, state::{Part, Reason, overlay}, think::prompts};
+use crate::town::{
+    clock::{HOUR, Minute, weekday},
+    map::{Map, Place},
+    setting::{Habits, Stint},
+    state::{Part, Reason, overlay},
+    think::prompts,
+};
 
 /// People set out this long before they are due.
 pub const SETTING_OUT: Minute = 15;

@@ -3,7 +3,19 @@
 use std::collections::HashMap;
 
 use super::{Life, outline::part};
-use crate::{error::Result, model::Want, store::Origin, town::{clock::{HOUR, Minute, midnight}, event::Event, map::{Map, ObjectId, Place, Tile}, setting::AgentId, state::{Chore, Reason, overlay}, think::{Ask, Single, hash, mix, prompts}}};
+use crate::{
+    error::Result,
+    model::Want,
+    store::Origin,
+    town::{
+        clock::{HOUR, Minute, midnight},
+        event::Event,
+        map::{Map, ObjectId, Place, Tile},
+        setting::AgentId,
+        state::{Chore, Reason, overlay},
+        think::{Ask, Single, hash, mix, prompts},
+    },
+};
 
 /// In tiles, within one room.
 const SIGHT: u32 = 8;

@@ -1,7 +1,24 @@
 //! Planning a day: habit gives the frame, and the model a place and an activity for each slot.
 
-use super::{Life, outline::{SETTING_OUT, is_daytime, is_open, outline, part, stint_part}};
-use crate::{error::Result, model::{Said, Want}, text::english::{is_grammar, listed}, town::{clock::{DAY, HOUR, Minute, midnight}, event::Event, map::{BuildingId, Place}, names::clipped, reading::{Gazetteer, errands}, setting::AgentId, state::{NewsId, Part, Reason, overlay}, think::{Ask, Inquiry, mix, prompts}}};
+use super::{
+    Life,
+    outline::{SETTING_OUT, is_daytime, is_open, outline, part, stint_part},
+};
+use crate::{
+    error::Result,
+    model::{Said, Want},
+    text::english::{is_grammar, listed},
+    town::{
+        clock::{DAY, HOUR, Minute, midnight},
+        event::Event,
+        map::{BuildingId, Place},
+        names::clipped,
+        reading::{Gazetteer, errands},
+        setting::AgentId,
+        state::{NewsId, Part, Reason, overlay},
+        think::{Ask, Inquiry, mix, prompts},
+    },
+};
 
 /// Of the public places that an agent knows, the nearest so many are on offer.
 const PLACES: usize = 8;

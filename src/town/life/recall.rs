@@ -7,7 +7,14 @@ use std::{
 };
 
 use super::{Life, befalls};
-use crate::{config::Weights, error::Result, kernel::Cores, memory::Query, store::{Memory, MemoryId, Origin, Sharing, StreamEntry, moment}, town::setting::AgentId};
+use crate::{
+    config::Weights,
+    error::Result,
+    kernel::Cores,
+    memory::Query,
+    store::{Memory, MemoryId, Origin, Sharing, StreamEntry, moment},
+    town::setting::AgentId,
+};
 
 /// Most of what an agent sees is trivial and soon stale, so rating and recency count for more than with an NPC.
 const WEIGHTS: Weights = Weights {

@@ -1,7 +1,15 @@
 //! When an agent reflects, and what its insights change.
 
 use super::Life;
-use crate::{error::Result, memory::reflection::{ENOUGH, MAX_TOKENS}, model::Want, town::{event::Event, think::{Ask, Single, prompts}}};
+use crate::{
+    error::Result,
+    memory::reflection::{ENOUGH, MAX_TOKENS},
+    model::Want,
+    town::{
+        event::Event,
+        think::{Ask, Single, prompts},
+    },
+};
 
 /// An agent sees so much that, before midnight, it takes this sum of new memories' ratings.
 const ENOUGH_BY_DAY: u32 = 150;

@@ -1,7 +1,14 @@
 //! How an agent would sum up its present, its plans and its news to a player.
 
 use super::{Life, outline::SETTING_OUT};
-use crate::{persona::Report, town::{clock::{DAY, HOUR, Minute, hour_name, midnight}, setting::AgentId, state::{NewsId, Part}}};
+use crate::{
+    persona::Report,
+    town::{
+        clock::{DAY, HOUR, Minute, hour_name, midnight},
+        setting::AgentId,
+        state::{NewsId, Part},
+    },
+};
 
 const EVENING: Minute = 18 * HOUR;
 /// The most plans, or pieces of news, in one answer.

@@ -5,7 +5,18 @@ use std::{collections::VecDeque, sync::LazyLock};
 use regex::Regex;
 
 use super::plan::activity;
-use crate::{dialogue::spoken, model::{Said, Want}, text::sentences, town::{clock::Minute, reading::News, setting::{AgentId, Setting}, state::NewsId, think::{Ask, Inquiry, mix, prompts}}};
+use crate::{
+    dialogue::spoken,
+    model::{Said, Want},
+    text::sentences,
+    town::{
+        clock::Minute,
+        reading::News,
+        setting::{AgentId, Setting},
+        state::NewsId,
+        think::{Ask, Inquiry, mix, prompts},
+    },
+};
 
 const LINE_TOKENS: usize = 40;
 const NEWS_TOKENS: usize = 56;

@@ -2,8 +2,23 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use super::{Life, furniture::{described, objects, prior}, plan::activity};
-use crate::{error::Result, kernel::dot, model::Want, town::{clock::HOUR, map::ObjectId, setting::AgentId, state::{Chore, Recipe}, think::{Ask, Single, prompts}}};
+use super::{
+    Life,
+    furniture::{described, objects, prior},
+    plan::activity,
+};
+use crate::{
+    error::Result,
+    kernel::dot,
+    model::Want,
+    town::{
+        clock::HOUR,
+        map::ObjectId,
+        setting::AgentId,
+        state::{Chore, Recipe},
+        think::{Ask, Single, prompts},
+    },
+};
 
 /// The cosine from which two activities share their tasks, as in Affordable Generative Agents.
 const SAME_ACTIVITY: f32 = 0.97;

@@ -1,7 +1,17 @@
 //! Taking up the next task, and walking to where it is done.
 
 use super::{Life, furniture::rooms};
-use crate::{store::Origin, town::{clock::{DAY, Minute, midnight}, event::Event, map::{ObjectId, RoomId, Tile}, setting::AgentId, state::{Reason, Task}, think::prompts}};
+use crate::{
+    store::Origin,
+    town::{
+        clock::{DAY, Minute, midnight},
+        event::Event,
+        map::{ObjectId, RoomId, Tile},
+        setting::AgentId,
+        state::{Reason, Task},
+        think::prompts,
+    },
+};
 
 const TASK_MINUTES: [Minute; 3] = [5, 10, 15];
 const DEED_RATING: u8 = 2;

@@ -10,7 +10,11 @@ use std::{
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{error::{Error, Result}, text::{checked, decode, one_line}, town::names::plain};
+use crate::{
+    error::{Error, Result},
+    text::{checked, decode, one_line},
+    town::names::plain,
+};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 

@@ -2,8 +2,22 @@
 
 use std::path::Path;
 
-use super::{Draft, MAX_TEXT_CHARS, files::{fault, rows}};
-use crate::{error::Result, store::DEFAULT_RATING, text::{checked, english::{FIRST_PERSON, SECOND_PERSON, capitalised, is_capitalised, listed, listed_in, tokens}, one_line, rewrite}, town::{names::plain, setting::Setting}};
+use super::{
+    Draft, MAX_TEXT_CHARS,
+    files::{fault, rows},
+};
+use crate::{
+    error::Result,
+    store::DEFAULT_RATING,
+    text::{
+        checked,
+        english::{
+            FIRST_PERSON, SECOND_PERSON, capitalised, is_capitalised, listed, listed_in, tokens,
+        },
+        one_line, rewrite,
+    },
+    town::{names::plain, setting::Setting},
+};
 
 const STRESSED: u8 = 9;
 

@@ -6,7 +6,14 @@ use std::{
 };
 
 use super::files::{Json, fault, json, rows, text, within};
-use crate::{error::Result, store::MAX_NAME_CHARS, town::{map::{MAX_SIDE, Map, Tile}, names::{clipped, plain, unknown}}};
+use crate::{
+    error::Result,
+    store::MAX_NAME_CHARS,
+    town::{
+        map::{MAX_SIDE, Map, Tile},
+        names::{clipped, plain, unknown},
+    },
+};
 
 pub const KINDS: [&str; 3] = ["sector", "arena", "game_object"];
 

@@ -13,7 +13,13 @@ use files::fault;
 pub use files::text as read_text;
 pub use history::about;
 
-use super::{map::{Map, RoomId, Tile}, names::{closest, plain}, path::regions, reading::habits, setting::Setting};
+use super::{
+    map::{Map, RoomId, Tile},
+    names::{closest, plain},
+    path::regions,
+    reading::habits,
+    setting::Setting,
+};
 use crate::error::{Error, Result};
 
 const BUNDLED: (&str, &str) = ("alderford", include_str!("../../../personas/town/alderford.tmj"));

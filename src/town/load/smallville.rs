@@ -2,8 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Draft, MAX_TEXT_CHARS, files::{Json, json, within}, history::about, matrix::{self, Remaps}};
-use crate::{error::{Error, Result}, store::{DEFAULT_RATING, MAX_NAME_CHARS}, text::checked, town::{clock::Clock, map::{BuildingId, Map, RoomId}, names::{clipped, plain, unknown}, reading::moment, setting::{Person, Setting}}};
+use super::{
+    Draft, MAX_TEXT_CHARS,
+    files::{Json, json, within},
+    history::about,
+    matrix::{self, Remaps},
+};
+use crate::{
+    error::{Error, Result},
+    store::{DEFAULT_RATING, MAX_NAME_CHARS},
+    text::checked,
+    town::{
+        clock::Clock,
+        map::{BuildingId, Map, RoomId},
+        names::{clipped, plain, unknown},
+        reading::moment,
+        setting::{Person, Setting},
+    },
+};
 
 pub const STEP_SECONDS: std::ops::RangeInclusive<u32> = 1..=300;
 

@@ -2,8 +2,24 @@
 
 use serde_json::Value;
 
-use super::{Draft, MAX_TEXT_CHARS, files::{Json, parse}, history::memories, smallville::STEP_SECONDS};
-use crate::{error::Result, store::MAX_NAME_CHARS, text::{checked, english::listed}, town::{clock::Clock, map::{MAX_SIDE, Map, Tile}, names::{plain, unknown}, reading::{Gazetteer, moment}, setting::{Person, Setting}}};
+use super::{
+    Draft, MAX_TEXT_CHARS,
+    files::{Json, parse},
+    history::memories,
+    smallville::STEP_SECONDS,
+};
+use crate::{
+    error::Result,
+    store::MAX_NAME_CHARS,
+    text::{checked, english::listed},
+    town::{
+        clock::Clock,
+        map::{MAX_SIDE, Map, Tile},
+        names::{plain, unknown},
+        reading::{Gazetteer, moment},
+        setting::{Person, Setting},
+    },
+};
 
 const CLASSES: [&str; 4] = ["building", "room", "object", "person"];
 const PERSON: [&str; 7] =

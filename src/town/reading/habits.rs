@@ -2,8 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{has, places::Gazetteer, terms, times::{WEEKDAYS, times}};
-use crate::{text::{english::{NEGATIONS, listed}, sentences}, town::{clock::{DAY, HOUR, Minute}, map::{BuildingId, Place}, setting::{AgentId, Habits, Setting, Stint}}};
+use super::{
+    has,
+    places::Gazetteer,
+    terms,
+    times::{WEEKDAYS, times},
+};
+use crate::{
+    text::{
+        english::{NEGATIONS, listed},
+        sentences,
+    },
+    town::{
+        clock::{DAY, HOUR, Minute},
+        map::{BuildingId, Place},
+        setting::{AgentId, Habits, Setting, Stint},
+    },
+};
 
 const EVERY_DAY: u8 = 0x7F;
 const WORKING: &str =

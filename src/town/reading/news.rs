@@ -2,8 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{has, places::{Gazetteer, name_words}, terms, times::{date, times}};
-use crate::{text::{english::{NEGATIONS, capitalised, is_grammar, listed, stem}, second_person, sentences}, town::{clock::{HOUR, Minute, day_name, hour_name, midnight}, map::Place, names::clipped, setting::{AgentId, Setting}}};
+use super::{
+    has,
+    places::{Gazetteer, name_words},
+    terms,
+    times::{date, times},
+};
+use crate::{
+    text::{
+        english::{NEGATIONS, capitalised, is_grammar, listed, stem},
+        second_person, sentences,
+    },
+    town::{
+        clock::{HOUR, Minute, day_name, hour_name, midnight},
+        map::Place,
+        names::clipped,
+        setting::{AgentId, Setting},
+    },
+};
 
 const OCCASIONS: &str = "party feast fair festival dance concert meeting wedding funeral picnic supper dinner reading show \
     exhibition recital celebration gathering rally debate tournament contest race auction sale workshop lecture \
@@ -36,7 +52,7 @@ pub struct Gathering {
     pub end: Minute,
 }
 
-fn gist(text: &str) -> Vec<String> {
+fn key_stems(text: &str) -> Vec<String> {
     let mut stems: Vec<String> = terms(text)
         .iter()
         .filter(|term| term.len() > 2 && !is_grammar(term))
@@ -145,7 +161,7 @@ fn tidings(sentence: &str, before: Option<&str>) -> Option<String> {
         None => return None,
     };
     let text = capitalised(clipped(&text, MAX_NEWS_CHARS).trim_end_matches(['.', ',', '!']));
-    (gist(&text).len() >= 2).then(|| text + ".")
+    (key_stems(&text).len() >= 2).then(|| text + ".")
 }
 
 /// The gatherings and tidings in `agent`'s own third-person `text`.
@@ -197,7 +213,7 @@ impl News {
         match (&self.gathering, &other.gathering) {
             (Some(a), Some(b)) => a.place.building == b.place.building && a.start == b.start,
             (None, None) => {
-                let (a, b) = (gist(&self.text), gist(&other.text));
+                let (a, b) = (key_stems(&self.text), key_stems(&other.text));
                 share(&a, &b).min(share(&b, &a)) >= STATED
             }
             _ => false,
@@ -238,10 +254,12 @@ impl News {
     pub fn is_touched_by(&self, text: &str) -> bool {
         match &self.gathering {
             Some(gathering) => {
-                share(&gist(gathering.title.rsplit(' ').next().unwrap_or_default()), &gist(text))
-                    > 0.0
+                share(
+                    &key_stems(gathering.title.rsplit(' ').next().unwrap_or_default()),
+                    &key_stems(text),
+                ) > 0.0
             }
-            None => share(&gist(&self.text), &gist(text)) >= STATED / 2.0,
+            None => share(&key_stems(&self.text), &key_stems(text)) >= STATED / 2.0,
         }
     }
 
@@ -253,15 +271,15 @@ impl News {
         teller: AgentId,
         now: Minute,
     ) -> bool {
-        let (said, terms) = (gist(line), terms(line));
+        let (said, terms) = (key_stems(line), terms(line));
         let Some(gathering) = &self.gathering else {
-            let mut wanted = gist(&self.text);
+            let mut wanted = key_stems(&self.text);
             for agent in setting.named_in(&self.text) {
                 let person = &setting.people[agent];
                 if agent != teller && !line.contains(&person.called) {
                     return false;
                 }
-                let name = gist(&person.name);
+                let name = key_stems(&person.name);
                 wanted.retain(|word| !name.contains(word));
             }
             return share(&wanted, &said) >= STATED

@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::terms;
-use crate::{text::english::listed, town::map::{BuildingId, Map, Place}};
+use crate::{
+    text::english::listed,
+    town::map::{BuildingId, Map, Place},
+};
 
 const FILLERS: &str = "the and of for - – ,";
 /// Words of a name that point at no place alone.

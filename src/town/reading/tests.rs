@@ -1,5 +1,9 @@
-use super::{*, times::times};
-use crate::town::{clock::hour_name, load, setting::{Setting, Stint}};
+use super::{times::times, *};
+use crate::town::{
+    clock::hour_name,
+    load,
+    setting::{Setting, Stint},
+};
 
 /// The bundled town, which begins on Monday, May 6.
 fn town() -> Setting {

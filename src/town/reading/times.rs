@@ -1,7 +1,14 @@
 //! Times of day and dates, in the forms that people write.
 
 use super::{has, terms};
-use crate::{error::{Error, Result}, text::english::{listed, number}, town::{clock::{DAY, HOUR, Minute, civil, day_of, midnight, weekday}, names::clipped}};
+use crate::{
+    error::{Error, Result},
+    text::english::{listed, number},
+    town::{
+        clock::{DAY, HOUR, Minute, civil, day_of, midnight, weekday},
+        names::clipped,
+    },
+};
 
 const MONTHS: &str =
     "january february march april may june july august september october november december";

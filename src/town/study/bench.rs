@@ -5,7 +5,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::{engine::Engine, error::Result, town::{Tally, clock::Step, load, map::{Building, Map, Object, Place, Room, Tile}, run::{Run, TownOptions}, setting::{Person, Setting}, think::Scripted}};
+use crate::{
+    engine::Engine,
+    error::Result,
+    town::{
+        Tally,
+        clock::Step,
+        load,
+        map::{Building, Map, Object, Place, Room, Tile},
+        run::{Run, TownOptions},
+        setting::{Person, Setting},
+        think::Scripted,
+    },
+};
 
 /// `copies` of everyone: all on the one map, or with `spread`, each lot on a copy of it.
 fn multiplied(one: &Setting, copies: usize, spread: bool) -> Setting {

@@ -1,7 +1,10 @@
 //! A run's events in plain words.
 
 use super::record::Record;
-use crate::{error::Result, town::{clock::hour_name, event::Event, map::ObjectId}};
+use crate::{
+    error::Result,
+    town::{clock::hour_name, event::Event, map::ObjectId},
+};
 
 impl Record {
     /// Lines for all events but walks. Plans and tasks come only with `who`, and then only theirs.

@@ -6,7 +6,20 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{engine::{Pending, TownLink}, error::Result, persona::Persona, store::{Memory, Origin, StreamEntry}, town::{handle::{Town, persona}, life::LINE_SECONDS, names::plain, run::parsed, setting::Setting, state::{State, Tally}}};
+use crate::{
+    engine::{Pending, TownLink},
+    error::Result,
+    persona::Persona,
+    store::{Memory, Origin, StreamEntry},
+    town::{
+        handle::{Town, persona},
+        life::LINE_SECONDS,
+        names::plain,
+        run::parsed,
+        setting::Setting,
+        state::{State, Tally},
+    },
+};
 
 /// Events in one answer.
 const PAGE: u32 = 5000;

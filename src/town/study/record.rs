@@ -2,7 +2,20 @@
 
 use std::path::Path;
 
-use crate::{engine::{Engine, TownLink}, error::Result, town::{clock::{Step, day_name, stamp}, event::Event, map::Tile, names::clipped, reading::moment, run::{is_save, no_town, parsed}, setting::{AgentId, Setting}, state::State}};
+use crate::{
+    engine::{Engine, TownLink},
+    error::Result,
+    town::{
+        clock::{Step, day_name, stamp},
+        event::Event,
+        map::Tile,
+        names::clipped,
+        reading::moment,
+        run::{is_save, no_town, parsed},
+        setting::{AgentId, Setting},
+        state::State,
+    },
+};
 
 pub struct Record {
     pub setting: Setting,

@@ -6,7 +6,10 @@ use minijinja::{Environment, context, value::Serde};
 use serde::Serialize;
 
 use super::{record::Record, summary::Spread};
-use crate::{error::{Error, ErrorKind, Result}, town::{clock::Step, event::Event}};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    town::{clock::Step, event::Event},
+};
 
 /// The plot's size, in the units of the page's SVG.
 const PLOT: (f64, f64) = (560.0, 160.0);

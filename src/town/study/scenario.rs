@@ -6,7 +6,18 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::record::{Record, step_of};
-use crate::{error::{Error, Result}, persona::Source, town::{clock::Step, handle::Town, load::read_text, names::{plain, unknown}, run::TownOptions, setting::Setting}};
+use crate::{
+    error::{Error, Result},
+    persona::Source,
+    town::{
+        clock::Step,
+        handle::Town,
+        load::read_text,
+        names::{plain, unknown},
+        run::TownOptions,
+        setting::Setting,
+    },
+};
 
 const MEASURES: [&str; 4] = ["conversations", "tokens", "model_calls", "fallback_percent"];
 

@@ -5,7 +5,17 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::record::Record;
-use crate::{text::english::has_most_of, town::{Tally, clock::{DAY, HOUR, Minute, Step, hour_name, midnight, weekday}, event::Event, reading::News, setting::AgentId, state::Tie}};
+use crate::{
+    text::english::has_most_of,
+    town::{
+        Tally,
+        clock::{DAY, HOUR, Minute, Step, hour_name, midnight, weekday},
+        event::Event,
+        reading::News,
+        setting::AgentId,
+        state::Tie,
+    },
+};
 
 #[derive(Serialize)]
 pub struct Spread {

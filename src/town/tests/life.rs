@@ -3,7 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use super::*;
-use crate::{model::Want, town::{state::Thrift, think::prompts}};
+use crate::{
+    model::Want,
+    town::{state::Thrift, think::prompts},
+};
 
 #[test]
 fn people_sleep_at_home_work_their_hours_and_keep_off_the_walls() {

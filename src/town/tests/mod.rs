@@ -12,7 +12,15 @@ use std::{
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Town, TownOptions, event::Event, load, run::Run, setting::Setting, study::record::Record, think::{Answers, Scripted, Thinker, Turn}};
+use super::{
+    Town, TownOptions,
+    event::Event,
+    load,
+    run::Run,
+    setting::Setting,
+    study::record::Record,
+    think::{Answers, Scripted, Thinker, Turn},
+};
 use crate::{config::Config, engine::Engine, error::Result, model::Said};
 
 const DAY: u32 = 8640;

@@ -1,7 +1,10 @@
 //! Resuming, forking and judging runs.
 
 use super::*;
-use crate::{error::{Error, ErrorKind}, town::study::{report::Comparison, scenario::Scenario}};
+use crate::{
+    error::{Error, ErrorKind},
+    town::study::{report::Comparison, scenario::Scenario},
+};
 
 /// All that a save holds of its town.
 fn outcome(place: &Place, save: &str) -> String {

@@ -7,7 +7,10 @@ mod scripted;
 pub use models::Modelled;
 pub use scripted::Scripted;
 
-use crate::{error::Result, model::{Said, Want}};
+use crate::{
+    error::Result,
+    model::{Said, Want},
+};
 
 /// An instruction with its examples: the part of a prompt that many questions share.
 pub struct Form {

@@ -6,7 +6,12 @@ use std::sync::{
 };
 
 use super::{Answers, Thinker, Turn};
-use crate::{config::Sampling, engine::{LANES, TownLink}, error::{Error, ErrorKind, Result}, model::{Lane, Message, Question, Voice}};
+use crate::{
+    config::Sampling,
+    engine::{LANES, TownLink},
+    error::{Error, ErrorKind, Result},
+    model::{Lane, Message, Question, Voice},
+};
 
 /// Texts embedded in one turn on the worker, so that a live turn does not wait long.
 const EMBEDDED: usize = 32;

@@ -3,7 +3,14 @@
 //! The engine writes the skeleton of each answer, and the model fills one gap at a time.
 
 use super::Form;
-use crate::{memory::reflection, town::{clock::{Minute, hour_name}, names::clipped, setting::Person}};
+use crate::{
+    memory::reflection,
+    town::{
+        clock::{Minute, hour_name},
+        names::clipped,
+        setting::Person,
+    },
+};
 
 /// Longer texts are cut short in a prompt.
 const PERSONA_CHARS: usize = 260;

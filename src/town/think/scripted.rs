@@ -1,7 +1,10 @@
 //! Answers with no model: written lines, and choices by lot. For trying a map, and for benchmarks.
 
 use super::{Answers, Thinker, Turn, hash};
-use crate::{error::Result, model::{Said, Want}};
+use crate::{
+    error::Result,
+    model::{Said, Want},
+};
 
 const WIDTH: usize = 128;
 

@@ -12,7 +12,10 @@ pub use lexer::Cast;
 use lexer::{Kind, lex};
 use signs::{Speaker, Text, Undecided, is_addressed};
 
-use crate::{model::Ending, text::{ends_in_abbreviation, is_terminator, is_unspaced}};
+use crate::{
+    model::Ending,
+    text::{ends_in_abbreviation, is_terminator, is_unspaced},
+};
 
 #[derive(Debug, PartialEq)]
 pub struct Speech {

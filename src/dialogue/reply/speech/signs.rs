@@ -4,7 +4,12 @@
 //! that the player waits for too.
 
 use super::lexer::{Kind, Token};
-use crate::text::{english::{FIRST_PERSON, SECOND_PERSON, is_capitalised, is_grammar, is_past, listed, listed_in, stem}, is_terminator, is_unspaced};
+use crate::text::{
+    english::{
+        FIRST_PERSON, SECOND_PERSON, is_capitalised, is_grammar, is_past, listed, listed_in, stem,
+    },
+    is_terminator, is_unspaced,
+};
 
 /// Words that speech itself puts before a colon.
 const LEAD_INS: &str = "listen remember look warning note beware careful first second third lastly finally rule advice tip \
