@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     config::{Config, Sampling},
-    dialogue::Answer,
     engine::{Engine, Npc},
     error::Result,
     memory::{NewMemory, Outcome},

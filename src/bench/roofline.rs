@@ -26,7 +26,7 @@ pub struct Roofline {
 }
 
 pub fn roofline(config: Config) -> Result<Roofline> {
-    let cores = Loader::new(config, Default::default())?.cores;
+    let cores = Loader::new(config, Default::default())?.cores.clone();
     let mut memory = memmap2::MmapMut::map_anon(STREAM_BYTES)
         .map_err(|cause| Error::input(format!("this needs 1 GB of free memory: {cause}")))?;
     #[cfg(target_os = "linux")]

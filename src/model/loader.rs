@@ -24,7 +24,7 @@ use super::{
     weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
 };
 use crate::{
-    config::{Config, Device, Endpoint, Progress},
+    config::{Config, Device, Endpoint},
     error::{Error, ErrorKind, Result},
     kernel::{Cores, Format, LANES, Quant},
 };

@@ -9,15 +9,8 @@ use std::{
 
 use serde_json::Value;
 
-use super::{
-    ModelInfo,
-    hub::{Repository, is_plain_name},
-};
-use crate::{
-    error::{Error, ErrorKind, Result},
-    model::{Loader, checksums::is_sound},
-    text::nearest,
-};
+use super::{ModelInfo, hub::is_plain_name};
+use crate::error::{Error, Result};
 
 /// The forms that weights come in, best first. An index lists the shards.
 pub const WEIGHT_FILES: [&str; 4] = [

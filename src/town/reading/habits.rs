@@ -1,7 +1,5 @@
 //! When someone sleeps and eats, and where they are in between.
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     has,
     places::Gazetteer,
@@ -15,7 +13,7 @@ use crate::{
     },
     town::{
         clock::{DAY, HOUR, Minute},
-        map::{BuildingId, Place},
+        map::Place,
         setting::{AgentId, Habits, Setting, Stint},
     },
 };
