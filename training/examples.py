@@ -11,7 +11,7 @@ from pathlib import Path
 
 import human
 from markup import ACTS, WORD, Line, Word, parse, rows
-from noise import hurried, punctuated
+from noise import UNKNOWN, hurried, punctuated
 
 HERE = Path(__file__).parent
 LANGUAGES = ["en", "es", "fr", "de", "pt", "it"]
@@ -117,7 +117,7 @@ def sentences(lines: list[Line]) -> Iterator[list[str]]:
             kept = [word for word in line.words[start:end] if word.role != "x"]
             if kept and set(kept[0].acts or [""]) <= set(human.TELLS):
                 words = subjects.get(kept[0].role or "", []) + [word.text.lower() for word in kept]
-                if len(words := " ".join(words).strip(" .,!").split()) > 2:
+                if len(words := " ".join(words).strip(" .,!").split()) > 2 - (kept[0].role == "ref"):
                     yield words
 
 
@@ -142,7 +142,8 @@ def whole_or_broken(stated: list[list[str]], chance: random.Random) -> Line:
     is_whole = chance.random() < 0.55
     shown = words if is_whole else chance.choice(faults)
     is_known = is_whole or shown[0] not in ("i", "my", "i'm", "he", "she") or shown[0] == words[0]
-    return Line([Word(word) for word in shown], is_whole=is_whole if is_known else None)
+    words_shown = [Word(word, spelling=UNKNOWN) for word in shown]
+    return Line(words_shown, is_whole=is_whole if is_known else None)
 
 
 def gather(folder: Path) -> dict[str, list[Line]]:

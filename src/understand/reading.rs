@@ -171,6 +171,10 @@ impl Clause {
         let mut kept =
             Vec::from_iter(self.words.iter().filter(|word| word.role != Role::Filler).cloned());
         let has_letters = |word: &Word| is_word(&word.text);
+        // A name by itself is an answer, and no form of address.
+        if self.act == Act::Answer && !kept.iter().any(has_letters) {
+            kept.clone_from(&self.words);
+        }
         kept.truncate(kept.iter().rposition(has_letters).map_or(0, |last| last + 1));
         kept.split_off(kept.iter().position(has_letters).unwrap_or(0))
     }

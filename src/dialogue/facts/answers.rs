@@ -40,20 +40,26 @@ fn subject_len(rest: &[String]) -> usize {
     }
 }
 
+/// "My cat, Thimble", with or without "That is" before it, as a statement of the name.
+pub fn naming(said: &[String]) -> Option<Vec<String>> {
+    let said = match said {
+        [that, is, rest @ ..] if listed("that this", that) && is == "is" => rest,
+        _ => said,
+    };
+    let [thing @ .., comma, name] = said else { return None };
+    let is_thing = thing.len() <= 3 && thing.first().is_some_and(|my| listed("my our", my));
+    (is_thing && comma == "," && is_capitalised(name))
+        .then(|| [thing, &owned("is called"), std::slice::from_ref(name)].concat())
+}
+
 /// `topic` is what was last mentioned, for "Name?" and "How old?". The result is in the answerer's voice.
 pub fn joined_up(
     question: &[String],
     answer: &[String],
     topic: Option<&[String]>,
 ) -> Option<Vec<String>> {
-    if let [my, .., comma, name] = answer
-        && listed("my our", my)
-        && comma == ","
-        && is_capitalised(name)
-    {
-        return Some(
-            [&answer[..answer.len() - 2], &owned("is called"), std::slice::from_ref(name)].concat(),
-        );
+    if let Some(named) = naming(answer) {
+        return Some(named);
     }
     let (question, mut answer) = (turned(question), answer.to_vec());
     let word = |at: usize| question.get(at).map_or("", String::as_str);

@@ -1,7 +1,7 @@
 //! Picks the statements in a talk that are worth a memory.
 
 use super::{
-    answers::joined_up,
+    answers::{joined_up, naming},
     excerpt::{Excerpt, Thread, has_third_person},
     references::Referents,
 };
@@ -172,7 +172,7 @@ fn pick(
     let has_name = said[1..].iter().any(|word| is_capitalised(word) && word != "I");
     let tells = match clause.act {
         _ if has("would") && !has("like love") => false,
-        Act::Tell(_) => said.len() > 2,
+        Act::Tell(_) => said.len() > 2 || (said.len() == 2 && words[0].role == Role::Pronoun),
         Act::Chat => {
             clause.sureness < SURELY_CHAT
                 && (has_name || listed("I my", &said[0]))
@@ -200,7 +200,10 @@ fn pick(
     if tells {
         statement.weight =
             if let Act::Tell(weight) = clause.act { weight } else { Weight::Ordinary };
-        fact = whole(&words, models)?.and_then(|words| referents.resolve(&words));
+        fact = match naming(&said) {
+            None => whole(&words, models)?.and_then(|words| referents.resolve(&words)),
+            named => named,
+        };
     } else if is_errand {
         (statement.weight, statement.rewordable, statement.excerpt) = (Weight::Major, false, None);
         fact = referents.resolve(&words).map(|mut deed| {

@@ -95,16 +95,21 @@ impl Referents {
                 continue;
             }
             let clause = self.clause;
-            let found = self.known.iter_mut().rfind(|known| roles.contains(&known.role)).filter(
-                |known| {
+            let found =
+                self.known.iter_mut().rfind(|known| roles.contains(&known.role)).filter(|known| {
                     let last = known.text.rsplit(' ').next().unwrap_or_default();
                     let reach = if known.role == Role::Person { PERSON_REACH } else { THING_REACH };
                     clause - known.clause < reach
                         && is_plural
                             == (singular(last) != last && !last.starts_with(char::is_uppercase)
                                 || known.text.contains(" and "))
-                },
-            )?;
+                });
+            let Some(found) = found else {
+                // "I will pay it back by Friday" is a promise, whatever "it" is.
+                let is_next = |next: &Word| next.text == "back";
+                (pronoun == "it" && words.get(at + 1).is_some_and(is_next)).then_some(())?;
+                continue;
+            };
             found.clause = clause + 1;
             named.push(found.role);
             let is_matter = |next: &Word| is_word(&next.text) && !is_grammar(&next.text);

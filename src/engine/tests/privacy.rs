@@ -55,7 +55,8 @@ fn no_marked_word_reaches_the_other_player() {
                 2 => npc.speak_first().wait().unwrap().text,
                 _ => say(npc, &line).text,
             };
-            let (prompts, memories) = (std::mem::take(&mut stage.script.lock().unwrap().prompts), npc.history().wait().unwrap());
+            let memories = npc.history().wait().unwrap();
+            let prompts = std::mem::take(&mut stage.script.lock().unwrap().prompts);
             let seen = format!("{said} {prompts:?} {memories:?} {:?}", npc.relationship().wait().unwrap());
             prop_assert!(!seen.contains(PLAYERS[1 - who].1), "{seen}");
             made.borrow_mut().extend(memories.iter().filter(|memory| memory.text.contains(PLAYERS[who].1)).map(|memory| memory.origin));

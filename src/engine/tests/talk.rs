@@ -97,7 +97,7 @@ fn a_talk_of_300_turns_keeps_the_persona_and_its_first_facts() {
     say(&npc, "I'm Rowan. My horse is called Thistle.");
     for turn in 0..300 {
         let reply =
-            say(&npc, &format!("What of matter number {turn}, and of all that came of it?"));
+            say(&npc, &format!("How do you feel about matter number {turn}, and all the rest?"));
         assert!(reply.prompt_tokens + 120 <= 2048 && stage.last_prompt().contains("A smith."));
     }
     assert!(
