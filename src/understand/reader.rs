@@ -123,6 +123,13 @@ impl Reader {
             }
             reading.clauses.extend(self.clauses(pieces, &states, reading.language));
         }
+        // A lone word that is hard to read is a name, and says nothing of the language.
+        if let [clause] = &reading.clauses[..]
+            && !line.trim().contains(' ')
+            && clause.sureness < SURELY_FOREIGN
+        {
+            reading.language = language;
+        }
         if is_other_script(line) {
             reading.language = Language::Other;
         }

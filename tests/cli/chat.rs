@@ -131,7 +131,7 @@ fn mistakes_are_named_with_their_cure() {
         ("chat --model minilm", "the language model must be"),
         (
             "chat --model smollm2-135m --embedder smollm2-135m",
-            "an embedder or a judge must be a BERT",
+            "an embedder or a cross-encoder must be a BERT",
         ),
         ("chat --threads 0", "threads is 0; it must be from 1"),
         ("chat --temperature NaN", "temperature is NaN"),

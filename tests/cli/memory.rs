@@ -115,7 +115,7 @@ fn a_bad_line_is_named_and_nothing_is_stored() {
         ("{\"text\":\"x\",\"time\":\"01/02/2024\"}", "\"01/02/2024\" is not a time"),
         ("{\"txt\":\"x\"}", "unknown field `txt`"),
         ("{\"text\":\" \"}", "the memory is blank"),
-        ("[1,", "invalid type"),
+        ("[1,", "this is a JSON array"),
     ];
     for (line, expected) in faults {
         terminal.fails(

@@ -12,7 +12,8 @@ use crate::{
     text::{
         Language,
         english::{
-            MODALS, VERBS, is_capitalised, is_grammar, is_past, joined, listed, listed_in, tokens,
+            MODALS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in,
+            tokens,
         },
         rewrite, sentences,
     },
@@ -50,6 +51,32 @@ pub struct Statement {
     pub rewordable: bool,
     /// The NPC said it, so it is no hearsay.
     pub is_own: bool,
+}
+
+/// A question that the next line may answer with a fragment.
+struct Asked {
+    act: Act,
+    /// With what its pronouns stood for when it was asked, if that is clear.
+    words: Vec<String>,
+}
+
+impl Asked {
+    fn of(clause: &Clause, referents: &mut Referents) -> Option<Self> {
+        let (core, act) = (clause.core(), clause.act);
+        // The talkers' own names are kept apart, but "Name?" may be about somebody else.
+        let is_asking = if act == Act::Who { core.len() == 1 } else { act.is_question() };
+        (is_asking || act == Act::Price).then(|| {
+            let words = referents.resolve(&core).unwrap_or_else(|| tokens(&Word::joined(&core)));
+            Self { act, words }
+        })
+    }
+
+    /// The reader sees a line alone, and cannot be sure of a lone word that is in fact an answer.
+    fn reply(&self, clause: &Clause) -> Clause {
+        let is_lone = clause.words.iter().filter(|word| is_word(&word.text)).count() == 1;
+        let is_answer = is_lone && clause.sureness < SURELY_CHAT && self.act != Act::Social;
+        Clause { act: if is_answer { Act::Answer } else { clause.act }, ..clause.clone() }
+    }
 }
 
 /// The clause without its fillers, and with a subject that was left out put back.
@@ -92,18 +119,15 @@ pub fn statements(
 ) -> Result<Vec<Statement>> {
     let mut found: Vec<Statement> = Vec::new();
     let (mut referents, mut thread) = (Referents::default(), Thread::default());
+    let mut open_question: Option<Asked> = None;
     for (at, (line, reading)) in lines.iter().zip(readings).enumerate() {
         let before = at.checked_sub(1).filter(|&before| lines[before].talk == line.talk);
         if before.is_none() {
             (referents, thread) = Default::default();
         }
-        let asked = before
-            .filter(|&before| lines[before].side != line.side)
-            .and_then(|before| readings[before].clauses.last());
-        let mut asked = asked.filter(|clause| {
-            clause.act.is_question() && !matches!(clause.act, Act::Who | Act::Meta)
-                || clause.act == Act::Price
-        });
+        let mut asked = open_question
+            .take()
+            .filter(|_| before.is_some_and(|before| lines[before].side != line.side));
         let talkers @ [speaker, listener] = match line.side {
             Side::Player => [people.player, people.npc],
             Side::Other => [line.speaker.as_str(), people.npc],
@@ -113,6 +137,7 @@ pub fn statements(
         if line.side == Side::Npc && !line.authored {
             if let Some(question) = reading.clauses.last().filter(|last| last.act.is_question()) {
                 thread.overhear(speaker, listener, &tokens(&Word::joined(&question.core())));
+                open_question = Asked::of(question, &mut referents);
             }
             continue;
         }
@@ -133,6 +158,8 @@ pub fn statements(
             continue;
         }
         for clause in &reading.clauses {
+            let clause =
+                &asked.as_ref().map_or_else(|| clause.clone(), |asked| asked.reply(clause));
             let words = spoken(clause);
             let said = tokens(&Word::joined(&words));
             let excerpt = thread.follow(talkers, &said, clause.act);
@@ -150,9 +177,10 @@ pub fn statements(
                     excerpt: Some(excerpt),
                     ..blank.clone()
                 };
-                found.extend(pick(clause, question, statement, &mut referents, models)?);
+                found.extend(pick(clause, question.as_ref(), statement, &mut referents, models)?);
             }
-            referents.note(&words, talkers);
+            open_question = Asked::of(clause, &mut referents);
+            referents.note(&words, clause.act, talkers);
         }
     }
     Ok(found)
@@ -161,7 +189,7 @@ pub fn statements(
 /// Fills in `statement`, if `clause` tells something, asks a favour, or answers `question`.
 fn pick(
     clause: &Clause,
-    question: Option<&Clause>,
+    question: Option<&Asked>,
     mut statement: Statement,
     referents: &mut Referents,
     models: &mut Models,
@@ -210,12 +238,11 @@ fn pick(
             deed[0].make_ascii_lowercase();
             [tokens("I asked you to"), deed].concat()
         });
-    } else if let Some(question) = question.map(|question| tokens(&Word::joined(&question.core())))
-    {
-        let sentence = joined_up(&question, &said, referents.topic().as_deref());
+    } else if let Some(Asked { words: question, .. }) = question {
+        let sentence = joined_up(question, &said, referents.topic().as_deref());
         match sentence.filter(|sentence| !has_third_person(sentence)) {
             Some(sentence) if is_whole(&joined(&sentence), models)? => fact = Some(sentence),
-            _ => statement.question = Some(joined(&question) + "?"),
+            _ => statement.question = Some(joined(question) + "?"),
         }
     } else {
         return Ok(None);

@@ -5,7 +5,7 @@ use crate::{
         english::{is_capitalised, is_grammar, is_word, listed, singular, tokens},
         rewrite,
     },
-    understand::{Role, Word},
+    understand::{Act, Role, Word},
 };
 
 /// How many clauses back a person, and a thing, can still be meant.
@@ -27,9 +27,21 @@ pub struct Referents {
 
 impl Referents {
     /// Notes the people and things of a clause that `speaker` said to `listener`.
-    pub fn note(&mut self, words: &[Word], [speaker, listener]: [&str; 2]) {
+    pub fn note(&mut self, words: &[Word], act: Act, [speaker, listener]: [&str; 2]) {
+        // A greeting or a "no" does not change the subject.
+        if matches!(act, Act::Greet | Act::Kind | Act::Yes | Act::No | Act::Maybe) {
+            return;
+        }
+        // Whoever is spoken of stays in reach.
+        self.resolve(words);
         self.clause += 1;
         let (mut words, mut at) = (words.to_vec(), 0);
+        if act == Act::Answer && words.iter().all(|word| is_capitalised(&word.text)) {
+            words
+                .iter_mut()
+                .filter(|word| word.role == Role::None)
+                .for_each(|word| word.role = Role::Person);
+        }
         // "It was Wick" names somebody, though it states no fact. "In Karth" does not.
         for at in 1..words.len() {
             let is_name = is_capitalised(&words[at].text)
@@ -83,8 +95,16 @@ impl Referents {
             let (pronoun, ending) = lowered.split_at(lowered.find('\'').unwrap_or(lowered.len()));
             let (roles, is_plural): (&[Role], bool) = match pronoun {
                 "he" | "him" | "his" | "she" | "her" => (&[Role::Person], false),
+                // A beast is a person to the reader, and may be "it".
+                "it" if words
+                    .get(at + 1)
+                    .is_some_and(|next| listed("called named", &next.text)) =>
+                {
+                    (&[Role::Person, Role::Thing], false)
+                }
                 "it" | "its" => (&[Role::Thing], false),
                 "they" | "them" | "their" => (&[Role::Person, Role::Thing], true),
+                "there" if word.role == Role::Pronoun && at > 0 && at + 1 < words.len() => continue,
                 _ if word.role == Role::Pronoun || (pronoun == "mine" && at == 0) => return None,
                 _ => (&[], false),
             };

@@ -70,17 +70,17 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> {
 
 /// Licence texts are left out, as a studio may add to them.
 fn checksums(folder: &Path) -> Result<BTreeMap<String, u32>> {
-    let files = ROLES.iter().flat_map(|role| {
-        names_in(&folder.join(role)).map(move |name| (role, name)).collect::<Vec<_>>()
-    });
-    let summed = files.filter(|(_, name)| !is_licence(name)).map(|(role, name)| {
-        let path = folder.join(role).join(&name);
-        Ok((
-            format!("{role}/{name}"),
-            checksum(&path).map_err(|cause| Error::io("read", &path, cause))?,
-        ))
-    });
-    summed.collect()
+    let (mut sums, mut waiting) = (BTreeMap::new(), Vec::from(ROLES.map(String::from)));
+    while let Some(place) = waiting.pop() {
+        let path = folder.join(&place);
+        if path.is_file() {
+            sums.insert(place, checksum(&path).map_err(|cause| Error::io("read", &path, cause))?);
+        } else {
+            let inside = names_in(&path).filter(|name| !is_licence(name));
+            waiting.extend(inside.map(|name| format!("{place}/{name}")));
+        }
+    }
+    Ok(sums)
 }
 
 fn is_licence(name: &str) -> bool {
