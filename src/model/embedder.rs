@@ -124,6 +124,16 @@ impl Embedder {
         fixed.iter().map(|other| self.cosine(&vector, other)).collect()
     }
 
+    /// The vector of `text`, without the direction that those of `fixed` share.
+    pub fn embed_apart_from(&mut self, text: &str, fixed: &[&str]) -> Result<Vec<f32>> {
+        self.keep(fixed)?;
+        let vector = self.embed(text)?;
+        let sum = |at: usize| fixed.iter().map(|other| self.fixed[*other][at]).sum();
+        let shared = unit(Vec::from_iter((0..vector.len()).map(sum)));
+        let along = dot(&vector, &shared);
+        Ok(unit(vector.iter().zip(shared).map(|(own, shared)| own - along * shared).collect()))
+    }
+
     pub fn embed_all(&mut self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
         if let Some(remote) = &self.remote {
             return remote.embed(texts);
@@ -163,7 +173,11 @@ impl Embedder {
         {
             vector.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
         }
-        let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
-        vector.iter().map(|value| value / length).collect()
+        unit(vector)
     }
+}
+
+fn unit(vector: Vec<f32>) -> Vec<f32> {
+    let length = dot(&vector, &vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter().map(|value| value / length).collect()
 }

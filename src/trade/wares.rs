@@ -18,8 +18,14 @@ const TRANSLATION: f32 = 0.8;
 const WITH_MORE: f32 = 0.78;
 /// The cosine from which an item meets a need, and how near the best another must be to be named
 /// beside it. These were set on the tuning part of `townsfolk bench understanding`.
-const MEETS_NEED: f32 = 0.2;
-const AS_FITTING: f32 = 0.08;
+const MEETS_NEED: f32 = 0.15;
+const AS_FITTING: f32 = 0.05;
+/// What every need has in common, which says nothing of the item that meets it.
+const ANY_NEED: [&str; 3] = [
+    "Have you got anything for me?",
+    "I need something.",
+    "I am looking for something, can you help me find it?",
+];
 const MOST_SUGGESTED: usize = 4;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -100,7 +106,7 @@ impl<'a> Wares<'a> {
     /// Embeds the shop's words, so that no turn waits for that.
     pub fn warm_up(&self, models: &mut Models) -> Result<()> {
         let texts = Vec::from_iter(self.shop.items.iter().flat_map(purposes));
-        models.embedder()?.keep(&Vec::from_iter(texts.iter().map(String::as_str)))
+        models.embedder()?.keep(&Vec::from_iter(texts.iter().map(String::as_str).chain(ANY_NEED)))
     }
 
     fn items(&self, fits: impl Fn(&Phrase) -> bool) -> Vec<usize> {
@@ -217,15 +223,16 @@ impl<'a> Wares<'a> {
         {
             return Ok(found);
         }
-        let (least, spread) = match language {
+        let least = match language {
             Language::En if self.names.iter().any(|(_, name)| name.is_within(&phrase.keys)) => {
-                (self.shop.threshold.min(WITH_MORE), 0.0)
+                self.shop.threshold.min(WITH_MORE)
             }
-            Language::En => (self.shop.threshold, 0.0),
-            _ => (TRANSLATION, 0.0),
+            Language::En => self.shop.threshold,
+            _ => TRANSLATION,
         };
         let names = |item: &Item| Vec::from_iter(item.names().map(str::to_owned));
-        let near = self.nearest(&text.to_lowercase(), names, (least, spread), models)?;
+        let vector = models.embedder()?.embed(&text.to_lowercase())?;
+        let near = self.nearest(&vector, names, (least, 0.0), models)?;
         let alike = self.items(|name| name.heads.iter().any(|head| phrase.heads.contains(head)));
         Ok(Found::among(near).unwrap_or(Found::Missing(text.into(), alike)))
     }
@@ -234,13 +241,14 @@ impl<'a> Wares<'a> {
     pub fn meeting(&self, need: &str, models: &mut Models) -> Result<Vec<usize>> {
         let in_stock =
             |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
-        self.nearest(need, in_stock, (MEETS_NEED, AS_FITTING), models)
+        let vector = models.embedder()?.embed_apart_from(need, &ANY_NEED)?;
+        self.nearest(&vector, in_stock, (MEETS_NEED, AS_FITTING), models)
     }
 
     /// Best first, those with a cosine of at least `least`, and within `spread` of the best.
     fn nearest(
         &self,
-        text: &str,
+        vector: &[f32],
         texts_of: impl Fn(&Item) -> Vec<String>,
         (least, spread): (f32, f32),
         models: &mut Models,
@@ -249,8 +257,9 @@ impl<'a> Wares<'a> {
         let (owners, texts): (Vec<usize>, Vec<String>) = items
             .flat_map(|(at, item)| texts_of(item).into_iter().map(move |text| (at, text)))
             .unzip();
-        let cosines =
-            models.embedder()?.cosines(text, &Vec::from_iter(texts.iter().map(String::as_str)))?;
+        let embedder = models.embedder()?;
+        let cosines: Vec<f32> =
+            texts.iter().map(|text| embedder.cosine(vector, text)).collect::<Result<_>>()?;
         let mut ranked = Vec::from_iter(cosines.into_iter().zip(owners));
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         let least = ranked.first().map_or(least, |(best, _)| least.max(best - spread));

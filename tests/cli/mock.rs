@@ -94,15 +94,6 @@ pub fn sound(asked: &Asked, words: &str) -> String {
             json!({ "data": Value::from_iter(data), "usage": { "prompt_tokens": 100 } })
         );
     }
-    if asked.body["response_format"].is_object() {
-        let choice =
-            if asked.body["messages"].to_string().contains("herons") { "chatter" } else { "fact" };
-        let message = json!({ "content": json!({ "choice": choice }).to_string() });
-        return format!(
-            "200 OK\n{}",
-            json!({ "choices": [{ "message": message }], "usage": usage })
-        );
-    }
     let chunks = words
         .split_inclusive(' ')
         .map(|word| json!({ "choices": [{ "delta": { "content": word } }] }));

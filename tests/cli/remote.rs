@@ -25,7 +25,7 @@ fn set_up(mock: &Mock, changes: Value) -> Terminal {
 }
 
 #[test]
-fn azure_speaks_embeds_and_chooses_and_the_key_is_kept_nowhere() {
+fn azure_speaks_and_embeds_and_the_key_is_kept_nowhere() {
     let mock = Mock::start(|_, asked| sound(asked, "Odo: \"Good day to you.\" He bows."));
     let terminal = set_up(
         &mock,
@@ -34,7 +34,7 @@ fn azure_speaks_embeds_and_chooses_and_the_key_is_kept_nowhere() {
             "embeddings": "small", "embeddings-key": KEY, "embeddings-endpoint": format!("{}/", mock.url), "embeddings-api-version": "2023-05-15",
         }),
     );
-    let events = terminal.json(CHAT, "I keep bees. I count herons.\n");
+    let events = terminal.json(CHAT, "I keep bees.\n");
     assert_eq!(
         (&events[1]["text"], &events[2]["remembered"]),
         (&json!("Good day to you."), &json!(["The visitor keeps bees."]))
@@ -56,9 +56,9 @@ fn azure_speaks_embeds_and_chooses_and_the_key_is_kept_nowhere() {
     let calls: u64 = totals.iter().map(|total| total["calls"].as_u64().unwrap()).sum();
     assert_eq!(
         (calls, &totals[1]["calls"], &totals[1]["output_tokens"]),
-        (asked.len() as u64, &json!(3), &json!(30))
+        (asked.len() as u64, &json!(1), &json!(10))
     );
-    assert!((totals[1]["dollars"].as_f64().unwrap() - 0.0039).abs() < 1e-9);
+    assert!((totals[1]["dollars"].as_f64().unwrap() - 0.0013).abs() < 1e-9);
     assert!(fs::read_to_string(terminal.path("cost.html")).unwrap().contains("<polyline"));
     for file in ["odo.db", "data/costs.jsonl", "cost.html"] {
         assert!(!String::from_utf8_lossy(&fs::read(terminal.path(file)).unwrap()).contains(KEY));

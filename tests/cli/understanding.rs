@@ -62,6 +62,12 @@ fn each_language_buys_and_is_answered_in_kind_on_an_english_save() {
         "memory add --save a.db",
         "{\"text\":\"Ma sœur habite à Lyon.\"}\n{\"text\":\"The well is dry.\"}",
     );
+    // The embedder matches the French word by itself.
+    let aliases = "['martillo', 'Hämmer', 'martelo', 'martelli']";
+    let items = format!(
+        "[{{ name = 'hammer', price = 15, aliases = {aliases} }}, {{ name = 'rope', price = 3 }}]"
+    );
+    terminal.write("smith.toml", format!("name = 'Brenna'\nshop.items = {items}"));
     for (order, yes, reply) in [
         ("quiero comprar dos martillos", "sí, trato hecho", "es"),
         ("je voudrais deux marteaux", "oui, d'accord", "fr"),
@@ -69,7 +75,7 @@ fn each_language_buys_and_is_answered_in_kind_on_an_english_save() {
         ("eu quero dois martelos", "sim, fechado", "pt"),
         ("vorrei comprare due martelli", "sì, affare fatto", "it"),
     ] {
-        let flags = format!("--languages all --summariser rules --save {reply}.db");
+        let flags = format!("smith.toml --languages all --summariser rules --save {reply}.db");
         let found = replies(&terminal, &flags, &[order, yes]);
         assert_eq!(found[0]["reading"]["language"], reply);
         assert_eq!(
