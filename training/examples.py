@@ -117,7 +117,9 @@ def sentences(lines: list[Line]) -> Iterator[list[str]]:
             kept = [word for word in line.words[start:end] if word.role != "x"]
             if kept and set(kept[0].acts or [""]) <= set(human.TELLS):
                 words = subjects.get(kept[0].role or "", []) + [word.text.lower() for word in kept]
-                if len(words := " ".join(words).strip(" .,!").split()) > 2 - (kept[0].role == "ref"):
+                if len(words := " ".join(words).strip(" .,!").split()) > 2 - (
+                    kept[0].role == "ref"
+                ):
                     yield words
 
 
