@@ -130,7 +130,7 @@ def whole_or_broken(stated: list[list[str]], chance: random.Random) -> Line:
     subject = 2 if words[0] in ("my", "the", "our", "a") or words[1] in ("am", "have") else 1
     faults = [
         words[subject:],
-        words[chance.randrange(1, len(words) - 1) :],
+        words[chance.randrange(1, max(2, len(words) - 1)) :],
         words + other,
         words + other[: chance.randrange(1, 3)],
         [
