@@ -68,6 +68,9 @@ typedef enum TownsfolkEventKind {
   TOWNSFOLK_EVENT_KIND_BLOCKED = 10,
 } TownsfolkEventKind;
 
+// Takes a line of the log, which lasts for the call. It must not call Townsfolk.
+typedef void (*TownsfolkLog)(void *context, int32_t level, const char *line);
+
 // One set of models, on a thread of its own. Like every handle, it is opaque and never 0.
 typedef uint64_t TownsfolkEngine;
 
@@ -98,6 +101,10 @@ const char *townsfolk_version(void);
 
 // The message of the last call that failed on this thread. It holds until the next one fails.
 const char *townsfolk_last_error(void);
+
+// Has `callback` called with `context`, from any thread, for each line of the log up to `level`:
+// 1 errors, 2 warnings, 3 each turn, 4 its stages. Null ends the calls before this returns.
+void townsfolk_set_log(TownsfolkLog callback, void *context, int32_t level);
 
 // Starts an engine, without loading its models. `settings` is a JSON object such as
 // `{"bundle":"assets/models","threads":2}`, or "" for the defaults.
@@ -159,8 +166,8 @@ enum TownsfolkStatus townsfolk_cancel(TownsfolkRequest request);
 enum TownsfolkStatus townsfolk_interrupt(TownsfolkRequest request, const char *heard);
 
 // Frees a handle of any kind, at any moment and in any order; 0 is ignored. A turn is cancelled,
-// and other work is finished unseen. Freeing the last of an engine and its NPCs waits for one
-// step of a model and for queued saving.
+// and other work is finished unseen. Freeing an engine, or the last of its NPCs after it, waits
+// for one step of a model, and leaves each save whole in its one file.
 enum TownsfolkStatus townsfolk_free(uint64_t handle);
 
 #ifdef __cplusplus
