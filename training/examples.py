@@ -28,7 +28,7 @@ INTENTS = {
     "decline": ("no",),
 }
 ENGLISH_MIX = {
-    "own": 38, "joined": 8, "labelled": 11, "cases": 7, "whole": 9, "foreign": 7, "deeds": 0.7,
+    "own": 38, "joined": 8, "labelled": 11, "cases": 7, "whole": 9, "foreign": 7, "deeds": 2,
     "yes": 4, "no": 2.5, "not yes": 2, "indirect": 1.5, "manners": 2, "asks": 2.5, "wants": 1,
     "others": 0.7, "orders": 2.5, "baskets": 1, "browses": 0.3, "tells": 1.5, "chat": 2,
 }  # fmt: skip

@@ -6,7 +6,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Verdict, arguments::arguments};
+use super::{
+    Verdict,
+    arguments::{Place, arguments},
+};
 use crate::{
     error::Result,
     model_set::Models,
@@ -71,7 +74,8 @@ pub fn attempted(
     let answered = || {
         let at =
             rules.iter().position(|rule| Some(&rule.name) == asked.map(|asked| &asked.name))?;
-        let (mut given, earlier) = (arguments(reading, &rules[at], true), &asked?.arguments);
+        let (mut given, earlier) =
+            (arguments(reading, &rules[at], Place::Anywhere), &asked?.arguments);
         given.extend(earlier.clone());
         let backs_out = reading.has(|act| act.is_question() || matches!(act, Act::No | Act::Bye));
         (given.len() > earlier.len() && !backs_out).then_some((at, given))
@@ -107,20 +111,15 @@ fn best(
     let agreed = spelt_out_yes(reading).filter(|_| is_yes);
     let line = agreed.clone().unwrap_or_else(|| reading.text());
     let mut parts = vec![line.clone()];
-    parts.extend(
-        reading
-            .clauses
-            .iter()
-            .map(|clause| clause.text())
-            .filter(|_| reading.clauses.len() > 1)
-            .take(4),
-    );
+    let cores = reading.clauses.iter().map(|clause| Word::joined(&clause.core()));
+    parts.extend(cores.filter(|core| !core.is_empty() && *core != line).take(4));
     let vectors = models.embedder()?.embed_all(&parts)?;
     let mut nominees = Vec::new();
     for (at, rule) in rules.iter().enumerate() {
-        let (given, mut ranked) = (arguments(reading, rule, false), Vec::new());
-        for (plain, example) in examples(rule, &BTreeMap::new()).iter().zip(examples(rule, &given))
-        {
+        let (given, mut ranked) = (arguments(reading, rule, Place::AfterPreposition), Vec::new());
+        // An example that is filled with the line's own words looks like the line.
+        let sure = arguments(reading, rule, Place::AsInExamples);
+        for (plain, example) in examples(rule, &BTreeMap::new()).iter().zip(examples(rule, &sure)) {
             if agreed.is_some() && models.read(&example)?.consent >= 0.5 {
                 return Ok(Some((at, given)));
             }
@@ -134,18 +133,19 @@ fn best(
         ranked.truncate(EXAMPLES);
         nominees.push(Nominee { rule: at, given, examples: ranked });
     }
-    // A bare yes to anything else is no promise.
-    let is_bare = is_yes && agreed.is_none() && reading.words().count() <= 2;
+    // A bare yes to anything else is no promise, and manners ask for nothing.
+    let is_idle = !reading.has(|act| !matches!(act, Act::Greet | Act::Bye | Act::Kind | Act::Meta));
+    let is_bare = is_idle || (is_yes && agreed.is_none() && reading.words().count() <= 2);
     nominees
         .retain(|nominee| nominee.examples[0].0 >= if is_bare { SAME_WORDS } else { NOMINATED });
     nominees.sort_by(|a, b| b.examples[0].0.total_cmp(&a.examples[0].0));
     let mut fired = Vec::new();
     for Nominee { rule, given, examples } in nominees.into_iter().take(MATCHED) {
-        let (cosine, examples) =
-            (examples[0].0, Vec::from_iter(examples.iter().map(|(_, example)| example.as_str())));
-        let cosines = [cosine, nearest_word(&line, &examples.join(" "), models)?];
+        let examples = Vec::from_iter(examples.iter().map(|(_, example)| example.as_str()));
+        let plain = self::examples(&rules[rule], &BTreeMap::new()).join(" ");
+        let cosine = nearest_word(&line, &plain, models)?;
         let margin = match models.matcher()? {
-            Some(matcher) => matcher.does(&line, &examples, cosines)?,
+            Some(matcher) => matcher.does(&line, &examples, cosine)?,
             None => repeats(reading, &examples, models)?.then_some(0.0),
         };
         fired.extend(margin.map(|margin| (margin, rule, given)));

@@ -14,9 +14,19 @@ use crate::{
 
 const MAX_TEXT_WORDS: usize = 8;
 
-/// Of two values for one argument, the later stands: "Red, no wait, black." In a bare answer,
-/// all of the words can be a text.
-pub fn arguments(reading: &Reading, rule: &ActionRule, is_answer: bool) -> BTreeMap<String, Value> {
+/// Where in a clause a text may begin.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    /// After a word that stands before its slot in an example.
+    AsInExamples,
+    /// Where that word is a preposition, after any other too.
+    AfterPreposition,
+    /// At the start too, as in a bare answer.
+    Anywhere,
+}
+
+/// Of two values for one argument, the later stands: "Red, no wait, black."
+pub fn arguments(reading: &Reading, rule: &ActionRule, place: Place) -> BTreeMap<String, Value> {
     let mut found = BTreeMap::new();
     for clause in
         reading.clauses.iter().filter(|clause| !matches!(clause.act, Act::Kind | Act::Bye))
@@ -27,8 +37,8 @@ pub fn arguments(reading: &Reading, rule: &ActionRule, is_answer: bool) -> BTree
                 Argument::Free(Free::Number) => number(&Word::lowered(&clause.words)),
                 Argument::Choice(choices) => choice(&Word::lowered(&clause.words), choices),
                 Argument::Free(Free::Text) => {
-                    let place = text(&said, &markers(rule, name), is_answer);
-                    place.map(|place| Value::Text(Word::joined(&said[place])))
+                    let span = text(&said, &markers(rule, name), place);
+                    span.map(|span| Value::Text(Word::joined(&said[span])))
                 }
             };
             found.extend(value.map(|value| (name.clone(), value)));
@@ -68,14 +78,15 @@ fn markers(rule: &ActionRule, name: &str) -> Vec<String> {
     rule.examples.iter().filter_map(before).collect()
 }
 
-/// What follows a marker, or where the markers are prepositions any other, up to the next grammar word.
-fn text(said: &[Word], markers: &[String], is_answer: bool) -> Option<Range<usize>> {
+/// The words from `place` up to the next grammar word.
+fn text(said: &[Word], markers: &[String], place: Place) -> Option<Range<usize>> {
     let lowered = Word::lowered(said);
     let is_preposition = |word: &String| listed(PREPOSITIONS, word);
     let marker = lowered.iter().rposition(|word| markers.contains(word)).or_else(|| {
-        lowered.iter().rposition(is_preposition).filter(|_| markers.iter().any(is_preposition))
+        let is_loose = place != Place::AsInExamples && markers.iter().any(is_preposition);
+        lowered.iter().rposition(is_preposition).filter(|_| is_loose)
     });
-    let start = marker.map(|at| at + 1).or(is_answer.then_some(0))?;
+    let start = marker.map(|at| at + 1).or((place == Place::Anywhere).then_some(0))?;
     let is_matter =
         |word: &Word| is_word(&word.text) && !is_grammar(&word.text) && word.role != Role::Pronoun;
     let first = start + said[start..].iter().take(2).position(is_matter)?;

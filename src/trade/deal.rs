@@ -49,7 +49,7 @@ pub struct Bargain {
     pub offer: Option<Offer>,
     /// The NPC's last reply stated the offer, so a bare "yes" is to that.
     pub is_offer_fresh: bool,
-    /// Its price was not heard, or the talk has moved on, so any yes must name the goods or the money.
+    /// Its price was not heard, or the talk has moved on, so any yes must name the goods, the money or the deal.
     pub is_offer_stale: bool,
     /// The NPC's last reply asked something that has nothing to do with trade.
     pub npc_asked_aside: bool,

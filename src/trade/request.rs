@@ -34,7 +34,7 @@ struct Order<'a> {
     mentioned: Vec<Mention>,
     /// The line has begun a basket of its own.
     is_begun: bool,
-    /// The line names the goods or the money, so a yes is plainly to the offer.
+    /// The line names the goods, the money or the deal, so a yes is plainly to the offer.
     is_explicit: bool,
 }
 
@@ -108,8 +108,10 @@ impl Order<'_> {
             return Ok(());
         }
         let currency = self.view.shop.currency.to_lowercase();
-        self.is_explicit |=
-            is_stocked || said.sum.is_some() || Word::lowered(&clause.words).contains(&currency);
+        let names_terms = |word: &String| *word == currency || word == "deal";
+        self.is_explicit |= is_stocked
+            || said.sum.is_some()
+            || Word::lowered(&clause.words).iter().any(names_terms);
         self.read_bare_number(clause.act, &mut said);
         let (sum, is_other_sum) = (said.sum, said.sum.is_some() && said.sum != self.total());
         let going_on = match self.view.bargain.asked.as_ref().and_then(|asked| asked.intent) {

@@ -91,7 +91,8 @@ pub struct Wares<'a> {
 
 /// What a need is compared with.
 fn purposes(item: &Item) -> impl Iterator<Item = String> {
-    let described = item.description.iter().map(|text| format!("{}. {text}", item.name));
+    let described =
+        item.description.iter().flat_map(|text| [format!("{}. {text}", item.name), text.clone()]);
     item.names().map(str::to_owned).chain(described)
 }
 
@@ -242,7 +243,17 @@ impl<'a> Wares<'a> {
         let in_stock =
             |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
         let vector = models.embedder()?.embed_apart_from(need, &ANY_NEED)?;
-        self.nearest(&vector, in_stock, (MEETS_NEED, AS_FITTING), models)
+        let mut fitting = self.nearest(&vector, in_stock, (MEETS_NEED, AS_FITTING), models)?;
+        // An embedding makes little of one word in common, such as "bite".
+        let keys = Phrase::of(need).keys;
+        let shares_word = |item: &usize| {
+            purposes(&self.shop.items[*item])
+                .any(|text| Phrase::of(&text).keys.iter().any(|key| keys.contains(key)))
+        };
+        if fitting.first().is_some_and(shares_word) {
+            fitting.retain(shares_word);
+        }
+        Ok(fitting)
     }
 
     /// Best first, those with a cosine of at least `least`, and within `spread` of the best.

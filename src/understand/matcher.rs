@@ -7,9 +7,8 @@ use crate::{
 
 /// The matcher can be sure of a line that has little to do with the author's words, so cosines are
 /// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.
-const ACTION_COSINE: f32 = 2.2;
-const ACTION_WORD: f32 = 4.0;
-const ACTION: f32 = 3.3;
+const ACTION_WORD: f32 = 3.0;
+const ACTION: f32 = 2.55;
 const TOPIC_COSINE: f32 = 20.0;
 const TOPIC: f32 = 6.4;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
@@ -36,17 +35,11 @@ impl Matcher {
         Ok(self.head.apply(&Vec::from_iter(pooled.into_iter().map(f32::tanh)))[0])
     }
 
-    /// By how much `line` clears the bar for doing what `examples` do, if it does. `cosines` are
-    /// of the line with the nearest example, and of their two nearest words.
-    pub fn does(
-        &mut self,
-        line: &str,
-        examples: &[&str],
-        cosines: [f32; 2],
-    ) -> Result<Option<f32>> {
-        let likeness = ACTION_COSINE * cosines[0] + ACTION_WORD * cosines[1];
-        Ok(Some(self.odds(line, &examples.join(" "))? + likeness - ACTION)
-            .filter(|margin| *margin >= 0.0))
+    /// By how much `line` clears the bar for doing what `examples` do, if it does. `cosine` is of
+    /// their two nearest words.
+    pub fn does(&mut self, line: &str, examples: &[&str], cosine: f32) -> Result<Option<f32>> {
+        let margin = self.odds(line, &examples.join(" "))? + ACTION_WORD * cosine - ACTION;
+        Ok(Some(margin).filter(|margin| *margin >= 0.0))
     }
 
     pub fn is_about(&mut self, line: &str, topic: &str, cosine: f32) -> Result<bool> {

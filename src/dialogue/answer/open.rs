@@ -45,7 +45,7 @@ impl Sources<'_> {
         };
         found.retain(|Recalled { memory, .. }| {
             !matches!(memory.origin, Origin::Talk | Origin::Deal | Origin::Insight)
-                && !is_told(memory)
+                && (act == Act::Trouble || !is_told(memory))
         });
         let merit =
             |found: &Recalled| found.similarity + RATING * f32::from(found.memory.rating) / 10.0;

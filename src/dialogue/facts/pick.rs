@@ -74,7 +74,10 @@ impl Asked {
     /// The reader sees a line alone, and cannot be sure of a lone word that is in fact an answer.
     fn reply(&self, clause: &Clause) -> Clause {
         let is_lone = clause.words.iter().filter(|word| is_word(&word.text)).count() == 1;
-        let is_answer = is_lone && clause.sureness < SURELY_CHAT && self.act != Act::Social;
+        let is_answer = is_lone
+            && clause.sureness < SURELY_CHAT
+            && self.act != Act::Social
+            && !clause.text().ends_with('?');
         Clause { act: if is_answer { Act::Answer } else { clause.act }, ..clause.clone() }
     }
 }

@@ -54,6 +54,14 @@ impl Referents {
                 words[at].role = Role::Person;
             }
         }
+        // No mention ends in "a" or "called", and the reader is least sure of a rare word.
+        for at in 1..words.len() {
+            if listed("a an the my called named", &words[at - 1].text)
+                && matches!(words[at - 1].role, Role::Person | Role::Thing)
+            {
+                words[at].role = words[at - 1].role;
+            }
+        }
         for span in words.chunk_by(|a, b| a.role == b.role) {
             let before = Word::lowered(&words[..at]);
             at += span.len();

@@ -177,8 +177,12 @@ fn a_models_words_change_no_fact() {
 
 #[test]
 fn a_completion_is_kept_only_if_the_talk_bears_it_out() {
-    let found = said(&["Corvin.", "He is the tax collector.", "I owe him thirty silver."]);
-    let excerpt = found.last().unwrap().excerpt.as_ref().unwrap();
+    let mut thread = excerpt::Thread::default();
+    let [.., excerpt] =
+        ["Corvin", "He is the tax collector", "I owe him thirty silver"].map(|said| {
+            let act = crate::understand::Act::Tell(Weight::Ordinary);
+            thread.follow(["Rowan", "Brenna"], &crate::text::english::tokens(said), act)
+        });
     let sound = "Rowan owes Corvin thirty silver.";
     assert_eq!(excerpt.prefix(), "Rowan owes");
     assert_eq!(excerpt.completion(&format!("Corvin is the tax collector. {sound}")), Some(sound));

@@ -218,7 +218,7 @@ fn a_known_name_is_changed_only_in_so_many_words() {
     let stage = Stage::new();
     let npc = stage.npc("player");
     npc.learn("Player: I'm Kara.\nPlayer: I'm Elvish.").wait().unwrap();
-    assert_eq!(learnt(&npc), ["The visitor's name is Kara."]);
+    assert_eq!(learnt(&npc), ["The visitor's name is Kara.", "Kara is Elvish."]);
     assert_eq!(add(&npc, &["The toll is 5 gold.", "The toll is 7 gold."])[1], Outcome::Replaced);
     assert!(say(&npc, "How is your son Wren?").text.ends_with("My daughter is called Wren."));
 }
