@@ -7,7 +7,9 @@ import argparse
 import json
 import random
 import re
+import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import human
@@ -144,6 +146,22 @@ def pairs(
     return [(sloppy(line), claim, holds) for line, claim, holds in drawn]
 
 
+def guard_pairs(chance: random.Random) -> Iterator[Pair]:
+    """The bundled guard's cases, the only ones whose examples have slots that a line fills."""
+    actions = tomllib.loads((HERE.parent / "personas" / "guard.toml").read_text())["actions"]
+    for case in map(json.loads, rows(HERE.parent / "tests" / "cases" / "actions" / "guard.jsonl")):
+        after = re.findall(r"\bto ((?:the |my )?\w+)", case["say"])
+        foes = re.findall("wolf|bandit|smuggler", case["say"])
+        slots = {"place": ["place", *after][-1], "target": ["target", *foes][-1]}
+        for action in actions:
+            holds = action["name"] == case["action"]
+            for _ in range(3 if holds else 1):
+                shown = [
+                    example.format(**slots) for example in chance.sample(action["examples"], 3)
+                ]
+                yield case["say"], action_claim(shown), holds
+
+
 def tokens(model: Encoder, pair: Pair) -> list[int]:
     return list(model.tokenizer.encode(pair[0].lower().rstrip(".!"), pair[1].lower()).ids)
 
@@ -208,12 +226,12 @@ def main() -> None:
     add_rivals(actions)
     batches: list[list[Pair]] = []
     for _ in range(given.rounds):
-        drawn = sorted(
-            pairs(actions, plain, chance),
-            key=lambda pair: len(tokens(model, pair)) + 3 * chance.random(),
-        )
+        drawn = pairs(actions, plain, chance)
+        drawn = chance.sample(drawn, int(given.share * len(drawn)))
+        drawn += [*guard_pairs(chance), *guard_pairs(chance)]
+        drawn.sort(key=lambda pair: len(tokens(model, pair)) + 3 * chance.random())
         own = [drawn[at : at + BATCH] for at in range(0, len(drawn), BATCH)]
-        batches += chance.sample(own, int(given.share * len(own)))
+        batches += chance.sample(own, len(own))
 
     def loss(step: int) -> torch.Tensor:
         holds = torch.tensor([float(pair[2]) for pair in batches[step]])

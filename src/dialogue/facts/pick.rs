@@ -24,6 +24,8 @@ use crate::{
 const WHOLE: f32 = 0.5;
 /// A remark that is less sure than this may be a fact.
 const SURELY_CHAT: f32 = 0.7;
+/// A statement that is less sure than this must name somebody, or be about its speaker.
+const SURELY_TOLD: f32 = 0.6;
 /// The longest reply that may be a bare answer, whatever it was read as.
 const FRAGMENT_WORDS: usize = 5;
 
@@ -201,16 +203,14 @@ fn pick(
     let said = tokens(&Word::joined(&words));
     let has = |list: &str| said.iter().any(|word| listed(list, word));
     let has_name = said[1..].iter().any(|word| is_capitalised(word) && word != "I");
+    let is_particular = has_name || listed("I my", &said[0]);
     let tells = match clause.act {
         _ if has("would") && !has("like love") => false,
+        Act::Tell(_) if clause.sureness < SURELY_TOLD && !is_particular => false,
         Act::Tell(_) => said.len() > 2 || (said.len() == 2 && words[0].role == Role::Pronoun),
-        Act::Chat => {
-            clause.sureness < SURELY_CHAT
-                && (has_name || listed("I my", &said[0]))
-                && said.len() > 3
-        }
+        Act::Chat => clause.sureness < SURELY_CHAT && is_particular && said.len() > 3,
         // "I need a rope" and "I will pay you ten" are facts too.
-        act => (act.is_trade() || act == Act::Give) && said[0] == "I",
+        act => (act.is_trade() || (act == Act::Give && has("will"))) && said[0] == "I",
     };
     // "Mind the step" is no errand.
     let is_errand = clause.act == Act::Request

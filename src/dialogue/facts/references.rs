@@ -25,11 +25,22 @@ pub struct Referents {
     clause: usize,
 }
 
+/// "It was Wick" names somebody, though it states no fact. "In Karth" does not.
+fn is_pointed_at(words: &[Word], at: usize) -> bool {
+    let name = &words[at].text;
+    is_capitalised(name)
+        && !is_grammar(name)
+        && !name.starts_with("I'")
+        && listed("is was it's that's", &words[at - 1].text)
+}
+
 impl Referents {
     /// Notes the people and things of a clause that `speaker` said to `listener`.
     pub fn note(&mut self, words: &[Word], act: Act, [speaker, listener]: [&str; 2]) {
         // A greeting or a "no" does not change the subject.
-        if matches!(act, Act::Greet | Act::Kind | Act::Yes | Act::No | Act::Maybe) {
+        if matches!(act, Act::Greet | Act::Kind | Act::Yes | Act::No | Act::Maybe)
+            && !(1..words.len()).any(|at| is_pointed_at(words, at))
+        {
             return;
         }
         // Whoever is spoken of stays in reach.
@@ -42,15 +53,8 @@ impl Referents {
                 .filter(|word| word.role == Role::None)
                 .for_each(|word| word.role = Role::Person);
         }
-        // "It was Wick" names somebody, though it states no fact. "In Karth" does not.
         for at in 1..words.len() {
-            let is_name = is_capitalised(&words[at].text)
-                && !is_grammar(&words[at].text)
-                && !words[at].text.starts_with("I'");
-            if is_name
-                && words[at].role == Role::None
-                && listed("is was it's that's", &words[at - 1].text)
-            {
+            if words[at].role == Role::None && is_pointed_at(&words, at) {
                 words[at].role = Role::Person;
             }
         }
@@ -66,7 +70,9 @@ impl Referents {
             let before = Word::lowered(&words[..at]);
             at += span.len();
             let (role, mut said) = (span[0].role, tokens(&Word::joined(span)));
-            if !matches!(role, Role::Person | Role::Thing | Role::Item) {
+            if !matches!(role, Role::Person | Role::Thing | Role::Item)
+                || said.iter().all(|word| is_grammar(word))
+            {
                 continue;
             }
             // After "I have a dog" it is "my dog", and after "I saw a dog" "the dog".

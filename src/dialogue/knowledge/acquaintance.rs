@@ -50,7 +50,7 @@ impl Acquaintance {
         let is_asked = reading.answers.as_ref().is_some_and(|asked| asked.act == Act::Who);
         let name = reading.clauses.iter().find_map(|clause| {
             let name = match clause.act {
-                Act::Name => clause.span(Role::OwnName)?.to_vec(),
+                Act::Name | Act::Tell(_) => clause.span(Role::OwnName)?.to_vec(),
                 Act::Answer if is_asked => clause.core(),
                 _ => return None,
             };
