@@ -8,7 +8,7 @@ use crate::{
 /// The matcher can be sure of a line that has little to do with the author's words, so cosines are
 /// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.
 const ACTION_WORD: f32 = 3.0;
-const ACTION: f32 = 2.55;
+const ACTION: f32 = 0.8;
 const TOPIC_COSINE: f32 = 20.0;
 const TOPIC: f32 = 6.4;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
