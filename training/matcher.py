@@ -107,11 +107,13 @@ def add_rivals(actions: list[dict[str, list[str]]]) -> None:
         block["others"] = [lines[far] for far in unlike[at % 7 :: 7]]
 
 
-def pairs(
-    actions: list[dict[str, list[str]]], plain: list[str], chance: random.Random
-) -> list[Pair]:
+def sloppy(line: str, chance: random.Random) -> str:
+    words = line.split()
+    return " ".join(typo(w, chance) if len(w) > 4 and chance.random() < 0.03 else w for w in words)
+
+
+def action_pairs(actions: list[dict[str, list[str]]], chance: random.Random) -> list[Pair]:
     drawn: list[Pair] = []
-    topics = blocks("topics")
     for block in actions:
         example, rivals = chance.choice(block["e"]), chance.sample(block["rivals"], 6)
         fires = [*block["+"], echoed(example, chance), *framed(example, ASKING, chance)]
@@ -124,26 +126,21 @@ def pairs(
             shown = block["e"] + chance.sample([own for own in block["+"] if own != line], 1)
             count = min(len(shown), chance.choice([1, 2, 2, 3, 3]))
             drawn.append((line, action_claim(chance.sample(shown, count)), holds))
+    return drawn
+
+
+def topic_pairs(
+    actions: list[dict[str, list[str]]], plain: list[str], chance: random.Random
+) -> Iterator[Pair]:
+    topics = blocks("topics")
     errands = [line for block in actions for line in block["+"] if chance.random() < 0.1]
     harmless = topics.pop("none")["-"] + errands
     for names, block in topics.items():
-        others = chance.sample(harmless, len(block["+"])) + chance.sample(
-            plain, len(block["+"]) // 3
-        )
-        lines = [(line, True) for line in block["+"]] + [
-            (line, False) for line in block["-"] + others
-        ]
-        drawn += [
-            (line, topic_claim(chance.choice(names.split(" | "))), holds) for line, holds in lines
-        ]
-
-    def sloppy(line: str) -> str:
-        words = line.split()
-        return " ".join(
-            typo(w, chance) if len(w) > 4 and chance.random() < 0.03 else w for w in words
-        )
-
-    return [(sloppy(line), claim, holds) for line, claim, holds in drawn]
+        count = len(block["+"])
+        others = chance.sample(harmless, count // 2) + chance.sample(plain, count // 2)
+        for holds, lines in ((True, block["+"]), (False, block["-"] + others)):
+            for line in lines:
+                yield sloppy(line, chance), topic_claim(chance.choice(names.split(" | "))), holds
 
 
 def guard_pairs(chance: random.Random) -> Iterator[Pair]:
@@ -205,7 +202,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--rounds", type=int, default=2)
-    parser.add_argument("--share", type=float, default=1.0, help="of the lines in each round")
+    parser.add_argument("--share", type=float, default=1.0, help="of the actions' lines, each round")
     parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="a trained file to go on from")
@@ -220,15 +217,18 @@ def main() -> None:
         model.load(given.resume)
     chats = human.chats(given.data, "training")
     plain = [turn["self"] for chat in chats for turn in chat["turns"] if len(turn["self"]) < 60]
-    orders = (row["text"] for row in human.read(given.data, "taskmaster4"))
-    plain += [text for text in orders if len(text) < 60 and human.part(text) == "training"]
+    for name in ("taskmaster4", "casino", "sgd"):
+        texts = (row["text"] for row in human.read(given.data, name))
+        own_lines = [text for text in texts if len(text) < 60 and human.part(text) == "training"]
+        plain += chance.choices(own_lines, k=len(plain) // 4)
     actions = list(blocks("actions").values())
     add_rivals(actions)
     batches: list[list[Pair]] = []
     for _ in range(given.rounds):
-        drawn = pairs(actions, plain, chance)
+        drawn = action_pairs(actions, chance)
         drawn = chance.sample(drawn, int(given.share * len(drawn)))
-        drawn += [*guard_pairs(chance), *guard_pairs(chance)]
+        drawn = [(sloppy(line, chance), claim, holds) for line, claim, holds in drawn]
+        drawn += [*topic_pairs(actions, plain, chance), *guard_pairs(chance), *guard_pairs(chance)]
         drawn.sort(key=lambda pair: len(tokens(model, pair)) + 3 * chance.random())
         own = [drawn[at : at + BATCH] for at in range(0, len(drawn), BATCH)]
         batches += chance.sample(own, len(own))

@@ -133,14 +133,22 @@ fn best(
         ranked.truncate(EXAMPLES);
         nominees.push(Nominee { rule: at, given, examples: ranked });
     }
-    // A bare yes to anything else is no promise, and manners ask for nothing.
-    let is_idle = !reading.has(|act| !matches!(act, Act::Greet | Act::Bye | Act::Kind | Act::Meta));
+    // A bare yes to anything else is no promise, manners ask for nothing, and a no fits only a refusal.
+    let is_idle =
+        !reading.has(|act| !matches!(act, Act::Greet | Act::Bye | Act::Kind | Act::Meta | Act::No));
     let is_bare = is_idle || (is_yes && agreed.is_none() && reading.words().count() <= 2);
-    nominees
-        .retain(|nominee| nominee.examples[0].0 >= if is_bare { SAME_WORDS } else { NOMINATED });
+    let refuses = |reading: &Reading| reading.has(|act| act == Act::No);
+    nominees.retain(|nominee| nominee.examples[0].0 >= NOMINATED);
     nominees.sort_by(|a, b| b.examples[0].0.total_cmp(&a.examples[0].0));
     let mut fired = Vec::new();
     for Nominee { rule, given, examples } in nominees.into_iter().take(MATCHED) {
+        let (nearness, nearest) = &examples[0];
+        if is_bare
+            && *nearness < SAME_WORDS
+            && !(refuses(reading) && refuses(&models.read(nearest)?))
+        {
+            continue;
+        }
         let examples = Vec::from_iter(examples.iter().map(|(_, example)| example.as_str()));
         let plain = self::examples(&rules[rule], &BTreeMap::new()).join(" ");
         let cosine = nearest_word(&line, &plain, models)?;

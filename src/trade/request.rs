@@ -15,7 +15,7 @@ use crate::{
 
 /// Money moves only on a line that is this surely a yes. `training/reader.py` set it on lines that
 /// it was not trained on.
-const SURE_CONSENT: f32 = 0.9;
+const SURE_CONSENT: f32 = 0.87;
 /// A less sure clause counts as trade only if it names something in stock.
 const SURE_TRADE: f32 = 0.45;
 /// A fragment that answers no question of the NPC's must be surer.

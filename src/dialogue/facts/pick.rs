@@ -26,6 +26,8 @@ const WHOLE: f32 = 0.5;
 const SURELY_CHAT: f32 = 0.7;
 /// A statement that is less sure than this must name somebody, or be about its speaker.
 const SURELY_TOLD: f32 = 0.6;
+/// One that is less sure than this is no statement.
+const BARELY_TOLD: f32 = 0.35;
 /// The longest reply that may be a bare answer, whatever it was read as.
 const FRAGMENT_WORDS: usize = 5;
 
@@ -206,6 +208,7 @@ fn pick(
     let is_particular = has_name || listed("I my", &said[0]);
     let tells = match clause.act {
         _ if has("would") && !has("like love") => false,
+        Act::Tell(_) if clause.sureness < BARELY_TOLD => false,
         Act::Tell(_) if clause.sureness < SURELY_TOLD && !is_particular => false,
         Act::Tell(_) => said.len() > 2 || (said.len() == 2 && words[0].role == Role::Pronoun),
         Act::Chat => clause.sureness < SURELY_CHAT && is_particular && said.len() > 3,
