@@ -202,7 +202,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("--rounds", type=int, default=2)
-    parser.add_argument("--share", type=float, default=1.0, help="of the actions' lines, each round")
+    parser.add_argument(
+        "--share", type=float, default=1.0, help="of the actions' lines, each round"
+    )
     parser.add_argument("--rate", type=float, default=5e-4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="a trained file to go on from")
