@@ -152,11 +152,18 @@ def guard_pairs(chance: random.Random) -> Iterator[Pair]:
         slots = {"place": ["place", *after][-1], "target": ["target", *foes][-1]}
         for action in actions:
             holds = action["name"] == case["action"]
-            for _ in range(3 if holds else 1):
-                shown = [
-                    example.format(**slots) for example in chance.sample(action["examples"], 3)
-                ]
-                yield case["say"], action_claim(shown), holds
+            examples = [example.format(**slots) for example in action["examples"]]
+            examples = chance.sample(examples, len(examples))
+            # The engine shows the examples that are nearest to the line, which are the hard ones.
+            alike = sorted(examples, key=lambda example: -shared_words(example, case["say"]))
+            is_hard = holds or shared_words(alike[0], case["say"]) > 1
+            for shown in [examples, alike, alike[1::-1] + alike[2:]] if is_hard else [alike]:
+                yield case["say"], action_claim(shown[:3]), holds
+
+
+def shared_words(*texts: str) -> int:
+    first, second = (set(re.findall(r"\w{3,}", text.lower())) for text in texts)
+    return len(first & second)
 
 
 def tokens(model: Encoder, pair: Pair) -> list[int]:

@@ -20,10 +20,12 @@ CHAT = {
     "about": "abt bout", "and": "n", "with": "w", "them": "em", "for": "4 fer", "to": "2",
     "why": "y", "people": "ppl", "something": "smth somethin", "tomorrow": "tmrw", "my": "me",
     "really": "rly", "have": "hav", "the": "teh da", "going": "goin", "looking": "lookin",
+    "how": "hw hwo", "where": "wher whr", "when": "wen whn", "through": "thru", "know": "kno",
+    "anything": "anythin", "sister": "sis", "brother": "bro", "night": "nite", "that": "dat tht",
 }  # fmt: skip
 SPELLINGS = ["", *CHAT]
 # Each of these is also a word in its own right.
-AMBIGUOUS = {"ill", "id", "its", "ya", "ur", "4", "2", "y", "me", "n", "w", "da"}
+AMBIGUOUS = {"ill", "id", "its", "ya", "ur", "4", "2", "y", "me", "n", "w", "da", "sis", "bro"}
 PLAIN = {form: plain for plain, forms in CHAT.items() for form in forms.split()}
 UNKNOWN = "?"
 SUMS = "five six eight nine ten twelve fifteen twenty thirty forty-five fifty sixty".split()  # noqa: SIM905
@@ -37,6 +39,7 @@ def typo(word: str, chance: random.Random) -> str:
             word[:at] + word[at + 1 :],
             word[:at] + word[at + 1] + word[at] + word[at + 2 :],
             word[:at] + word[at] + word[at:],
+            word[0] + re.sub("[aeiou]", "", word[1:-1]) + word[-1],
             word[:at] + chance.choice("aeiourstn") + word[at + 1 :],
         ]
     )
@@ -74,12 +77,13 @@ def hurried(line: Line, goods: list[str], chance: random.Random) -> Line:
             if word.text in ("me", "2", "4"):
                 word.spelling = ""
         elif is_english and is_sloppy and word.text in CHAT:
-            rate = 0.7 if "'" in word.text or word.text.startswith("you") else 0.12
+            is_usual = "'" in word.text or word.text.startswith(("you", "sister", "brother", "thr"))
+            rate = 0.7 if is_usual else 0.12
             if chance.random() < rate:
                 word.text, word.spelling = chance.choice(CHAT[word.text].split()), word.text
         elif word.text == "gold" and word.role == "-":
             word.text = chance.choice(MONEY)
-        elif is_sloppy and re.fullmatch("[a-z]{4,}", word.text) and chance.random() < 0.1:
+        elif is_sloppy and re.fullmatch("[a-z]{3,}", word.text) and chance.random() < 0.1:
             word.text = typo(word.text, chance)
         words.append(word)
     return replace(line, words=words)
