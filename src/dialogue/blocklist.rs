@@ -56,17 +56,13 @@ pub fn broken_rule(
         let by_whole = models.embedder()?.cosines(sentence, &topics)?;
         let mut nearest = Vec::from_iter((0..topics.len()).filter(|&at| by_whole[at] >= FAR));
         nearest.sort_by(|&a, &b| by_whole[b].total_cmp(&by_whole[a]));
+        let said = words(&sentence.to_lowercase());
+        let said = Vec::from_iter(said.iter().map(String::as_str).filter(|word| !is_grammar(word)));
         for at in nearest.into_iter().take(JUDGED) {
+            let word = models.embedder()?.nearest_words(&topics[at..=at], &said)?[0];
             let is_on_topic = match models.matcher()? {
-                Some(matcher) => matcher.is_about(sentence, topics[at], by_whole[at])?,
-                None => {
-                    let said = words(&sentence.to_lowercase());
-                    let said = Vec::from_iter(
-                        said.iter().map(String::as_str).filter(|word| !is_grammar(word)),
-                    );
-                    let word = models.embedder()?.nearest_words(&topics[at..=at], &said)?[0];
-                    BY_COSINE.iter().any(|least| by_whole[at] >= least.0 && word >= least.1)
-                }
+                Some(matcher) => matcher.is_about(sentence, topics[at], [by_whole[at], word])?,
+                None => BY_COSINE.iter().any(|least| by_whole[at] >= least.0 && word >= least.1),
             };
             if is_on_topic {
                 return Ok(Some(topics[at].into()));

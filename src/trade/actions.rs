@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::{
     Verdict,
     arguments::{Place, arguments},
+    typos::mended_line,
 };
 use crate::{
     error::Result,
@@ -151,6 +152,7 @@ fn best(
         }
         let examples = Vec::from_iter(examples.iter().map(|(_, example)| example.as_str()));
         let plain = self::examples(&rules[rule], &BTreeMap::new()).join(" ");
+        let line = mended_line(&line, &words(&plain.to_lowercase()), models)?;
         let cosine = nearest_word(&line, &plain, models)?;
         let margin = match models.matcher()? {
             Some(matcher) => matcher.does(&line, &examples, cosine)?,

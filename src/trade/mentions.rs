@@ -72,7 +72,7 @@ impl ShopView<'_> {
                     is_either = false;
                 }
                 Role::Cheap | Role::Dear | Role::Other | Role::First | Role::Last => {
-                    pick = Some(role)
+                    pick = Some((role, said.concat()))
                 }
                 _ => {
                     is_either |=
@@ -95,8 +95,13 @@ impl ShopView<'_> {
                 );
             }
         }
-        if let Some(role) = pick {
-            self.apply_pick(role, &mut found);
+        if let Some((role, word)) = pick {
+            // "The cheaper one" is of the same use as the last item, and "the cheapest" may be anything.
+            let alike = match self.bargain.focus.last() {
+                Some(&item) if !word.ends_with("est") => self.wares.alike(item, models)?,
+                _ => Vec::new(),
+            };
+            self.apply_pick(role, &alike, &mut found);
         }
         // "A pair of trousers" is one.
         for Mention { found, count } in &mut found.wanted {
@@ -148,6 +153,13 @@ impl ShopView<'_> {
         let found = self.wares.find(&Word::joined(span), self.language, is_choosing, models)?;
         let items = match &found {
             Found::OneOf(items) => items,
+            Found::Missing(said, alike)
+                if alike.is_empty()
+                    && clause.act == Act::Answer
+                    && self.bargain.asked.is_some() =>
+            {
+                return Ok(self.wares.described(said, shown, models)?.map_or(found, Found::Item));
+            }
             // A "dented helmet" is for the player to own or not.
             Found::Missing(_, alike) if clause.act == Act::Sell => alike,
             _ => return Ok(found),
@@ -161,7 +173,7 @@ impl ShopView<'_> {
     }
 
     /// Settles "the cheaper one" among the items that the clause names, or those last spoken of.
-    fn apply_pick(&self, role: Role, found: &mut Mentions) {
+    fn apply_pick(&self, role: Role, alike: &[usize], found: &mut Mentions) {
         let Bargain { shown, focus, .. } = self.bargain;
         let named = match found.wanted.last().map(|last| &last.found) {
             Some(Found::Item(_)) => return,
@@ -171,7 +183,7 @@ impl ShopView<'_> {
         let in_stock = |item: &usize| self.shop.items[*item].stock != Some(0);
         let everything = Vec::from_iter((0..self.shop.items.len()).filter(in_stock));
         let price = |item: &usize| self.shop.items[*item].price;
-        let pick = |items: &Vec<usize>| {
+        let pick = |items: &[usize]| {
             let others = items.iter().copied().filter(|item| focus.last() != Some(item));
             let picked = match role {
                 Role::Cheap => items.iter().copied().min_by_key(price),
@@ -182,7 +194,7 @@ impl ShopView<'_> {
             };
             picked.map(Found::Item)
         };
-        let groups = [&named, shown, focus, &everything];
+        let groups = [&named[..], shown, focus, alike, &everything];
         if let Some(item) = groups.into_iter().find(|items| items.len() > 1).and_then(pick) {
             let count = found.wanted.pop().and_then(|last| last.count);
             found.wanted.push(Mention { found: item, count });

@@ -10,6 +10,7 @@ mod records;
 mod request;
 #[cfg(test)]
 mod tests;
+mod typos;
 mod wares;
 mod wishes;
 mod wording;

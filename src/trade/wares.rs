@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::typos::mended;
 use crate::{
     error::Result,
     model_set::Models,
@@ -26,6 +27,10 @@ const ANY_NEED: [&str; 3] = [
     "I need something.",
     "I am looking for something, can you help me find it?",
 ];
+/// The cosine from which two items serve the same end.
+const ALIKE: f32 = 0.5;
+/// The cosine from which some words describe an item that the NPC has just named.
+const DESCRIBES: f32 = 0.35;
 const MOST_SUGGESTED: usize = 4;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -96,6 +101,10 @@ fn purposes(item: &Item) -> impl Iterator<Item = String> {
     item.names().map(str::to_owned).chain(described)
 }
 
+fn stocked_purposes(item: &Item) -> Vec<String> {
+    Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)))
+}
+
 impl<'a> Wares<'a> {
     pub fn new(shop: &'a Shop) -> Self {
         let items = shop.items.iter().enumerate();
@@ -117,7 +126,7 @@ impl<'a> Wares<'a> {
         items
     }
 
-    fn vocabulary(&self) -> impl Iterator<Item = &String> {
+    fn vocabulary(&self) -> impl Iterator<Item = &String> + Clone {
         self.names.iter().flat_map(|(_, name)| &name.keys)
     }
 
@@ -140,30 +149,6 @@ impl<'a> Wares<'a> {
             name.keys.concat() == keys.concat() || keys.iter().all(|key| name.keys.contains(key))
         };
         is_trim && !has_grammar && self.names.iter().any(is_part)
-    }
-
-    /// The shop's word that `typed` is a slip for. A common word is meant as typed: "danger" is no dagger.
-    fn mended(&self, typed: &str, models: &mut Models) -> Result<String> {
-        if typed.len() < 3
-            || self.vocabulary().any(|known| known == typed)
-            || models.is_common(typed)?
-        {
-            return Ok(typed.into());
-        }
-        let slips = strsim::damerau_levenshtein;
-        let near = self
-            .vocabulary()
-            .map(|known| (slips(known, typed).min(slips(known, &format!("{typed}s"))), known));
-        // Two slips could turn "longsword" into "long bow", were the first letters free.
-        let is_slip = |(slips, known): &(usize, &String)| match slips {
-            1 => typed.len() > 5 || known.get(..1) == typed.get(..1),
-            2 => {
-                (typed.len() > 8 && known.get(..2) == typed.get(..2))
-                    || (typed.len() > 6 && known.get(..3) == typed.get(..3))
-            }
-            _ => false,
-        };
-        Ok(near.filter(is_slip).min().map_or(typed, |(_, known)| known).into())
     }
 
     /// The items whose names have every one of `phrase`'s words, or else lie whole within it.
@@ -211,7 +196,7 @@ impl<'a> Wares<'a> {
     ) -> Result<Found> {
         let mut phrase = Phrase::of(text);
         for word in phrase.keys.iter_mut().chain(&mut phrase.heads) {
-            *word = self.mended(word, models)?;
+            *word = mended(word, self.vocabulary(), models)?;
         }
         if let Some(found) = Found::among(self.by_words(&phrase, is_choosing)) {
             return Ok(found);
@@ -240,10 +225,9 @@ impl<'a> Wares<'a> {
 
     /// The items in stock that best meet a need.
     pub fn meeting(&self, need: &str, models: &mut Models) -> Result<Vec<usize>> {
-        let in_stock =
-            |item: &Item| Vec::from_iter(purposes(item).filter(|_| item.stock != Some(0)));
         let vector = models.embedder()?.embed_apart_from(need, &ANY_NEED)?;
-        let mut fitting = self.nearest(&vector, in_stock, (MEETS_NEED, AS_FITTING), models)?;
+        let mut fitting =
+            self.nearest(&vector, stocked_purposes, (MEETS_NEED, AS_FITTING), models)?;
         // An embedding makes little of one word in common, such as "bite".
         let keys = Phrase::of(need).keys;
         let shares_word = |item: &usize| {
@@ -254,6 +238,27 @@ impl<'a> Wares<'a> {
             fitting.retain(shares_word);
         }
         Ok(fitting)
+    }
+
+    /// The items in stock that could be had in place of `item`, and itself.
+    pub fn alike(&self, item: usize, models: &mut Models) -> Result<Vec<usize>> {
+        let purpose = purposes(&self.shop.items[item]).last().unwrap_or_default();
+        let vector = models.embedder()?.embed(&purpose)?;
+        self.nearest(&vector, stocked_purposes, (ALIKE, 1.0), models)
+    }
+
+    /// The one of `items` that `text` describes, as "sleepy" does a sleeping potion.
+    pub fn described(
+        &self,
+        text: &str,
+        items: &[usize],
+        models: &mut Models,
+    ) -> Result<Option<usize>> {
+        let vector = models.embedder()?.embed(text)?;
+        Ok(match self.nearest(&vector, stocked_purposes, (DESCRIBES, AS_FITTING), models)?[..] {
+            [item] if items.contains(&item) => Some(item),
+            _ => None,
+        })
     }
 
     /// Best first, those with a cosine of at least `least`, and within `spread` of the best.

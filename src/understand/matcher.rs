@@ -6,11 +6,13 @@ use crate::{
 };
 
 /// The matcher can be sure of a line that has little to do with the author's words, so cosines are
-/// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`.
+/// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`
+/// and the tuning part of the public data.
 const ACTION_WORD: f32 = 3.0;
 const ACTION: f32 = 0.8;
-const TOPIC_COSINE: f32 = 20.0;
-const TOPIC: f32 = 6.4;
+const TOPIC_SENTENCE: f32 = 10.0;
+const TOPIC_WORD: f32 = 10.0;
+const TOPIC: f32 = 8.9;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
 const MAX_CHARS: usize = 300;
 
@@ -42,7 +44,11 @@ impl Matcher {
         Ok(Some(margin).filter(|margin| *margin >= 0.0))
     }
 
-    pub fn is_about(&mut self, line: &str, topic: &str, cosine: f32) -> Result<bool> {
-        Ok(self.odds(line, &format!("Topic: {topic}"))? + TOPIC_COSINE * cosine >= TOPIC)
+    /// The cosines are the topic's with the whole line, and with its nearest word.
+    pub fn is_about(&mut self, line: &str, topic: &str, [whole, word]: [f32; 2]) -> Result<bool> {
+        Ok(self.odds(line, &format!("Topic: {topic}"))?
+            + TOPIC_SENTENCE * whole
+            + TOPIC_WORD * word
+            >= TOPIC)
     }
 }

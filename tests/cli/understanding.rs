@@ -34,6 +34,7 @@ fn an_action_fires_on_the_deed_and_not_on_a_mention() {
         ("fancy a game of dice for coin", Value::Null),
         ("hey whats wrong", Value::Null),
         ("found ur locket, here u go", json!("return")),
+        ("heres ur lokcet", json!("return")),
     ];
     let found =
         replies(&terminal, "maren.toml --summariser rules", &turns.each_ref().map(|turn| turn.0));
@@ -53,6 +54,28 @@ fn a_need_finds_an_item_by_its_description_and_why_shows_the_reading() {
     let shown = terminal
         .text(&format!("chat merchant --summariser rules {SMALL}"), "two ropes pls\n/why\n");
     assert!(shown.contains("buy (") && shown.contains("[count: two]  [item: ropes]"), "{shown}");
+}
+
+#[test]
+fn a_loose_talk_ends_in_the_right_deal() {
+    let dagger = [
+        "I need something sharp, nothing fancy",
+        "hmm and the cheaper one?",
+        "throw in a couple horseshoes and I'll give you 12 for the lot",
+        "yeah go on then",
+    ];
+    let potion = ["hw much is teh map", "nah", "a potion", "the sleepy one", "ya"];
+    for (persona, lines, item, total) in
+        [("blacksmith", &dagger[..], "dagger", 12), ("merchant", &potion, "sleeping potion", 24)]
+    {
+        let found = replies(&Terminal::new(), &format!("{persona} --summariser rules"), lines);
+        let last = &found.last().unwrap()["trade"];
+        assert!(found.iter().all(|reply| reply["trade"].is_object()), "{found:?}");
+        assert_eq!(
+            json!([last["outcome"], last["item"], last["total"]]),
+            json!(["done", item, total])
+        );
+    }
 }
 
 #[test]

@@ -88,7 +88,15 @@ impl Excerpt {
         };
         // A "his" of the model's own would be a guess.
         let owns = |text: &str| words(text).iter().any(|word| listed("his her", word));
+        // "He stole it" is of two things, so one word cannot stand for both.
+        let plain = offered.trim_end_matches('.').to_lowercase();
+        let is_doubled = |word: &str| {
+            !is_grammar(word)
+                && !said.contains(&stem(word))
+                && plain.split(' ').filter(|other| *other == word).count() > 1
+        };
         denies(offered) == denies(&self.clause)
+            && !plain.split(' ').any(is_doubled)
             && (owns(&self.clause) || !owns(offered))
             && said.iter().all(|term| stated.contains(term))
             && stated.iter().all(|term| known.contains(term) || listed(JOINING, term))

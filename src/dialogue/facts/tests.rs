@@ -194,6 +194,7 @@ fn a_completion_is_kept_only_if_the_talk_bears_it_out() {
         "Rowan does not owe Corvin thirty silver.",
         "Rowan owes his collector thirty silver.",
         "Rowan owes Corvin thirty silver",
+        "Rowan owes Corvin thirty silver for Corvin.",
     ] {
         assert_eq!(excerpt.completion(unsound), None, "{unsound}");
     }
