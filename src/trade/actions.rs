@@ -138,6 +138,7 @@ fn best(
     let is_idle =
         !reading.has(|act| !matches!(act, Act::Greet | Act::Bye | Act::Kind | Act::Meta | Act::No));
     let is_bare = is_idle || (is_yes && agreed.is_none() && reading.words().count() <= 2);
+    let only_agrees = is_yes && reading.answers.is_none() && !reading.has(|act| act != Act::Yes);
     let refuses = |reading: &Reading| reading.has(|act| act == Act::No);
     nominees.retain(|nominee| nominee.examples[0].0 >= NOMINATED);
     nominees.sort_by(|a, b| b.examples[0].0.total_cmp(&a.examples[0].0));
@@ -148,6 +149,10 @@ fn best(
             && *nearness < SAME_WORDS
             && !(refuses(reading) && refuses(&models.read(nearest)?))
         {
+            continue;
+        }
+        // "I'm in" agrees to something, and does not ask to be let in.
+        if only_agrees && models.read(nearest)?.has(|act| act == Act::Request) {
             continue;
         }
         let examples = Vec::from_iter(examples.iter().map(|(_, example)| example.as_str()));

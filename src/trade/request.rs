@@ -66,14 +66,17 @@ pub fn request(
     let needing =
         reading.clauses.iter().filter(|clause| matches!(clause.act, Act::Need | Act::Tell(_)));
     let need = Word::joined(needing.flat_map(|clause| &clause.words));
-    for clause in &reading.clauses {
+    let has_goods = |clause: &Clause| clause.words.iter().any(|word| word.role == Role::Item);
+    // A budget may come before the goods that it is for.
+    let mut clauses = Vec::from_iter(&reading.clauses);
+    clauses.sort_by_key(|clause| offer.is_none() && clause.act == Act::Bid && !has_goods(clause));
+    for clause in clauses {
         let is_reply =
             matches!(clause.act, Act::Yes | Act::No | Act::Maybe | Act::Give | Act::Answer);
-        let has_goods = clause.words.iter().any(|word| word.role == Role::Item);
         if clause.act.is_trade() || is_reply {
             let mentions = view.mentions(clause, models)?;
             order.apply(clause, &need, mentions, models)?;
-        } else if has_goods {
+        } else if has_goods(clause) {
             // "I found this axe. What will you pay for it?"
             order.mentioned = view.mentions(clause, models)?.wanted;
         }

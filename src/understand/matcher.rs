@@ -9,10 +9,10 @@ use crate::{
 /// added to its log odds. These weights and bars were set on the `tuning` files of `tests/cases`
 /// and the tuning part of the public data.
 const ACTION_WORD: f32 = 3.0;
-const ACTION: f32 = 0.8;
+const ACTION: f32 = 1.3;
 const TOPIC_SENTENCE: f32 = 10.0;
 const TOPIC_WORD: f32 = 10.0;
-const TOPIC: f32 = 8.9;
+const TOPIC: f32 = 10.1;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
 const MAX_CHARS: usize = 300;
 

@@ -97,6 +97,13 @@ fn stock_is_told_and_the_cheaper_one_is_among_those_just_named() {
 }
 
 #[test]
+fn a_budget_is_a_bid_before_or_after_the_goods() {
+    for line in ["ive only got 9 gold, need a dagger", "need a dagger, ive only got 9 gold"] {
+        assert_eq!(basket(&smith(&Stage::new()), line).1, "1 dagger 9", "{line}");
+    }
+}
+
+#[test]
 fn nothing_is_said_to_be_handed_over_unless_it_was() {
     for promise in
         ["Let me fetch you one from the back.", "Here, take this one.", "I'll throw one in."]
