@@ -25,7 +25,7 @@ CHAT = {
 }  # fmt: skip
 SPELLINGS = ["", *CHAT]
 # Each of these is also a word in its own right.
-AMBIGUOUS = {"ill", "id", "its", "ya", "ur", "4", "2", "y", "me", "n", "w", "da", "sis", "bro"}
+AMBIGUOUS = {"ill", "id", "its", "ya", "ur", "4", "2", "y", "me", "n", "w", "da", "bro"}
 PLAIN = {form: plain for plain, forms in CHAT.items() for form in forms.split()}
 UNKNOWN = "?"
 SUMS = "five six eight nine ten twelve fifteen twenty thirty forty-five fifty sixty".split()  # noqa: SIM905
