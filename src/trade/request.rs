@@ -15,10 +15,10 @@ use crate::{
 
 /// Money moves only on a line that is this surely a yes. `training/reader.py` set it on lines that
 /// it was not trained on.
-const SURE_CONSENT: f32 = 0.87;
+const SURE_CONSENT: f32 = 0.96;
 /// A less sure clause counts as trade only if it names something in stock.
 const SURE_TRADE: f32 = 0.45;
-/// A fragment that answers no question of the NPC's must be surer.
+/// A fragment that answers no question or offer of the NPC's must be surer.
 const SURE_FRAGMENT: f32 = 0.75;
 /// After other talk, a yes of fewer words may be to something else.
 const EXPLICIT_WORDS: usize = 3;
@@ -123,6 +123,9 @@ impl Order<'_> {
             None if self.request.is_selling => Intent::Sell,
             None => Intent::Buy,
         };
+        let bargain = self.view.bargain;
+        let is_awaited =
+            bargain.asked.is_some() || (bargain.is_offer_fresh && said.count.is_some());
         match clause.act {
             Act::Browse | Act::Stock => self.list(clause.act, &said),
             Act::Need => self.suggest(need, said.count, models)?,
@@ -151,8 +154,7 @@ impl Order<'_> {
             }
             Act::Buy => self.replace(Intent::Buy, said),
             Act::Sell => self.replace(Intent::Sell, said),
-            Act::Answer if clause.sureness < SURE_FRAGMENT && self.view.bargain.asked.is_none() => {
-            }
+            Act::Answer if clause.sureness < SURE_FRAGMENT && !is_awaited => {}
             Act::Answer
                 if is_stocked || (said.count.is_some() && !self.view.bargain.npc_asked_aside) =>
             {

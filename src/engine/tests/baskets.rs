@@ -104,6 +104,14 @@ fn a_budget_is_a_bid_before_or_after_the_goods() {
 }
 
 #[test]
+fn a_bare_count_mends_the_offer_just_made() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    say(&npc, "three daggers");
+    assert_eq!(basket(&npc, "No, two.").1, "2 dagger 20");
+}
+
+#[test]
 fn nothing_is_said_to_be_handed_over_unless_it_was() {
     for promise in
         ["Let me fetch you one from the back.", "Here, take this one.", "I'll throw one in."]
