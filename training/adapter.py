@@ -123,7 +123,10 @@ class Encoder:
                 recent = 0.0
 
     def load(self, path: Path) -> None:
-        self.trained |= {name: value.float() for name, value in load_file(path).items()}
+        """A head whose list of labels has grown or shrunk begins anew."""
+        for name, value in load_file(path).items():
+            if self.trained.get(name, value).shape == value.shape:
+                self.trained[name] = value.float()
 
     def save(
         self, path: Path, labels: dict[str, list[str]], files: dict[str, str] | None = None

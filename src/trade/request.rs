@@ -17,7 +17,7 @@ use crate::{
 /// it was not trained on.
 const SURE_CONSENT: f32 = 0.96;
 /// A less sure clause counts as trade only if it names something in stock.
-const SURE_TRADE: f32 = 0.45;
+const SURE_TRADE: f32 = 0.5;
 /// A fragment that answers no question or offer of the NPC's must be surer.
 const SURE_FRAGMENT: f32 = 0.75;
 /// After other talk, a yes of fewer words may be to something else.
