@@ -5,6 +5,8 @@ use super::english::{
     is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in, third_person, tokens,
 };
 
+const VOWELS: [char; 6] = ['a', 'e', 'i', 'o', 'u', 'y'];
+
 /// A memory in `speaker`'s own words, retold about them. It is left as it is where "I" may be
 /// someone quoted, or "we" would need more names.
 pub fn retold(memory: &str, speaker: &str) -> String {
@@ -39,6 +41,7 @@ pub fn rewrite(tokens: &[String], speaker: &str, listener: &str) -> String {
                 (&[if before == "by" { "alone" } else { "themself" }], false)
             }
             "we" => (&[speaker, "'s", "party"], true),
+            "us" if before == "the" => (&["US"], false),
             "us" => (&[speaker, "'s", "party"], false),
             "you" => (&[listener], !is_plural && is_subject_you(before, next)),
             "your" | "yours" => (&[listener, "'s"], false),
@@ -49,7 +52,11 @@ pub fn rewrite(tokens: &[String], speaker: &str, listener: &str) -> String {
                     && is_word(next);
                 let is_adverb = listed(MID_ADVERBS, token)
                     || (token.ends_with("ly") && !listed("fly rely apply supply reply", token));
-                if (verb_due && !is_adverb && is_word(token)) || is_joined_verb {
+                // "I watching" has lost its "am".
+                if verb_due && token.strip_suffix("ing").is_some_and(|root| root.contains(VOWELS)) {
+                    verb_due = false;
+                    out.extend(["is".into(), token.clone()]);
+                } else if (verb_due && !is_adverb && is_word(token)) || is_joined_verb {
                     in_present = !is_past(token) && !listed(MODALS, token);
                     verb_due = false;
                     out.push(third_person(token));
@@ -98,4 +105,20 @@ pub fn verb_place(tokens: &[String]) -> Option<usize> {
             && (listed_in(&[AUXILIARIES, MODALS], word)
                 || (inflected && after_noun && !is_grammar(word)))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_country_is_no_pronoun_and_a_dropped_am_comes_back() {
+        for (said, fact) in [
+            ("I live in the us", "Ann lives in the US"),
+            ("I watching the road", "Ann is watching the road"),
+            ("I bring the ale", "Ann brings the ale"),
+        ] {
+            assert_eq!(rewrite(&tokens(said), "Ann", "Bo"), fact);
+        }
+    }
 }

@@ -20,4 +20,6 @@ pub use audit::{Audit, Stance};
 pub use checkout::Checkout;
 pub use deal::Ruling;
 pub use records::{Counter, Goods, Intent, Refusal, Trade, Verdict};
-pub use wording::{Names, Wording, basket, goods};
+#[cfg(feature = "cli")]
+pub use wording::basket;
+pub use wording::{Names, Wording, goods};

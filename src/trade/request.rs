@@ -20,6 +20,8 @@ const SURE_CONSENT: f32 = 0.96;
 const SURE_TRADE: f32 = 0.5;
 /// A fragment that answers no question or offer of the NPC's must be surer.
 const SURE_FRAGMENT: f32 = 0.75;
+/// A less sure request that names goods is an order.
+const SURE_REQUEST: f32 = 0.75;
 /// After other talk, a yes of fewer words may be to something else.
 const EXPLICIT_WORDS: usize = 3;
 /// A bare number below this is a count, however low the price.
@@ -73,7 +75,12 @@ pub fn request(
     for clause in clauses {
         let is_reply =
             matches!(clause.act, Act::Yes | Act::No | Act::Maybe | Act::Give | Act::Answer);
-        if clause.act.is_trade() || is_reply {
+        // "Give me the dagger" may as well be an order as a request, and an offer moves no money.
+        let is_order = clause.act == Act::Request && clause.sureness < SURE_REQUEST;
+        if is_order && has_goods(clause) {
+            let clause = Clause { act: Act::Buy, ..clause.clone() };
+            order.apply(&clause, &need, view.mentions(&clause, models)?, models)?;
+        } else if clause.act.is_trade() || is_reply {
             let mentions = view.mentions(clause, models)?;
             order.apply(clause, &need, mentions, models)?;
         } else if has_goods(clause) {

@@ -112,6 +112,14 @@ fn a_bare_count_mends_the_offer_just_made() {
 }
 
 #[test]
+fn a_request_for_goods_is_an_order_and_one_for_a_deed_is_not() {
+    let stage = Stage::new();
+    let npc = smith(&stage);
+    assert_eq!(say(&npc, "Can you mend my sword?").trade, None);
+    assert_eq!(basket(&npc, "Can you forge the dagger for me?").1, "1 dagger 10");
+}
+
+#[test]
 fn nothing_is_said_to_be_handed_over_unless_it_was() {
     for promise in
         ["Let me fetch you one from the back.", "Here, take this one.", "I'll throw one in."]
