@@ -67,7 +67,8 @@ def test_the_routes_answer_as_they_are_described(serve, save):
         data = body and json.dumps(body).encode()
         answer = json.load(urlopen(url + path.format(skipped=0, name="Oda"), data))
         content = spec["paths"][path]["post" if body else "get"]["responses"]["200"]["content"]
-        jsonschema.validate(answer, content["application/json"]["schema"])
+        schema = content["application/json"]["schema"] | {"components": spec["components"]}
+        jsonschema.validate(answer, schema)
 
     memories = json.load(urlopen(f"{url}/v1/npcs/oda-finch/memories", b"{}"))["result"]
     assert memories[-1]["text"] == "Oda Finch is tired."
