@@ -12,7 +12,7 @@ mod references;
 #[cfg(test)]
 mod tests;
 
-pub use pick::{People, Statement, is_whole, statements};
+pub use pick::{People, Statement, statements};
 
 use crate::{
     text::english::{capitalised, is_capitalised, listed, number, words},

@@ -98,7 +98,7 @@ fn spoken(clause: &Clause) -> Vec<Word> {
     words
 }
 
-pub fn is_whole(sentence: &str, models: &mut Models) -> Result<bool> {
+fn is_whole(sentence: &str, models: &mut Models) -> Result<bool> {
     Ok(models.read(sentence.trim_end_matches('.'))?.wholeness >= WHOLE)
 }
 

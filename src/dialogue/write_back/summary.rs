@@ -4,7 +4,7 @@ use super::prompts;
 use crate::{
     dialogue::{
         completion::{Step, write},
-        facts::{Statement, is_whole},
+        facts::Statement,
     },
     error::Result,
     model::{Generation, LanguageModel, Slot, Summariser},
@@ -48,9 +48,7 @@ pub fn reword(
         return Ok(None);
     };
     let text = prefix + &text.unwrap_or_default();
-    if let Some(sentence) = excerpt.completion(text.trim())
-        && is_whole(sentence, models)?
-    {
+    if let Some(sentence) = excerpt.completion(text.trim()) {
         statement.draft = Some(sentence.into());
     }
     Ok(Some(None))

@@ -231,3 +231,20 @@ fn nothing_is_improvised_in_place_of_a_secret() {
     assert_eq!(say(&npc, "What is the vault code?").text, "I don't know that.");
     assert!(learnt(&npc).is_empty());
 }
+
+#[test]
+fn a_completion_that_the_talk_bears_out_is_kept() {
+    let stage = Stage::new();
+    let npc = stage.npc("Rowan");
+    stage.will_say(&[" Rowan was in prison once.", " Rowan was once in prison for poaching."]);
+    npc.learn(
+        "Brenna: Have you ever been in prison?\nRowan: Once.\nBrenna: What for?\nRowan: Poaching.",
+    )
+    .wait()
+    .unwrap();
+    assert!(
+        learnt(&npc).contains(&"Rowan was once in prison for poaching.".into()),
+        "{:?}",
+        learnt(&npc)
+    );
+}
