@@ -162,6 +162,15 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// "Where can I get a lamp?" is an order in a shop that has one, and anywhere else a question of fact.
+    pub(crate) fn seeks_seller(&self) -> bool {
+        self.act.is_trade()
+            && self
+                .core()
+                .first()
+                .is_some_and(|first| first.text.to_lowercase().starts_with("where"))
+    }
+
     pub fn text(&self) -> String {
         Word::joined(&self.words)
     }

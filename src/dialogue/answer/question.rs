@@ -14,7 +14,7 @@ use crate::{
 const SURELY_SOCIAL: f32 = 0.55;
 /// Stems that shape a question and are not its subject.
 const FRAMING: &str = "name call much mani old long far often kind sort type exact anyth anyon anybodi someth someon thing one els around ever happen go get got \
-    peopl know place time reason way like pleas today day now tell best";
+    peopl know place time reason way like pleas today day now tell best rememb";
 const TIMES: &str = "dawn dusk noon midday midnight morning evening night tonight sunrise sunset sundown daybreak today tomorrow yesterday ago last next every daily \
     week month year day hour spring summer autumn fall winter midwinter midsummer harvest when before after during while since until once first soon";
 
@@ -44,15 +44,17 @@ impl Question {
     pub fn find(reading: &Reading, npc: &str, player: &str) -> Option<Self> {
         let wanted = |clause: &Clause| match clause.act {
             Act::Ask(wanted) => Some(wanted),
+            _ if clause.seeks_seller() => Some(Wanted::Place),
             Act::Price | Act::Stock => Some(Wanted::Number),
+            Act::Recall => Some(Wanted::Anything),
             Act::Social if clause.sureness < SURELY_SOCIAL => Some(Wanted::Thing),
             _ => None,
         };
-        let asking = reading
-            .clauses
-            .iter()
-            .rev()
-            .filter_map(|clause| Self::of(clause, wanted(clause)?, npc, player));
+        let asking = reading.clauses.iter().rev().filter_map(|clause| {
+            // "Remember the ring?" asks about one thing, and "Remember me?" does not.
+            Self::of(clause, wanted(clause)?, npc, player)
+                .filter(|question| clause.act != Act::Recall || !question.definite.is_empty())
+        });
         // "Where is the inn? Do you know?"
         let question = asking.reduce(|last, earlier| {
             if last.subjects.is_empty() && !last.points_back { earlier } else { last }

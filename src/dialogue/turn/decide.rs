@@ -13,8 +13,8 @@ use crate::{
     error::Result,
     memory::Memories,
     model_set::Models,
-    trade::{Action, Checkout, Ruling, Verdict, attempted},
-    understand::Act,
+    trade::{Action, Checkout, Refusal, Ruling, Verdict, attempted},
+    understand::{Act, Clause},
 };
 
 /// The blocklist comes first, then trade and actions, and last what memory holds.
@@ -91,6 +91,13 @@ fn trade_or_action(
         checkout.bargain = before;
         checkout.bargain.digress();
         return Ok(Some(Decision::Action(at, action)));
+    }
+    if line.meaning.clauses.iter().any(Clause::seeks_seller)
+        && ruling.as_ref().is_some_and(|ruling| ruling.trade.reason == Some(Refusal::NotStocked))
+    {
+        checkout.bargain = before;
+        checkout.bargain.digress();
+        return Ok(None);
     }
     Ok(ruling.map(Decision::Trade))
 }

@@ -133,3 +133,16 @@ fn nothing_is_said_to_be_handed_over_unless_it_was() {
         );
     }
 }
+
+#[test]
+fn asking_where_to_buy_what_is_not_stocked_is_a_question_of_fact() {
+    let stage = Stage::new();
+    for npc in [smith(&stage), stage.cast("name = 'Odo'")] {
+        say(&npc, "I keep bees.");
+        for line in ["Where can I buy a telescope?", "Do you remember the present I gave you?"] {
+            let reply = say(&npc, line);
+            assert_eq!((reply.trade, reply.answer), (None, Some(crate::Answer::Unknown)), "{line}");
+        }
+    }
+    assert_eq!(basket(&smith(&Stage::new()), "where can i buy a dagger").1, "1 dagger 10");
+}
