@@ -236,7 +236,7 @@ fn nothing_is_improvised_in_place_of_a_secret() {
 fn a_completion_that_the_talk_bears_out_is_kept() {
     let stage = Stage::new();
     let npc = stage.npc("Rowan");
-    stage.will_say(&[" Rowan was in prison once.", " Rowan was once in prison for poaching."]);
+    stage.script.lock().unwrap().echo = Some(|_| " Rowan was once in prison for poaching.".into());
     npc.learn(
         "Brenna: Have you ever been in prison?\nRowan: Once.\nBrenna: What for?\nRowan: Poaching.",
     )
