@@ -236,15 +236,12 @@ fn nothing_is_improvised_in_place_of_a_secret() {
 fn a_completion_that_the_talk_bears_out_is_kept() {
     let stage = Stage::new();
     let npc = stage.npc("Rowan");
-    stage.script.lock().unwrap().echo = Some(|_| " Rowan was once in prison for poaching.".into());
+    // A scripted token is a byte, so the sentence must be short.
+    stage.script.lock().unwrap().echo = Some(|_| " Rowan was in for poaching.".into());
     npc.learn(
         "Brenna: Have you ever been in prison?\nRowan: Once.\nBrenna: What for?\nRowan: Poaching.",
     )
     .wait()
     .unwrap();
-    assert!(
-        learnt(&npc).contains(&"Rowan was once in prison for poaching.".into()),
-        "{:?}",
-        learnt(&npc)
-    );
+    assert!(learnt(&npc).contains(&"Rowan was in for poaching.".into()), "{:?}", learnt(&npc));
 }
