@@ -235,13 +235,13 @@ fn nothing_is_improvised_in_place_of_a_secret() {
 #[test]
 fn a_completion_that_the_talk_bears_out_is_kept() {
     let stage = Stage::new();
-    let npc = stage.npc("Rowan");
-    // A scripted token is a byte, so the sentence must be short.
-    stage.script.lock().unwrap().echo = Some(|_| " Rowan was in for poaching.".into());
+    let npc = stage.npc("Dov");
+    // A scripted token is a byte, so this is short. The line reader takes it for a fragment.
+    stage.script.lock().unwrap().echo = Some(|_| " Dov was in for poaching.".into());
     npc.learn(
-        "Brenna: Have you ever been in prison?\nRowan: Once.\nBrenna: What for?\nRowan: Poaching.",
+        "Brenna: Have you ever been in prison?\nDov: Once.\nBrenna: What for?\nDov: Poaching.",
     )
     .wait()
     .unwrap();
-    assert!(learnt(&npc).contains(&"Rowan was in for poaching.".into()), "{:?}", learnt(&npc));
+    assert!(learnt(&npc).contains(&"Dov was in for poaching.".into()), "{:?}", learnt(&npc));
 }
