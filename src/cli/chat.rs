@@ -58,10 +58,11 @@ impl Chat {
     }
 }
 
-/// "dagger:3". A name may hold a colon itself, if a word follows it.
+/// "dagger:3" or "dagger=3". A name may hold such a mark itself, if a word follows it.
 fn counted(entry: &str) -> Result<(&str, u64)> {
-    let split =
-        entry.rsplit_once(':').filter(|(_, count)| !count.trim().starts_with(char::is_alphabetic));
+    let split = entry
+        .rsplit_once([':', '='])
+        .filter(|(_, count)| !count.trim().starts_with(char::is_alphabetic));
     let Some((name, count)) = split else { return Ok((entry, 1)) };
     let fault = |_| {
         Error::input(format!(

@@ -106,6 +106,10 @@ pub fn introduction(npc: &str) -> String {
     format!("I'm {npc}")
 }
 
+pub fn player_name(name: &str) -> String {
+    format!("Your name is {name}.")
+}
+
 /// With these a chat model slips back into its own part.
 pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";

@@ -72,6 +72,12 @@ pub fn request(
     // A budget may come before the goods that it is for.
     let mut clauses = Vec::from_iter(&reading.clauses);
     clauses.sort_by_key(|clause| offer.is_none() && clause.act == Act::Bid && !has_goods(clause));
+    // With nothing on offer, an order of nothing beside one of something is not for the last goods again.
+    if offer.is_none() && clauses.iter().any(|clause| clause.act == Act::Buy && has_goods(clause)) {
+        let names_stock =
+            |clause: &Clause| !view.wares.scan(&Word::lowered(&clause.words)).is_empty();
+        clauses.retain(|clause| !clause.orders_nothing() || names_stock(clause));
+    }
     for clause in clauses {
         let is_reply =
             matches!(clause.act, Act::Yes | Act::No | Act::Maybe | Act::Give | Act::Answer);
@@ -147,6 +153,8 @@ impl Order<'_> {
             {
                 self.suggest(&clause.text(), said.count, models)?
             }
+            // A deal goes one way, so of a sale and a purchase in one line the first is offered.
+            Act::Buy | Act::Sell if self.turns_to_other_goods(clause.act, &said) => return Ok(()),
             // "A latte. One with oat milk" orders nothing more.
             Act::Buy | Act::Add
                 if self.is_begun && said.wanted.is_empty() && self.has_counted(clause) => {}
@@ -213,6 +221,16 @@ impl Order<'_> {
             }
         }
         Ok(())
+    }
+
+    fn turns_to_other_goods(&self, act: Act, said: &Mentions) -> bool {
+        let Request { basket, is_selling, intent, .. } = &self.request;
+        let mut named = said.wanted.iter().flat_map(|mention| mention.found.items());
+        self.is_begun
+            && *intent != Some(Intent::Price)
+            && *is_selling != (act == Act::Sell)
+            && !(basket.is_empty() || said.wanted.is_empty())
+            && !named.any(|item| basket.iter().any(|wish| wish.item == *item))
     }
 
     /// Whether a clause that names no goods is too long to be only their count, or comes after one.
@@ -389,6 +407,12 @@ impl Order<'_> {
     fn haggle(&mut self, act: Act, mut said: Mentions) {
         if !self.request.basket.is_empty() && act != Act::Bid {
             said.wanted.retain(|mention| !mention.found.items().is_empty());
+        }
+        // "I'll take two for 20" is of the goods on offer.
+        if let ([], Some(_), Some(_), [wish]) =
+            (&said.wanted[..], said.count, said.sum, &self.request.basket[..])
+        {
+            said.wanted.push(Mention { found: Found::Item(wish.item), count: said.count });
         }
         let is_held = |mention: &Mention| {
             self.request.basket.iter().any(|wish| mention.found.items().contains(&wish.item))

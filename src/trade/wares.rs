@@ -186,6 +186,16 @@ impl<'a> Wares<'a> {
         }
     }
 
+    /// The items whose names of several words `phrase` has with the last cut short, as "healing pot" does.
+    fn clipped(&self, phrase: &Phrase) -> Vec<usize> {
+        self.items(|name| match (phrase.keys.split_last(), name.keys.split_last()) {
+            (Some((cut, said)), Some((last, first))) => {
+                !said.is_empty() && said == first && cut.len() > 2 && last.starts_with(cut)
+            }
+            _ => false,
+        })
+    }
+
     /// While `is_choosing` among items, "the iron" is enough for the iron sword.
     pub fn find(
         &self,
@@ -198,7 +208,8 @@ impl<'a> Wares<'a> {
         for word in phrase.keys.iter_mut().chain(&mut phrase.heads) {
             *word = mended(word, self.vocabulary(), models)?;
         }
-        if let Some(found) = Found::among(self.by_words(&phrase, is_choosing)) {
+        let named = Found::among(self.by_words(&phrase, is_choosing));
+        if let Some(found) = named.or_else(|| Found::among(self.clipped(&phrase))) {
             return Ok(found);
         }
         // In "pots of tar" the first word is a measure, and in "potion of flight" the sort of thing.

@@ -5,7 +5,10 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use crate::text::{Language, english::is_word};
+use crate::text::{
+    Language,
+    english::{is_capitalised, is_word, listed},
+};
 
 /// What a question asks for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -171,14 +174,28 @@ impl Clause {
                 .is_some_and(|first| first.text.to_lowercase().starts_with("where"))
     }
 
+    /// An order with no word for its goods or their number, and too long to be "I'll take it".
+    pub(crate) fn orders_nothing(&self) -> bool {
+        self.act == Act::Buy
+            && self.core().len() > 4
+            && self.words.iter().all(|word| word.role == Role::None)
+    }
+
     pub fn text(&self) -> String {
         Word::joined(&self.words)
     }
 
     /// Without fillers, and without the marks at its ends.
     pub fn core(&self) -> Vec<Word> {
-        let mut kept =
-            Vec::from_iter(self.words.iter().filter(|word| word.role != Role::Filler).cloned());
+        // The name in "My cat is named Soot" can look like a form of address.
+        let is_given_name = |at: usize| {
+            at > 0
+                && listed("called named", &self.words[at - 1].text)
+                && is_capitalised(&self.words[at].text)
+        };
+        let places = (0..self.words.len())
+            .filter(|&at| self.words[at].role != Role::Filler || is_given_name(at));
+        let mut kept = Vec::from_iter(places.map(|at| self.words[at].clone()));
         let has_letters = |word: &Word| is_word(&word.text);
         // A name by itself is an answer, and no form of address.
         if self.act == Act::Answer && !kept.iter().any(has_letters) {

@@ -137,6 +137,7 @@ fn a_refusal_names_the_cause() {
     for (command, input, cause) in [
         ("chat --goods hammer:2.5", "", "must be a whole number"),
         ("chat --goods dagger:-1", "", "must be a whole number"),
+        ("chat --goods dagger=-1", "", "must be a whole number"),
         ("chat --purse 2.5", "", "give a whole number"),
         ("memory import", "[\n{\"text\":\"A.\"}\n]", "JSON array"),
         ("memory import", "{\"text\":\"A.\",\"strength\":2.5}", "expected a whole number"),

@@ -52,6 +52,10 @@ impl Sources<'_> {
         reading: &Reading,
         models: &mut Models,
     ) -> Result<Decided> {
+        // The player's name stands in the question itself, so no memory could add it.
+        if let Some(name) = self.player.name().filter(|_| question.subjects == ["name"]) {
+            return Ok(Decision::Recite(prompts::player_name(name)).into());
+        }
         let subject = self.subject(reading, models)?;
         let (decision, recalled) = self.look_up(question, subject.as_ref(), models)?;
         // "Is it sharp?" calls for a word of the NPC's own.
@@ -208,12 +212,7 @@ impl Sources<'_> {
         rival: f32,
         models: &mut Models,
     ) -> Result<Vec<Recalled>> {
-        let name = self.player.name().map(|name| format!("The visitor's name is {name}."));
-        let heard = self
-            .heard(models)?
-            .into_iter()
-            .chain(name.filter(|_| question.subjects == ["name"]))
-            .map(|text| (text, Origin::Talk));
+        let heard = self.heard(models)?.into_iter().map(|text| (text, Origin::Talk));
         let mut texts: Vec<(String, Origin)> = self.description().chain(heard).collect();
         let currency = &self.checkout.shop.currency;
         if self.checkout.is_open()

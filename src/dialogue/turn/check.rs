@@ -6,14 +6,16 @@ use std::collections::HashSet;
 use crate::{
     dialogue::{
         knowledge::Knowledge,
-        prompts::GUESSING,
+        prompts::{GUESSING, IGNORANT, UNSURE},
         talk::{Exchange, Talk},
     },
     error::Result,
     model_set::Models,
     persona::Shop,
     text::{
-        english::{is_capitalised, is_grammar, is_past, listed, number, singular, words},
+        english::{
+            NEGATIONS, is_capitalised, is_grammar, is_past, listed, number, singular, words,
+        },
         is_finished, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
@@ -277,6 +279,10 @@ impl ReplyCheck {
         let Some(evidence) = self.rules.evidence.as_ref().filter(|_| is_opening) else {
             return Ok(true);
         };
+        let pleads_ignorance = IGNORANT.iter().chain(&UNSURE).any(|plea| sentence.contains(plea));
+        if pleads_ignorance && !words(evidence).iter().any(|word| listed(NEGATIONS, word)) {
+            return Ok(false);
+        }
         let Some(entailment) = models.entailment()? else { return Ok(true) };
         let [npc, player] = &self.names;
         let tokens = crate::text::english::tokens(sentence);

@@ -77,8 +77,9 @@ fn trade_or_action(
 ) -> Result<Option<Decision>> {
     let (before, rules) = (checkout.bargain.clone(), &knowledge.persona.actions);
     let ruling = checkout.rule(&line.reading, models)?;
-    // A need is only guessed to be for goods, and a sum may be a bribe and no bid.
-    let is_guess = line.reading.has(|act| matches!(act, Act::Need | Act::Give));
+    // A need, or an order of nothing, is only guessed to be for goods, and a sum may be a bribe and no bid.
+    let is_guess = line.reading.has(|act| matches!(act, Act::Need | Act::Give))
+        || (before.offer.is_none() && line.reading.clauses.iter().all(Clause::orders_nothing));
     let is_firm = ruling.as_ref().is_some_and(|Ruling { items, trade, .. }| {
         trade.outcome == Verdict::Done
             || (!is_guess && (!items.is_empty() || trade.outcome == Verdict::Unclear))

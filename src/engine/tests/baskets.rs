@@ -1,7 +1,7 @@
 //! Trade as people do it: several things, second thoughts, and words that only sound like a yes.
 
 use super::*;
-use crate::trade::{Refusal, Verdict};
+use crate::trade::{Intent, Refusal, Verdict};
 
 fn smith(stage: &Stage) -> Npc {
     stage.cast(include_str!("../../../personas/blacksmith.toml"))
@@ -145,4 +145,41 @@ fn asking_where_to_buy_what_is_not_stocked_is_a_question_of_fact() {
         }
     }
     assert_eq!(basket(&smith(&Stage::new()), "where can i buy a dagger").1, "1 dagger 10");
+}
+
+fn merchant(stage: &Stage) -> Npc {
+    stage.cast(include_str!("../../../personas/merchant.toml"))
+}
+
+#[test]
+fn goods_to_sell_are_never_charged_for() {
+    let stage = Stage::new();
+    let npc = merchant(&stage);
+    npc.set_goods([("rope", 2)]).wait().unwrap();
+    for (line, intent, item) in [
+        ("i wanna sell 2 ropes and buy a cloak", Intent::Sell, "rope"),
+        ("i want to buy a cloak, and will you buy my rope", Intent::Buy, "wool cloak"),
+    ] {
+        let trade = say(&npc, line).trade.unwrap();
+        let items = Vec::from_iter(trade.basket.iter().map(|goods| goods.item.as_str()));
+        assert_eq!((trade.intent, items), (intent, vec![item]), "{line}");
+    }
+}
+
+#[test]
+fn a_closed_deal_adds_nothing_to_the_next() {
+    let stage = Stage::new();
+    let npc = merchant(&stage);
+    say(&npc, "a rope please");
+    assert_eq!(basket(&npc, "deal").0, Verdict::Done);
+    assert_eq!(basket(&npc, "send a basket to the inn n gimme a map").1, "1 map 30");
+}
+
+#[test]
+fn a_bid_keeps_its_count_and_a_name_may_be_cut_short() {
+    let stage = Stage::new();
+    let npc = merchant(&stage);
+    say(&npc, "lantern how much");
+    assert!(basket(&npc, "ill take 2 for 20").1.starts_with("2 lantern"));
+    assert_eq!(basket(&npc, "healing pot pls").1, "1 healing potion 20");
 }

@@ -245,3 +245,26 @@ fn a_completion_that_the_talk_bears_out_is_kept() {
     .unwrap();
     assert!(learnt(&npc).contains(&"Dov was in for poaching.".into()), "{:?}", learnt(&npc));
 }
+
+#[test]
+fn a_name_that_was_told_is_given_back() {
+    let stage = Stage::new();
+    let npc = stage.npc("player");
+    say(&npc, "hey im kai");
+    say(&npc, "My cat is named Soot.");
+    npc.end_talk().wait().unwrap();
+    assert!(learnt(&npc).contains(&"Kai's cat is named Soot.".into()), "{:?}", learnt(&npc));
+    for line in ["whats my name", "Do you know my name?"] {
+        assert_eq!(say(&npc, line).text, "Your name is Kai.");
+    }
+}
+
+#[test]
+fn an_answer_does_not_open_with_ignorance() {
+    let stage = Stage::new();
+    let npc = stage.npc("Rowan");
+    npc.remember([NewMemory::new("A stranger crossed the river last night.")]).wait().unwrap();
+    stage.will_say(&["I don't know of anyone crossing the river.", "Yes, a stranger crossed."]);
+    let reply = say(&npc, "Did a stranger cross the river last night?");
+    assert!(reply.text.starts_with("Yes, a stranger crossed."), "{}", reply.text);
+}
