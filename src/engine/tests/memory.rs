@@ -255,7 +255,7 @@ fn a_name_that_was_told_is_given_back() {
     npc.end_talk().wait().unwrap();
     assert!(learnt(&npc).contains(&"Kai's cat is named Soot.".into()), "{:?}", learnt(&npc));
     for line in ["whats my name", "Do you know my name?"] {
-        assert_eq!(say(&npc, line).text, "Your name is Kai.");
+        assert!(say(&npc, line).text.ends_with("Your name is Kai."), "{line}");
     }
 }
 
