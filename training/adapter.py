@@ -4,9 +4,11 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import eight_bit
 import torch
 import torch.nn.functional as fn
 from huggingface_hub import hf_hub_download
@@ -36,8 +38,8 @@ class Encoder:
         self.base = {name.removeprefix("roberta."): value for name, value in weights.items()}
         self.width: int = config["hidden_size"]
         self.trained: dict[str, torch.Tensor] = {}
-        # The frozen matrices in 16 bits, to train with on a CPU that multiplies those faster.
-        self.coarse: dict[str, torch.Tensor] = {}
+        # The frozen products in fewer bits, to train with on a CPU that is faster so.
+        self.coarse: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {}
         for layer in range(config["num_hidden_layers"]):
             for product, modules in PRODUCTS.items():
                 name = f"{layer}.{product}"
@@ -58,9 +60,10 @@ class Encoder:
 
     def _project(self, name: str, rows: torch.Tensor) -> torch.Tensor:
         weight, bias = self.base[f"{name}.weight"], self.base[f"{name}.bias"]
-        if torch.is_grad_enabled():
-            weight = self.coarse.get(name, weight)
-        out = fn.linear(rows.to(weight.dtype), weight).float() + bias
+        if torch.is_grad_enabled() and name in self.coarse:
+            out = self.coarse[name](rows) + bias
+        else:
+            out = fn.linear(rows, weight, bias)
         if f"{name}.in" not in self.trained:
             return out
         narrow = fn.linear(rows, self.trained[f"{name}.in"])
@@ -140,6 +143,10 @@ class Encoder:
         save_file(tensors, path, {"townsfolk": json.dumps({**about, "sha256": values.hexdigest()})})
 
 
+def in_sixteen_bits(weight: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    return fn.linear(rows.bfloat16(), weight).float()
+
+
 def pretrained(repository: str, first_adapted: int) -> Encoder:
     config = json.loads(Path(hf_hub_download(repository, "config.json")).read_text())
     weights = load_file(hf_hub_download(repository, "model.safetensors"))
@@ -147,8 +154,11 @@ def pretrained(repository: str, first_adapted: int) -> Encoder:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     model = Encoder(repository, config, weights, tokenizer, first_adapted)
-    if torch.cpu._is_avx512_bf16_supported():
-        layers = range(config["num_hidden_layers"])
-        names = (f"{layer}.{product}" for layer in layers for product in PRODUCTS)
-        model.coarse = {name: model.base[f"{name}.weight"].bfloat16() for name in names}
+    layers = range(config["num_hidden_layers"])
+    for name in (f"{layer}.{product}" for layer in layers for product in PRODUCTS):
+        weight = model.base[f"{name}.weight"]
+        if torch.cpu._is_avx512_bf16_supported():
+            model.coarse[name] = partial(in_sixteen_bits, weight.bfloat16())
+        elif eight_bit.is_faster():
+            model.coarse[name] = eight_bit.Linear(weight)
     return model
