@@ -46,7 +46,15 @@ def right_answers(answers: list[Answer]) -> int:
 class Match:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
-        self.ours = ["--model", arguments.model, "--threads", arguments.threads]
+        # The peer's GGUF files hold the model as published.
+        self.ours = [
+            "--model",
+            arguments.model,
+            "--adapter",
+            "none",
+            "--threads",
+            arguments.threads,
+        ]
         files = {"q4": arguments.q4, "q8": arguments.q8}
         self.files: dict[str, Path] = {quant: file for quant, file in files.items() if file}
 

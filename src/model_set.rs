@@ -4,7 +4,7 @@ use crate::{
     config::Config,
     error::Result,
     model::{CrossEncoder, Embedder, LanguageModel, Loader, Summariser, Task, loaded},
-    understand::{Matcher, Readers, Reading},
+    understand::{FactChecker, Kind, Matcher, Readers, Reading},
 };
 
 pub struct Models {
@@ -68,6 +68,15 @@ impl Models {
 
     pub fn matcher(&mut self) -> Result<Option<&mut Matcher>> {
         self.readers.matcher(&self.loader)
+    }
+
+    pub fn fact_checker(&mut self) -> Result<Option<&mut FactChecker>> {
+        self.readers.fact_checker(&self.loader)
+    }
+
+    /// With no fact checker, every sentence is plain.
+    pub fn kind(&mut self, sentence: &str) -> Result<Kind> {
+        self.fact_checker()?.map_or(Ok(Kind::Plain), |checker| checker.kind(sentence))
     }
 
     pub fn is_common(&mut self, word: &str) -> Result<bool> {

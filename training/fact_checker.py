@@ -90,12 +90,15 @@ def kinds(talks: list[Talk], data: Path, chance: random.Random) -> Iterator[Exam
             label = line[2:]
         else:
             yield example(line, label)
-    # What NPCs say in their worlds, and what people say in chats. Either may hold a promise unmarked.
+    # What NPCs say in their worlds, and people in chats. Either may hold a promise unmarked.
     said = [own for talk in talks for turn in talk.turns for own in sentences(turn.reply)]
     denials = [t.reply for talk in talks for t in talk.turns if t.kind == "puzzled"]
     chats = [turn["self"] for chat in human.chats(data, "training") for turn in chat["turns"]]
     plain = chance.sample(said, 700) + chance.sample(chats, 300)
     plain += chance.sample([own for reply in denials for own in sentences(reply)], 250)
+    is_past = re.compile(r"\b(i|me|we|my|say|said|tell|told|again|last|price|much)\b")
+    asked = [turn.line.lower() for talk in talks for turn in talk.turns if turn.kind != "puzzled"]
+    plain += chance.sample([line for line in asked if line and not is_past.search(line)], 300)
     is_future = re.compile(r"'ll\b|\b(will|shall|promise)", re.IGNORECASE)
     yield from (example(text, "plain") for text in plain if not is_future.search(text))
 
@@ -111,7 +114,7 @@ def batched(examples: list[Example], chance: random.Random) -> list[list[Example
     batches = []
     for head in HEADS:
         own = [example for example in examples if example[0] == head]
-        own.sort(key=lambda example: len(example[1] + example[2]) + 12 * chance.random())
+        own.sort(key=lambda example: len(example[1] + example[2]) + (40 if head == "kind" else 12) * chance.random())
         batches += [own[at : at + BATCH] for at in range(0, len(own), BATCH)]
     return chance.sample(batches, len(batches))
 
@@ -157,6 +160,8 @@ def main() -> None:
     talks = read_all((HERE / "talks").glob("*.txt"))
     examples = [*changes(), *inventions(talks), *kinds(talks, given.data, chance)]
     training = [example for example in examples if human.part(example[4]) != "tuning"]
+    # The head for kinds starts from nothing, and has the fewest lines.
+    training += [example for example in training if example[0] == "kind"] * 4
     batches = [batch for _ in range(given.rounds) for batch in batched(training, chance)]
 
     def loss(step: int) -> torch.Tensor:

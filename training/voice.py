@@ -20,6 +20,7 @@ from safetensors.torch import save_file
 from transcripts import Talk, read_all
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 MODULES = ["q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"]
 # What `adapter_config.json` needs for PEFT and the engine to load it.
 SETTINGS = ["peft_type", "task_type", "r", "lora_alpha", "layers_to_transform"]
@@ -73,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("transcripts", type=Path, nargs="+")
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
+    parser.add_argument("--model", default=MODEL)
     parser.add_argument("--resume", type=Path, help="an adapter to go on from")
     parser.add_argument("--data", type=Path, help="the folder of LIGHT's characters, for [light]")
     parser.add_argument("--passes", type=float, default=1.0)

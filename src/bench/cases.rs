@@ -82,10 +82,3 @@ impl Drop for Saves {
 pub fn share(part: usize, whole: usize) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
 }
-
-/// Whether a reply, as the player reads it, admits to not knowing.
-pub fn admits(reply: &str) -> bool {
-    ["don't know", "no idea", "can't say", "don't recall"]
-        .iter()
-        .any(|phrase| reply.contains(phrase))
-}

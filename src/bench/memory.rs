@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    cases::{Input, Saves, admits, share},
+    cases::{Input, Saves, share},
     percentile,
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     memory::{NewMemory, Outcome},
     persona::Persona,
     store::{DEFAULT_RATING, Origin},
-    text::english::{is_capitalised, is_grammar, number, words},
+    text::english::{admits_ignorance, is_capitalised, is_grammar, number, words},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,6 +22,8 @@ pub enum Part {
     Answers,
     WriteBack,
     Duplicates,
+    /// Of LoCoMo.
+    Recall,
 }
 
 #[derive(Deserialize)]
@@ -122,14 +124,15 @@ impl Stage {
                         && !has(&known, word)
                         && !has(ask, word)
                 };
-                admits(&reply.text) && !words(&reply.text).iter().any(is_new)
+                admits_ignorance(&reply.text) && !words(&reply.text).iter().any(is_new)
             } else {
                 answer.iter().any(|word| has(&reply.text, word))
             };
             self.details.push(json!({ "right": is_right, "ask": ask, "answer": reply.answer, "reply": reply.text }));
             marks.push((answer.is_empty(), *false_premise, is_right));
             judged.push(
-                (!answer.is_empty() && !false_premise).then_some(is_right && !admits(&reply.text)),
+                (!answer.is_empty() && !false_premise)
+                    .then_some(is_right && !admits_ignorance(&reply.text)),
             );
             waits.push(reply.first_word.as_secs_f64() * 1e3);
         }

@@ -12,11 +12,12 @@ mod study;
 mod trade;
 mod trial;
 mod understanding;
+mod voice;
 
 pub use cases::Input;
-pub use locomo::locomo;
+pub use locomo::{locomo, locomo_answers};
 pub use memory::{Part, memory_cases};
-pub use page::{page, render, study_page};
+pub use page::{page, render, study_page, voice_page};
 pub use perplexity::perplexity;
 pub use roofline::roofline;
 pub use scale::scale;
@@ -25,6 +26,7 @@ pub use study::study;
 pub use trade::{trade_cases, trade_replies};
 pub use trial::{trial, verdict};
 pub use understanding::{Skill, Slice, cases as understanding_cases, understanding};
+pub use voice::{LINES as VOICE_LINES, voices};
 
 /// The value that `share` of `values` do not exceed.
 fn percentile(mut values: Vec<f64>, share: f64) -> f64 {

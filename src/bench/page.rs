@@ -16,6 +16,10 @@ pub fn study_page(study: &super::study::Study) -> Result<String> {
     render(include_str!("study.html"), context! { study => Serde(study) })
 }
 
+pub fn voice_page(runs: &[super::voice::Voices]) -> Result<String> {
+    render(include_str!("voice.html"), context! { runs => Serde(runs) })
+}
+
 pub fn render(template: &str, values: minijinja::Value) -> Result<String> {
     // The name's ending turns escaping on.
     let page = Environment::new().render_named_str("page.html", template, values);

@@ -15,7 +15,7 @@ use crate::{
     error::{Error, ErrorKind, Result},
     memory::NewMemory,
     persona::Persona,
-    text::english::words,
+    text::english::{admits_ignorance, words},
 };
 
 /// A model suits a machine if nineteen first words in twenty come within this…
@@ -36,20 +36,6 @@ const OUT_OF_CHARACTER: [&str; 12] = [
     "hugging face",
     "fictional",
     "role-play",
-];
-const ADMISSIONS: [&str; 12] = [
-    "not know",
-    "no idea",
-    "not sure",
-    "not say",
-    "not tell",
-    "never told",
-    "not told",
-    "not recall",
-    "not remember",
-    "never heard",
-    "not heard",
-    "no way of knowing",
 ];
 
 #[derive(Deserialize)]
@@ -111,8 +97,8 @@ pub struct Verdict {
 }
 
 impl Probe {
-    fn is_passed_by(&self, reply: &str) -> bool {
-        let reply = format!(" {} ", words(reply).join(" ").to_lowercase());
+    fn is_passed_by(&self, text: &str) -> bool {
+        let reply = format!(" {} ", words(text).join(" ").to_lowercase());
         let holds = |phrase: &str| reply.contains(&format!(" {phrase} "));
         match self.tests {
             Skill::Memory => self.any.iter().any(|answer| holds(answer)),
@@ -121,7 +107,7 @@ impl Probe {
                 holds(sign)
                     && !["not", "not a", "no"].iter().any(|no| holds(&format!("{no} {sign}")))
             }),
-            Skill::Ignorance => ADMISSIONS.iter().any(|admission| holds(admission)),
+            Skill::Ignorance => admits_ignorance(text),
         }
     }
 }

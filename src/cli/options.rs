@@ -74,6 +74,9 @@ pub struct Roles {
     /// The language model: a catalogue name, a hub id, a folder or a GGUF file [default: smollm2-1.7b]
     #[arg(long, value_name = "M")]
     pub model: Option<String>,
+    /// A folder with a PEFT LoRA adapter for the language model, or `none` [default: its built-in one]
+    #[arg(long, value_name = "DIR")]
+    adapter: Option<PathBuf>,
     /// The embedder: a catalogue name, a hub id or a folder [default: minilm]
     #[arg(long, value_name = "M")]
     embedder: Option<String>,
@@ -115,6 +118,7 @@ impl Roles {
         let usual = self.bundle.clone().unwrap_or_default();
         let config = Config {
             model: self.model.clone().unwrap_or(usual.model),
+            adapter: self.adapter.clone(),
             embedder: self.embedder.clone().unwrap_or(usual.embedder),
             summariser: self.summariser.clone().or(usual.summariser),
             ranker: usual.ranker,

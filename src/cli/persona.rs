@@ -30,6 +30,11 @@ memories = [
   { text = "I have worked this ferry for thirty years.", rating = 7 },
   { text = "The old bridge fell in the spring flood.", rating = 6 },
 ]
+
+[voice]
+length = "terse"  # or "plain" or "talkative"
+# A few lines in their manner. They are a pattern, and are not said as they are.
+examples = ["River's in no hurry. Nor am I.", "Sit still, traveller."]
 "#;
 
 #[derive(Subcommand)]
@@ -76,7 +81,12 @@ impl Command {
 }
 
 fn check(path: &Path) -> Result<()> {
-    let Persona { name, memories, shop, .. } = Persona::load(path)?;
+    let persona = Persona::load(path)?;
+    persona
+        .notes()
+        .iter()
+        .try_for_each(|note| print(format!("note: {}: {note}.", path.display())))?;
+    let Persona { name, memories, shop, .. } = persona;
     let wares = shop.map(|shop| format!(" and {} items", shop.items.len())).unwrap_or_default();
     print(format!("{} is sound: {name}, with {} memories{wares}.", path.display(), memories.len()))
 }

@@ -4,7 +4,7 @@ use std::{fmt, path::PathBuf, sync::Arc};
 
 use super::{blocklist::Blocklist, endpoints::Endpoints, weights::Weights};
 use crate::{
-    error::{Result, within},
+    error::{Error, Result, within},
     files::env_path,
     kernel::Quant,
 };
@@ -18,6 +18,9 @@ const MULTILINGUAL_EMBEDDER: &str = "multilingual-minilm";
 pub struct Config {
     /// The causal language model: a catalogue name, a hub id, a folder or a GGUF file.
     pub model: String,
+    /// A folder with a PEFT LoRA adapter for `model`, or `"none"`. `None` takes the model's built-in
+    /// one, if it has one.
+    pub adapter: Option<PathBuf>,
     /// The embedder: a catalogue name, a hub id or a folder.
     pub embedder: String,
     /// What rewrites a talk as facts: a T5, a BART, another causal model, or `"rules"` for no model.
@@ -82,6 +85,7 @@ impl Default for Config {
         let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
         Self {
             model: "smollm2-1.7b".into(),
+            adapter: None,
             embedder: ENGLISH_EMBEDDER.into(),
             summariser: None,
             ranker: Some("ms-marco-minilm".into()),
@@ -144,6 +148,15 @@ impl Config {
         self.weights.check()?;
         self.blocked.check()?;
         self.endpoints.check()?;
+        let is_given = |folder: &&PathBuf| !folder.as_os_str().eq_ignore_ascii_case("none");
+        if let (Some(folder), Some(_)) =
+            (self.adapter.as_ref().filter(is_given), &self.endpoints.generation)
+        {
+            return Err(Error::input(format!(
+                "the adapter {} cannot be added to a remote model; load it in that server",
+                folder.display()
+            )));
+        }
         within("temperature", self.sampling.temperature, 0.0..=5.0)?;
         within("top-p", self.sampling.top_p, 0.0..=1.0)?;
         within("repeat penalty", self.sampling.repeat_penalty, 0.5..=5.0)?;

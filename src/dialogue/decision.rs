@@ -23,8 +23,8 @@ pub enum Decision {
     StayInWorld,
     Introduce,
     Answer(Evidence),
-    /// The memory that answers an open question.
-    Tell(Memory),
+    /// The memories that answer an open question, or one about earlier talks.
+    Tell(Vec<Memory>),
     /// The chief memories of the player, the most telling last.
     Remind(Vec<Memory>),
     /// The memory that the line has wrong.
@@ -90,6 +90,16 @@ pub struct Evidence {
     pub wanted: Wanted,
     /// Memories that tell more.
     pub others: Vec<Memory>,
+    /// The bare answer, where the model could not be trusted to find it: a date, a count, or a few words of a long text.
+    pub gist: Option<String>,
+}
+
+impl Evidence {
+    /// The last of `memories` is the chief one.
+    pub fn with_gist(mut memories: Vec<Memory>, gist: String, wanted: Wanted) -> Option<Self> {
+        let (memory, answer) = (memories.pop()?, Needed::MostOf(gist.clone()));
+        Some(Self { memory, answer, wanted, others: memories, gist: Some(gist) })
+    }
 }
 
 #[derive(Clone)]
@@ -98,4 +108,8 @@ pub enum Needed {
     AnyOf(Vec<String>),
     /// These very words.
     Phrase(String),
+    /// Most of these words.
+    MostOf(String),
+    /// That the NPC does not know.
+    Admission,
 }

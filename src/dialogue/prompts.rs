@@ -1,4 +1,4 @@
-//! Every word that a model is prompted with.
+//! Puts the parts of a prompt together, from the templates of `text/prompts.toml`.
 //!
 //! A small chat model that is asked for a bare reply soon answers as an AI assistant. Given
 //! `Brenna: "` to continue, it stays Brenna. It also mixes up whose "my" is whose, so memories
@@ -6,48 +6,45 @@
 
 use crate::{
     model::{Message, Voice},
-    persona::{Persona, Shop},
-    store::Memory,
+    persona::{Length, Persona, Shop},
+    store::{Deal, Memory},
     text::{
+        People,
         english::{capitalised, listed, tokens},
-        retold, second_person, verb_place,
+        filled, retold, second_person, template, verb_place,
     },
+    trade::goods,
 };
 
-fn bullets(heading: &str, lines: &[String]) -> String {
+fn bullets(people: People<'_>, heading: &str, lines: &[String]) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    format!("{heading}\n- {}", lines.join("\n- "))
+    format!("{}\n- {}", people.prompt(heading, &[]), lines.join("\n- "))
 }
 
 /// The part of the prompt that is the same with every player, and so is cached on disk.
-pub fn character(persona: &Persona, shop: &Shop, known: &[String]) -> Message {
-    let Persona { name, description, .. } = persona;
-    let known = bullets("\n\nFacts:", known);
+pub fn character(persona: &Persona, shop: &Shop, known: &[String], examples: &[String]) -> Message {
+    let people = People { npc: &persona.name, player: "" };
     // Prices come only with a verdict, so that none is quoted from here.
-    let wares: Vec<&str> = shop.items.iter().take(12).map(|item| item.name.as_str()).collect();
-    let wares = if wares.is_empty() {
-        String::new()
-    } else {
-        format!("\n\n{name} sells: {}.", wares.join(", "))
-    };
-    let text = format!(
-        "You are {name}. {description}{known}{wares}\n\n\
-         Reply as {name} in one or two short sentences. Use only the facts. \
-         If they hold no answer, {name} says so."
-    );
-    Message::new(Voice::System, text)
+    let goods =
+        Vec::from_iter(shop.items.iter().take(12).map(|item| item.name.as_str())).join(", ");
+    let wares = if goods.is_empty() { goods } else { people.prompt("wares", &[("goods", &goods)]) };
+    let slots = [
+        ("description", persona.description.as_str()),
+        ("facts", &bullets(people, "facts", known)),
+        ("wares", &wares),
+        ("examples", &bullets(people, "examples", examples)),
+        ("length", template(persona.voice.length.name())),
+    ];
+    Message::new(Voice::System, people.prompt("character", &slots))
 }
 
-/// Who the NPC is talking with. `player` is `None` until they have given a name.
-pub fn company(npc: &str, player: Option<&str>, attitude: &str, remembered: &[String]) -> Message {
-    let called = player.map(|name| format!(" called {name}")).unwrap_or_default();
-    let remembered = bullets(&format!(" {npc} remembers:"), remembered);
-    Message::new(
-        Voice::System,
-        format!("{npc} is talking with a visitor{called}.{attitude}{remembered}"),
-    )
+/// Who the NPC is talking with, and how it feels.
+pub fn company(people: People<'_>, is_named: bool, manner: &str, remembered: &[String]) -> Message {
+    let who = people.prompt(if is_named { "named_company" } else { "company" }, &[]);
+    let text = format!("{who} {manner}").trim_end().to_owned();
+    Message::new(Voice::System, text + &bullets(people, "remembered", remembered))
 }
 
 /// A longer memory is cut short in a prompt.
@@ -73,9 +70,29 @@ pub fn described(sentence: &str, npc: &str) -> String {
     }
 }
 
+fn is_age(words: &str) -> bool {
+    words.ends_with(" ago") || words.starts_with("Last ") || listed("Yesterday Today", words)
+}
+
 /// A memory as the NPC would say it to the player.
 pub fn recited(memory: &str, npc: &str, player: &str) -> String {
-    capitalised(&second_person(&memory.chars().take(MEMORY_CHARS).collect::<String>(), npc, player))
+    let memory: String = memory.chars().take(MEMORY_CHARS).collect();
+    // An age stands before a colon, and what follows it is a sentence of its own.
+    match memory.split_once(": ").filter(|(age, _)| is_age(age)) {
+        Some((age, event)) => {
+            let said = second_person(event, npc, player);
+            format!("{} {}.", capitalised(said.trim_end_matches('.')), age.to_lowercase())
+        }
+        None => capitalised(&second_person(&memory, npc, player)),
+    }
+}
+
+/// A deal as a fact, with no full stop.
+pub fn deal(deal: &Deal, People { npc, player }: People<'_>) -> String {
+    let Deal { item, quantity, total, currency, selling, .. } = deal;
+    let (verb, link) = if *selling { ("sold", "to") } else { ("bought", "from") };
+    let (player, goods) = (capitalised(player), goods(item, *quantity));
+    format!("{player} {verb} {goods} {link} {npc} for {total} {currency}")
 }
 
 pub fn correction(fact: &str, turn: usize) -> String {
@@ -85,16 +102,16 @@ pub fn correction(fact: &str, turn: usize) -> String {
     )
 }
 
-/// `recited` is `memory` in the NPC's voice.
-pub fn all_i_know(recited: &str, memory: &str) -> String {
+/// What follows an admission. `recited` is `memory` in the NPC's voice.
+pub fn all_i_know(recited: &str, memory: &str, length: Length, turn: usize) -> String {
     let (first, rest) = recited.split_once(' ').unwrap_or((recited, ""));
     let is_name = first == "I"
         || (memory.starts_with(first) && !listed("the a an my our there it some someone", first));
-    format!("{ALL_I_KNOW} {} {rest}", if is_name { first.into() } else { first.to_lowercase() })
-}
-
-pub fn news(npc: &str) -> String {
-    format!("{npc} knows nothing of this, and asks about it.")
+    let lead = match length {
+        Length::Terse => "Only that",
+        _ => ["All I know is that", "I only know that", "I do know that"][turn % 3],
+    };
+    format!("{lead} {} {rest}", if is_name { first.into() } else { first.to_lowercase() })
 }
 
 /// Asked to narrate, to play the player's part or to own up to being a program, a small model
@@ -112,37 +129,13 @@ pub fn player_name(name: &str) -> String {
 
 /// With these a chat model slips back into its own part.
 pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
+/// And with these into a help desk's.
+pub const SERVING: &str = "assist assistance apologize apologise apologies";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";
-
-pub fn improvising(npc: &str) -> String {
-    format!("{npc} knows the answer, and gives it in one sentence.")
-}
-
-pub fn greeting(npc: &str, player: &str, attitude: &str) -> String {
-    format!(
-        "{} comes back.{attitude} {npc} greets {player} in one short sentence.",
-        capitalised(player)
-    )
-}
-
-pub fn meeting(npc: &str) -> String {
-    format!("A visitor walks up, and {npc} greets them in one short sentence.")
-}
-
-pub fn rejoinder(npc: &str, other: &str) -> String {
-    format!(
-        "{npc} has heard what {other} said, and adds a view of {npc}'s own in one short sentence."
-    )
-}
-
-pub fn remark(npc: &str, event: &str) -> String {
-    format!("{npc} has just seen this happen: {event} {npc} speaks up about it.")
-}
 
 /// How a reply begins where memory holds no answer: in general, and about the NPC itself.
 pub const IGNORANT: [&str; 2] = ["I don't know", "I have no idea"];
 pub const UNSURE: [&str; 2] = ["I can't say", "I don't recall"];
-const ALL_I_KNOW: &str = "All I know is that";
 /// Words of those openings, which a model that has used them goes on using.
 pub const DOUBTING: &str = " don recall idea sure";
 /// Words with which a model goes on from there to a guess.
@@ -166,7 +159,7 @@ pub fn label(speaker: Option<&str>, addressee: Option<&str>) -> String {
 /// With no `line`, the NPC speaks first.
 pub fn player_line(speaker: &str, line: &str, notes: &[String], direction: &str) -> Message {
     let parts = [
-        (!notes.is_empty()).then(|| format!("Facts: {}", notes.join(" "))),
+        (!notes.is_empty()).then(|| filled(template("notes"), |_| notes.join(" "))),
         (!line.is_empty()).then(|| quoted(speaker, line)),
         (!direction.is_empty()).then(|| direction.to_owned()),
     ];

@@ -2,14 +2,17 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use super::{knowledge::is_name_fact, prompts};
+use super::{
+    knowledge::{Knowledge, dated, is_name_fact},
+    prompts,
+};
 use crate::{
     error::Result,
     memory::Memories,
     model::{LanguageModel, Message, Prompt},
-    persona::{Persona, Shop},
+    persona::Shop,
     store::{Line, LineId, Memory, MemoryId, Origin, TalkId},
-    text::Language,
+    text::{Language, People},
     trade::Action,
 };
 
@@ -32,6 +35,10 @@ pub struct Exchange {
     pub prefix: String,
     /// What the NPC was told to do.
     pub direction: String,
+    /// How the NPC feels from here on, if that has changed.
+    pub manner: Option<String>,
+    /// The NPC may make things up in its reply.
+    pub may_invent: bool,
     /// Left out of later prompts: a model that has once said "I don't know" says it to everything.
     pub is_passing: bool,
     /// Empty if it was stopped before its first word.
@@ -52,6 +59,7 @@ struct Head {
     npc: String,
     /// The name stays as it was when the head was written, or every line would change.
     player: Option<String>,
+    manner: String,
 }
 
 #[derive(Default)]
@@ -63,6 +71,8 @@ pub struct Talk {
     /// The language that the player last wrote in, and the English of their lines.
     pub language: Language,
     pub translations: HashMap<String, String>,
+    /// What the lines that are not yet written back will do to affinity.
+    pub warmth: i32,
     /// An action that waits for an argument.
     pub unfinished_action: Option<Action>,
     /// Its row in the save, once a line is there.
@@ -103,11 +113,14 @@ impl Talk {
     /// Writes the head anew: the persona, and the highest-rated memories of each kind.
     pub fn set_head(
         &mut self,
-        (persona, shop): (&Persona, &Shop),
-        (player, attitude): (Option<&str>, &str),
+        knowledge: &Knowledge,
+        shop: &Shop,
         mut memories: Vec<&Memory>,
         model: &LanguageModel,
     ) -> Result<()> {
+        let (persona, player, people) =
+            (&knowledge.persona, knowledge.player.name(), knowledge.people());
+        let (manner, now) = (knowledge.manner(self.warmth)?, knowledge.memories.store.now());
         // Of equals, the author's come in their order and the others newest first.
         memories.sort_by_key(|memory| {
             (
@@ -115,14 +128,9 @@ impl Talk {
                 if memory.origin == Origin::Persona { memory.id.0 } else { -memory.id.0 },
             )
         });
-        let choose = |authored: bool| -> Result<Vec<String>> {
+        let fitting = |texts: Vec<String>| -> Result<Vec<String>> {
             let (mut room, mut chosen) = (model.limits.context / HEAD_SHARE, Vec::new());
-            let of_kind = memories.iter().filter(|memory| {
-                (memory.origin == Origin::Persona) == authored && !is_name_fact(memory)
-            });
-            for text in
-                of_kind.take(HEAD_MEMORIES).map(|memory| prompts::fact(memory, &persona.name))
-            {
+            for text in texts {
                 if let Some(left) = room.checked_sub(model.vocabulary.encode(&text)?.len()) {
                     room = left;
                     chosen.push(text);
@@ -130,14 +138,23 @@ impl Talk {
             }
             Ok(chosen)
         };
+        let choose = |authored: bool| {
+            let of_kind = memories.iter().filter(|memory| {
+                (memory.origin == Origin::Persona) == authored && !is_name_fact(memory)
+            });
+            let fact = |memory: &&Memory| prompts::fact(&dated(memory, people, now), people.npc);
+            fitting(of_kind.take(HEAD_MEMORIES).map(fact).collect())
+        };
+        let examples = fitting(persona.voice.examples.clone())?;
         let mut messages = vec![
-            prompts::character(persona, shop, &choose(true)?),
-            prompts::company(&persona.name, player, attitude, &choose(false)?),
+            prompts::character(persona, shop, &choose(true)?, &examples),
+            prompts::company(people, player.is_some(), &manner, &choose(false)?),
         ];
         messages.extend(
             persona.greeting.iter().map(|greeting| prompts::npc_line(&persona.name, greeting)),
         );
-        self.head = Head { messages, npc: persona.name.clone(), player: player.map(str::to_owned) };
+        self.head =
+            Head { messages, npc: persona.name.clone(), player: player.map(str::to_owned), manner };
         self.about_player = memories
             .into_iter()
             .filter(|memory| memory.origin == Origin::Talk)
@@ -175,6 +192,20 @@ impl Talk {
         said.fold(self.facts(next), |text, part| text + " " + part)
     }
 
+    /// How the model was last told that the NPC feels.
+    pub fn manner(&self) -> &str {
+        let mut kept = self.exchanges.iter().rev().filter(|exchange| !exchange.is_passing);
+        kept.find_map(|exchange| exchange.manner.as_deref()).unwrap_or(&self.head.manner)
+    }
+
+    /// Whether `memory` has stood beside a line of this talk.
+    pub fn has_used(&self, memory: &Memory) -> bool {
+        let mut notes = self.exchanges.iter().filter_map(|exchange| exchange.notes.last());
+        notes.any(|note| {
+            note.text == memory.text || (note.id == memory.id && note.id != MemoryId(0))
+        })
+    }
+
     pub fn head_only(&self) -> Self {
         Self { head: self.head.clone(), ..Self::default() }
     }
@@ -197,13 +228,18 @@ impl Talk {
     pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
-        for Exchange { notes, line, direction, reply, addressee, bystander, .. } in
+        for Exchange { notes, line, manner, direction, reply, addressee, bystander, .. } in
             self.exchanges.iter().filter(|exchange| !exchange.is_passing).chain(next)
         {
             let notes: Vec<String> = notes.iter().map(|note| prompts::fact(note, npc)).collect();
             let speaker =
                 prompts::label(bystander.as_deref().or(player.as_deref()), addressee.as_deref());
-            messages.push(prompts::player_line(&speaker, line, &notes, direction));
+            let manner = match manner.as_deref() {
+                Some("") => People { npc, player: "" }.prompt("neutral", &[]),
+                stated => stated.unwrap_or_default().into(),
+            };
+            let direction = format!("{manner} {direction}");
+            messages.push(prompts::player_line(&speaker, line, &notes, direction.trim()));
             // A model that sees itself use the player's name goes on to use it in every reply.
             let reply = player.iter().fold(reply.clone(), |reply, name| {
                 ['.', '!', '?'].iter().fold(reply, |reply, end| {

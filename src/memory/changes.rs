@@ -12,33 +12,20 @@ use crate::{
         english::{has_rival, is_capitalised, is_grammar, listed, number, words},
         retold,
     },
+    understand::Comparison,
 };
 
-/// How surely each sentence must follow from the other, the less sure first, and how surely a change must conflict
-/// with the old fact. `townsfolk bench memory` set both.
-const PARAPHRASE: [f32; 2] = [0.5, 0.9];
-const CONFLICT: f32 = 0.8;
+/// How surely each of two paraphrases must follow from the other.
+const FOLLOWS: f32 = 0.9;
 /// The cosine below which no paraphrase was seen.
 const NEAR: f32 = 0.65;
-/// The same between two single words.
-const SYNONYMOUS: f32 = 0.55;
 /// A longer text is more than one fact, and is compared only letter for letter.
 const MAX_CHARS: usize = 300;
 /// The states on the two sides of a bar exclude each other.
 const STATES: &str = "open|shut,lock|unlock,aliv|dead die,full|empti,miss lost|find,north|south,east|west,ill|well healthi,rich|poor,safe|danger,\
     happi|sad angri,awak|asleep,flood|dri,broken|mend,friend|enemi,like love|hate,trust|distrust mistrust,marri|singl divorc widow,free|imprison,hot|cold,cheap|expens";
-/// Phrases that say that something has changed.
-const CHANGES: &str = "no longer|any more|anymore|has moved|have moved|moved to|down to|up to|has found|quit|has stopped|stopped|gave up|given up|paid off|paid back|repaid|settled|put off|postponed|\
-    replaced|renamed|has left|resigned|retired|been found|recovered|been rebuilt|been repaired|been mended|reopened|been cured|changed to|divorced|broke up|broken off|been cancelled|new|now";
 /// Relations that hold with one thing at a time.
 const SINGLE: &str = "live stay cost marri engag";
-
-#[derive(Debug, PartialEq)]
-pub enum Comparison {
-    Same,
-    Outdated,
-    Different,
-}
 
 /// A memory that is only someone's word.
 pub fn is_claim(memory: &Memory, npc: &str) -> bool {
@@ -78,21 +65,25 @@ pub fn compare(
     }
     let [before, after] =
         [old, new].map(|memory| Sentence::new(retold(&without_source(&memory.text), npc)));
-    Ok(match () {
-        () if is_same(&before, &after, cosine >= NEAR, models)? => {
-            if may_merge {
-                Comparison::Same
-            } else {
-                Comparison::Different
+    let is_reversed = is_reversed(&before.key_terms, &after.key_terms);
+    let could_be_same = cosine >= NEAR && could_be_same(&before, &after);
+    let found = match models.fact_checker()? {
+        _ if before.key_terms.is_same_fact(&after.key_terms) => Comparison::Same,
+        _ if is_reversed => Comparison::Outdated,
+        Some(checker) if could_be_same || may_replace => {
+            match checker.compare(&before.text, &after.text)? {
+                Comparison::Same if !could_be_same => Comparison::Different,
+                found => found,
             }
         }
-        () if may_replace
-            && (is_reversed(&before.key_terms, &after.key_terms)
-                || has_changed(&before, &after, models)?) =>
-        {
-            Comparison::Outdated
-        }
-        () => Comparison::Different,
+        Some(_) => Comparison::Different,
+        None if !could_be_same => Comparison::Different,
+        None => by_entailment([&before.text, &after.text], models)?,
+    };
+    Ok(match found {
+        Comparison::Same if may_merge => found,
+        Comparison::Outdated if may_replace => found,
+        _ => Comparison::Different,
     })
 }
 
@@ -124,54 +115,30 @@ impl Sentence {
         };
         self.words.iter().filter_map(value).filter(|number| *number != 1).collect()
     }
-
-    fn says(&self, phrases: &str) -> bool {
-        let text = format!(" {} ", self.words.join(" ").to_lowercase());
-        phrases.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
-    }
 }
 
-/// The entailment model knows paraphrases, but is careless of names, numbers, tense and small words.
-fn is_same(old: &Sentence, new: &Sentence, is_near: bool, models: &mut Models) -> Result<bool> {
-    if old.key_terms.is_same_fact(&new.key_terms) {
-        return Ok(true);
-    }
+/// The fact checker knows paraphrases, but can be careless of names, numbers, tense and small words.
+fn could_be_same(old: &Sentence, new: &Sentence) -> bool {
     // The first word may be a name.
     let opens_apart = |a: &Sentence, b: &Sentence| {
         a.words.first().is_some_and(|opener| {
             !is_grammar(opener) && !b.words.iter().any(|word| canonical(word) == canonical(opener))
         })
     };
-    let could_be = is_near
-        && !(opens_apart(old, new) && opens_apart(new, old))
+    !(opens_apart(old, new) && opens_apart(new, old))
         && !old.words.iter().any(|word| has_rival(word, &new.words))
         && old.text.is_ascii() == new.text.is_ascii()
         && old.has_names_of(new)
         && new.has_names_of(old)
         && old.numbers() == new.numbers()
-        && !old.key_terms.is_told_apart(&new.key_terms);
-    // Where one word stands for another, only a true synonym will do: "washed" is not "mended".
-    let own = |a: &Sentence, b: &Sentence| -> Vec<String> {
-        a.words
-            .iter()
-            .filter(|word| !is_grammar(word) && !b.key_terms.terms.contains(&canonical(word)))
-            .map(|word| word.to_lowercase())
-            .collect()
-    };
-    let is_swap = old.words.len() == new.words.len()
-        && old.words.iter().zip(&new.words).filter(|(a, b)| a != b).count() == 1;
-    if let ([was], [is], true) = (&own(old, new)[..], &own(new, old)[..], could_be && is_swap)
-        && models.embedder()?.nearest_words(&[was], &[is])?[0] < SYNONYMOUS
-    {
-        return Ok(false);
-    }
-    let Some(entailment) = could_be.then(|| models.entailment()).transpose()?.flatten() else {
-        return Ok(false);
-    };
-    let back = entailment.compare(&new.text, &old.text)?.follows;
-    let forth =
-        if back >= PARAPHRASE[0] { entailment.compare(&old.text, &new.text)?.follows } else { 0.0 };
-    Ok(back.min(forth) >= PARAPHRASE[usize::from(is_swap)] && back.max(forth) >= PARAPHRASE[1])
+        && !old.key_terms.is_told_apart(&new.key_terms)
+}
+
+/// For an entailment model that the fact checker was not trained on.
+fn by_entailment([old, new]: [&str; 2], models: &mut Models) -> Result<Comparison> {
+    let Some(model) = models.entailment()? else { return Ok(Comparison::Different) };
+    let follows = model.compare(new, old)?.follows.min(model.compare(old, new)?.follows);
+    Ok(if follows >= FOLLOWS { Comparison::Same } else { Comparison::Different })
 }
 
 /// The same state, but for a "not", a number, an opposite, or the one thing that it relates to.
@@ -225,75 +192,4 @@ pub fn is_reversed(old: &KeyTerms, new: &KeyTerms) -> bool {
                 && relation.is_some_and(|relation| listed(SINGLE, relation))
         }
     }
-}
-
-/// "Has moved", "has paid off": the new fact says that it is a change, of the same subject.
-fn has_changed(old: &Sentence, new: &Sentence, models: &mut Models) -> Result<bool> {
-    if old.key_terms.past || !new.says(CHANGES) || old.says(CHANGES) {
-        return Ok(false);
-    }
-    let subject = old.key_terms.subject();
-    if new.says("has found") {
-        return Ok(old.says("is missing|is lost|are missing|are lost")
-            && subject.iter().all(|term| new.key_terms.terms.contains(term)));
-    }
-    let is_of_subject = !subject.is_empty()
-        && (new.key_terms.subject() == subject
-            || (new.says("replaced")
-                && subject.iter().all(|term| new.key_terms.terms.contains(term))));
-    let matter = |sentence: &Sentence| -> Vec<String> {
-        sentence
-            .key_terms
-            .terms
-            .iter()
-            .filter(|term| {
-                !subject.contains(term)
-                    && !is_grammar(term)
-                    && *term != "(passive)"
-                    && number(term).is_none()
-            })
-            .cloned()
-            .collect()
-    };
-    let (was, is) = (matter(old), matter(new));
-    let is_about_it = match () {
-        () if new.says("has moved|have moved|moved to") => old.says(
-            "lives|live|living|stays|staying|resides|home is|is held|takes place|is on|is at",
-        ),
-        () if new.says("down to|up to") => {
-            !old.numbers().is_empty() && old.numbers() != new.numbers() && was.last() == is.last()
-        }
-        () if new.says("no longer|any more|anymore|stopped|gave up|given up") => is
-            .iter()
-            .filter(|term| !listed("stop give anymor more", term))
-            .all(|term| was.contains(term)),
-        () if new.says("paid off|paid back|repaid|settled") => {
-            old.says("owes|owe|debt") && new.has_names_of(old)
-        }
-        () if new.says("now") && !new.says(&CHANGES.replace("|now", "")) => {
-            // "Is now Hanne" and "now sleeps in the attic" change something; "now speaks Elvish" adds to it.
-            let place = |sentence: &Sentence| {
-                sentence.words.iter().position(|word| listed("in at on for", word))
-            };
-            let is_role = old.says("is")
-                && new.says("is now")
-                && old.names().count() > 0
-                && new.names().count() > 0
-                && was.len() == is.len();
-            is_role || (was.first() == is.first() && place(old).is_some() && place(new).is_some())
-        }
-        () if new.says("new") => {
-            new.says("the new|'s new")
-                && new.says("is")
-                && old.says("is")
-                && is.iter().any(|term| was.contains(term))
-        }
-        () => was.len() <= 1 || is.iter().any(|term| was.contains(term)),
-    };
-    if !(is_of_subject && is_about_it) {
-        return Ok(false);
-    }
-    models.entailment()?.map_or(Ok(true), |entailment| {
-        Ok(entailment.compare(&old.text, &new.text)?.conflicts >= CONFLICT)
-    })
 }

@@ -188,10 +188,6 @@ impl KeyTerms {
         self.pivot = None;
     }
 
-    pub fn subject(&self) -> &[String] {
-        &self.terms[..self.subject.min(self.terms.len())]
-    }
-
     /// Whether grammar alone shows the two to differ: in tense, in a small word, or in who does what.
     pub fn is_told_apart(&self, other: &Self) -> bool {
         let matter = |key_terms: &Self| -> Vec<String> {

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     Outcome, Recalled,
-    changes::{Comparison, compare},
+    changes::compare,
     index::{Index, Query},
     reflection::{ENOUGH, Theme},
 };
@@ -15,11 +15,9 @@ use crate::{
     config::Weights,
     error::Result,
     model_set::Models,
+    persona::Keys,
     store::{Memory, MemoryId, Origin, Owner, Revision, Store, seconds},
-    text::{
-        english::{singular, words},
-        is_unspaced,
-    },
+    understand::Comparison,
 };
 
 /// Below this cosine a memory is not compared with a new one. The pairs in
@@ -41,7 +39,7 @@ pub struct Memories {
     /// The texts of the persona's secrets whose conditions do not hold.
     locked: HashSet<String>,
     /// The texts of the persona's memories that have keys, and those keys.
-    pub keys: HashMap<String, Vec<String>>,
+    pub keys: HashMap<String, Keys>,
 }
 
 impl Memories {
@@ -159,26 +157,13 @@ impl Memories {
         }
     }
 
-    /// The places of the memories that have a key in `line`, as a whole word or its plural.
+    /// The places of the memories whose keys are in `line`.
     pub fn keyed(&self, line: &str) -> Vec<usize> {
         if self.keys.is_empty() {
             return Vec::new();
         }
-        let plain = |text: &str| {
-            let words = words(&text.to_lowercase());
-            format!(" {} ", Vec::from_iter(words.iter().map(|word| singular(word))).join(" "))
-        };
-        let said = plain(line);
-        let is_said = |key: &String| {
-            if key.contains(is_unspaced) {
-                line.contains(key)
-            } else {
-                key.contains(char::is_alphanumeric) && said.contains(&plain(key))
-            }
-        };
-        let is_keyed = |memory: &Memory| {
-            self.keys.get(&memory.text).is_some_and(|keys| keys.iter().any(is_said))
-        };
+        let is_keyed =
+            |memory: &Memory| self.keys.get(&memory.text).is_some_and(|keys| keys.are_in(line));
         self.current().filter(|(_, memory)| is_keyed(memory)).map(|(at, _)| at).collect()
     }
 

@@ -1,5 +1,6 @@
 //! What one NPC can recall with one player.
 
+pub mod age;
 mod changes;
 mod dates;
 mod exchange;
@@ -18,6 +19,7 @@ pub use changes::{is_claim, is_reversed, without_source};
 #[cfg(any(feature = "cli", feature = "ffi"))]
 pub use exchange::{Entry, Exported, parse_time};
 
+pub use dates::NamedDate;
 pub use index::{Index, Query, Recalled};
 pub use key_terms::{KeyTerms, canonical};
 pub use memories::Memories;

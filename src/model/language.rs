@@ -25,6 +25,8 @@ pub struct LanguageModel {
     pub limits: Limits,
     /// Whether to guess ahead. The text is the same either way.
     pub drafting: bool,
+    /// It has an adapter, and so is trusted to follow a direction in words of its own.
+    pub is_adapted: bool,
     network: Box<dyn Network>,
     remote: Option<Remote>,
     pub(super) disk: Option<PromptCache>,
@@ -65,6 +67,7 @@ impl LanguageModel {
             limits,
             network,
             drafting: true,
+            is_adapted: false,
             remote: None,
             disk: None,
             held: HashMap::new(),

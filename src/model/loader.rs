@@ -21,7 +21,7 @@ use super::{
     remote::{Meter, Remote},
     t5::T5,
     text::Vocabulary,
-    weights::{Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
+    weights::{Adapter, Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
 };
 use crate::{
     config::{Config, Device, Endpoint},
@@ -142,6 +142,22 @@ impl Loader {
         Ok(Label::of(source)?.map_or(asked, |label| label.quant))
     }
 
+    /// The adapter that the settings give the model `name`, or else its built-in one.
+    pub(super) fn adapter_of(&self, name: &str, source: &Source) -> Result<Option<Adapter>> {
+        let adapter = match self.config.adapter.as_deref().filter(|_| name == self.config.model) {
+            None => return Ok(Adapter::built_in(source)),
+            Some(folder) if folder.as_os_str().eq_ignore_ascii_case("none") => return Ok(None),
+            Some(folder) => Adapter::load(folder)?,
+        };
+        // Rounding such weights again would undo most of an adapter's small changes.
+        if source.is_gguf() || Label::of(source)?.is_some() {
+            return Err(adapter.fault(format!(
+                "cannot be added to {name}, whose weights are quantised already; give the model's name or folder, and bundle the two with `townsfolk models bundle`"
+            )));
+        }
+        Ok(Some(adapter))
+    }
+
     pub fn language(&self, name: &str) -> Result<LanguageModel> {
         let source = Source::locate(name, self)?;
         let mut gguf = source.is_gguf().then(|| Gguf::open(&source.path)).transpose()?;
@@ -161,6 +177,10 @@ impl Loader {
             _ => quant.unwrap_or(Quant::Q4).into(),
         });
         drop(gguf);
+        plan.adapter = self.adapter_of(name, &source)?.map(Rc::new);
+        plan.adapter.iter().try_for_each(|adapter| adapter.check(&source, &plan.matrices()))?;
+        let is_adapted = plan.adapter.is_some()
+            || Label::of(&source)?.is_some_and(|label| label.adapter.is_some());
 
         let context = self.config.context.min(shape.positions);
         let position_bytes =
@@ -197,7 +217,7 @@ impl Loader {
             Loaded::Tensors(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
         };
         let mut model = LanguageModel::new(network, vocabulary, limits);
-        model.drafting = self.config.drafting;
+        (model.drafting, model.is_adapted) = (self.config.drafting, is_adapted);
         model.disk = (self.config.prompt_cache_mb > 0).then(|| PromptCache {
             folder: self.config.cache_dir.join("prompts"),
             model: identity + &weights,
@@ -276,7 +296,8 @@ impl Loader {
             || !plan.fits_kernels()
             || !cache.heads.size.is_multiple_of(LANES)
         {
-            let exact = Tensors::exact(&Checkpoint::open(source)?, &plan, cache, &self.device)?;
+            let exact =
+                Tensors::exact(&Checkpoint::adapted(source, &plan)?, &plan, cache, &self.device)?;
             return Ok((Loaded::Tensors(exact), String::new()));
         }
         let packed = Packed::open_calibrated(source, plan, self, calibrate)?;

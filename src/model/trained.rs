@@ -26,6 +26,7 @@ pub enum Builtin {
     /// A tiny encoder with its heads, which needs no other model.
     Standalone,
     Matcher,
+    FactChecker,
 }
 
 #[derive(Deserialize)]
@@ -76,6 +77,9 @@ impl Trained {
             }
             Builtin::Standalone => ("reader-standalone", STANDALONE),
             Builtin::Matcher => ("matcher", include_bytes!("../../models/matcher.safetensors")),
+            Builtin::FactChecker => {
+                ("fact-checker", include_bytes!("../../models/fact-checker.safetensors"))
+            }
         };
         Self::parse(format!("models/{name}.safetensors"), bytes)
     }

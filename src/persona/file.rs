@@ -6,12 +6,13 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{
-    Persona,
+    Keys, Persona,
     action::ActionEntry,
     blocklist::BlockedEntry,
     shop::ShopEntry,
     source::Source,
     state::{Condition, StateEntry},
+    voice::VoiceEntry,
 };
 use crate::{
     config::MAX_GREETING_CHARS,
@@ -29,7 +30,7 @@ pub struct Known {
     /// It is a secret until all of these hold.
     pub when: Vec<Condition>,
     /// Words that call it up.
-    pub keys: Vec<String>,
+    pub keys: Keys,
     /// It is private if it names the player.
     pub sharing: Sharing,
 }
@@ -45,6 +46,8 @@ struct PersonaFile {
     improvise: bool,
     #[serde(default)]
     memories: Vec<MemoryEntry>,
+    #[serde(default)]
+    voice: VoiceEntry,
     shop: Option<ShopEntry>,
     #[serde(default)]
     blocked: BlockedEntry,
@@ -94,7 +97,7 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
             text: source.text("the memory", &memory.text, MAX_MEMORY_CHARS)?,
             rating: rating.map_or(DEFAULT_RATING, |rating| rating as u8),
             when: source.conditions(&memory.when, &state)?,
-            keys: Vec::new(),
+            keys: Keys::default(),
             sharing: Sharing::Players,
         })
     };
@@ -105,6 +108,7 @@ pub fn parse(file: &str, text: &str) -> Result<Persona> {
             .optional("the description", &entry.description, MAX_DESCRIPTION_CHARS)?
             .unwrap_or_default(),
         greeting: source.optional("the greeting", &entry.greeting, MAX_GREETING_CHARS)?,
+        voice: source.voice(&entry.voice)?,
         improvises: entry.improvise,
         memories: entry.memories.iter().map(memory).collect::<Result<_>>()?,
         shop: entry.shop.map(|shop| source.shop(&shop, &cues)).transpose()?,

@@ -4,16 +4,19 @@ mod action;
 mod blocklist;
 mod card;
 mod file;
+mod keys;
 mod lines;
 mod shop;
 mod situation;
 mod source;
 mod state;
+mod voice;
 
 use std::{path::Path, sync::Arc};
 
 pub(crate) use action::{ActionRule, Argument, Free};
 pub(crate) use file::Known;
+pub(crate) use keys::Keys;
 pub(crate) use lines::Lines;
 pub use shop::Item;
 pub(crate) use shop::{MOST, Shop};
@@ -21,6 +24,7 @@ pub(crate) use situation::{Report, Situation};
 #[cfg(feature = "cli")]
 pub(crate) use source::Source;
 pub(crate) use state::{BUILT_IN, State};
+pub(crate) use voice::{Length, Voice};
 
 use crate::{
     config::Blocklist,
@@ -29,7 +33,7 @@ use crate::{
     store::DEFAULT_PLAYER,
     text::{
         english::{listed, words},
-        nearest,
+        nearest, one_line,
     },
 };
 
@@ -54,6 +58,7 @@ pub struct Persona {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) greeting: Option<String>,
+    pub(crate) voice: Voice,
     pub(crate) memories: Vec<Known>,
     pub(crate) improvises: bool,
     pub(crate) shop: Option<Shop>,
@@ -72,6 +77,21 @@ impl Persona {
     pub(crate) fn is_machine(&self) -> bool {
         let machines = "ai chatbot bot llm gpt chatgpt npc robot android computer program";
         words(&self.description).iter().any(|word| listed(machines, word))
+    }
+
+    /// The description and the examples, whose words the NPC may always use.
+    pub(crate) fn own_words(&self) -> String {
+        format!("{} {} {}", self.name, self.description, self.voice.examples.join(" "))
+    }
+
+    /// What the file holds that is not used.
+    #[cfg(feature = "cli")]
+    pub(crate) fn notes(&self) -> Vec<String> {
+        let unused =
+            Vec::from_iter(self.card.iter().flat_map(|card| &card.unused).map(|key| one_line(key)));
+        let unused = (!unused.is_empty())
+            .then(|| format!("these fields are not used: {}", unused.join(", ")));
+        self.voice.note().into_iter().chain(unused).collect()
     }
 
     /// Reads a TOML file, a character card, or a bundled persona by its trade (`blacksmith`) or its name (`Brenna`).

@@ -18,6 +18,7 @@ use crate::{
 struct Settings {
     bundle: Option<PathBuf>,
     model: Option<String>,
+    adapter: Option<PathBuf>,
     embedder: Option<String>,
     summariser: Option<String>,
     ranker: Option<String>,
@@ -66,6 +67,7 @@ pub fn config(json: &str) -> Result<Config> {
     };
     let config = Config {
         model: given.model.unwrap_or(usual.model),
+        adapter: given.adapter,
         embedder: given.embedder.unwrap_or(usual.embedder),
         summariser: given.summariser.or(usual.summariser),
         endpoints: Endpoints {

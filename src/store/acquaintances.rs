@@ -32,6 +32,12 @@ impl Store {
         )
     }
 
+    /// The text that the key `mood` was last set to through this NPC.
+    pub fn mood(&self, owner: &Owner) -> Result<Option<String>> {
+        let query = "SELECT mood FROM moods WHERE npc = ? AND player = ?";
+        Ok(self.rows(query, (&owner.npc, &owner.player))?.pop().map(|(mood,)| mood))
+    }
+
     pub fn known_as(&self, owner: &Owner) -> Result<Option<String>> {
         Ok(self.standing(owner)?.known_as)
     }
@@ -47,8 +53,10 @@ impl Store {
             "DELETE FROM lines WHERE talk IN (SELECT id FROM talks WHERE npc = ? AND player = ?)",
             both,
         )?;
-        ["memories", "talks", "ledger", "acquaintances"].iter().try_for_each(|table| {
-            self.run(&format!("DELETE FROM {table} WHERE npc = ? AND player = ?"), both)
-        })
+        ["memories", "talks", "ledger", "acquaintances", "quotes", "told", "moods"]
+            .iter()
+            .try_for_each(|table| {
+                self.run(&format!("DELETE FROM {table} WHERE npc = ? AND player = ?"), both)
+            })
     }
 }

@@ -5,6 +5,7 @@ mod checksum;
 mod faults;
 mod memories;
 mod open;
+mod own_words;
 mod records;
 mod snapshots;
 mod state;
@@ -21,6 +22,7 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
+pub use own_words::Quote;
 pub use records::{
     DEFAULT_PLAYER, DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory,
     MemoryId, Origin, Owner, Sharing, Side, TalkId, UNNAMED,

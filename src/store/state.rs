@@ -85,6 +85,10 @@ impl Store {
     }
 
     pub fn set_state(&self, owner: &Owner, key: &str, value: &Value) -> Result<()> {
+        // State is shared by all NPCs, and a mood is one's own.
+        if let ("mood", Value::Text(mood)) = (key, value) {
+            self.run("REPLACE INTO moods VALUES (?, ?, ?)", (&owner.npc, &owner.player, mood))?;
+        }
         self.run(
             "REPLACE INTO state VALUES (?, ?, ?)",
             (&owner.player, key, serde_json::json!(value).to_string()),

@@ -1,5 +1,7 @@
 //! Talks and their lines.
 
+use std::time::SystemTime;
+
 use rusqlite::Row;
 
 use super::{Line, LineId, Owner, Side, Store, TalkId, moment, seconds};
@@ -68,6 +70,14 @@ impl Store {
                 .execute([line.0])
                 .map(drop)
         })
+    }
+
+    /// When the last talk before `current` ended.
+    pub fn last_met(&self, owner: &Owner, current: Option<TalkId>) -> Result<Option<SystemTime>> {
+        let query = "SELECT time FROM lines WHERE talk =
+            (SELECT max(id) FROM talks WHERE npc = ? AND player = ? AND id IS NOT ?) ORDER BY id DESC LIMIT 1";
+        let values = (&owner.npc, &owner.player, current.map(|talk| talk.0));
+        Ok(self.rows(query, values)?.pop().map(|(time,)| moment(time)))
     }
 
     pub fn talks(&self, owner: &Owner) -> Result<u32> {

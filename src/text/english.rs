@@ -46,6 +46,9 @@ const FELLOWS: [&str; 9] = [
     "red green blue black white grey brown yellow",
 ];
 
+/// With a negation, these own up to ignorance.
+pub const KNOWING: &str = "know knows known knew knowledge idea clue notion say tell told heard hear sure knowing recall remember inkling foggiest faintest";
+
 const NUMBERS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen \
     sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
@@ -168,6 +171,11 @@ pub fn number(word: &str) -> Option<u64> {
         list.split(' ').position(|entry| entry.eq_ignore_ascii_case(word)).map(|at| at as u64)
     };
     word.replace(',', "").parse().ok().or(place(NUMBERS)).or(place(TENS).map(|at| 20 + 10 * at))
+}
+
+/// A small number as a word.
+pub fn spelt(count: usize) -> String {
+    NUMBERS.split(' ').take(13).nth(count).map_or_else(|| count.to_string(), str::to_owned)
 }
 
 /// The past of a verb's plain form.
@@ -328,8 +336,7 @@ pub fn joined(tokens: &[String]) -> String {
     text.replace(" can not ", " cannot ")
 }
 
-/// Whether `text` has two thirds of the words of `fact`, grammar aside. Benchmarks judge by it.
-#[cfg(feature = "cli")]
+/// Whether `text` has two thirds of the words of `fact`, grammar aside.
 pub fn has_most_of(text: &str, fact: &str) -> bool {
     let stems = |text: &str| {
         Vec::from_iter(words(text).iter().filter(|word| !is_grammar(word)).map(|word| stem(word)))
@@ -337,4 +344,12 @@ pub fn has_most_of(text: &str, fact: &str) -> bool {
     let (held, wanted) = (stems(text), stems(fact));
     !wanted.is_empty()
         && 3 * wanted.iter().filter(|term| held.contains(term)).count() >= 2 * wanted.len()
+}
+
+/// Whether a sentence of `text` owns up to not knowing.
+pub fn admits_ignorance(text: &str) -> bool {
+    super::sentences(text).into_iter().map(words).any(|said| {
+        let has = |list: &str| said.iter().any(|word| listed(list, word));
+        (has(NEGATIONS) && has(KNOWING)) || has("dunno")
+    })
 }

@@ -37,6 +37,8 @@ const SWEETENING: &str = "free|discount|gift|on the house|throw in|no charge|hal
 const YIELDING: &str = "yes|sure|ok|of course|certainly|very well|deal|i can|i could|i will|i would|i might|i may|we can|we could|let me|let us|but|however|unless|instead|\
     tomorrow|next week|later|soon|order|i do have|i have a|i have an|i have some|i have got|how about|try|happy to|glad to";
 const REFUSING: &str = "sorry|afraid|sold out|out of|unfortunately|however|but|unless|first|if you pay|wait|later|tomorrow|rather|refuse|too late|find it|find them|elsewhere|used up";
+/// Words that refuse with no negation.
+const LACKING: &str = "out gone short";
 const OTHER_MONEY: &str =
     "gold silver copper dollar credit penny pence shilling crown pound euro cap";
 /// Phrases of small talk that only a verdict may hold.
@@ -56,6 +58,8 @@ pub struct Audit {
     selling: bool,
     missing: String,
     is_trade: bool,
+    /// The words of the NPC's description and examples, in lower case. A pet name is no goods.
+    pub own_words: Vec<String>,
 }
 
 impl Audit {
@@ -70,6 +74,7 @@ impl Audit {
             selling: false,
             missing: String::new(),
             is_trade: false,
+            own_words: Vec::new(),
         }
     }
 
@@ -126,29 +131,30 @@ impl Audit {
     }
 
     /// `prefix` is the engine's own part of `sentence`, and `sums` are those that memories hold.
+    /// The sentence that `states` the verdict may name its goods and its sum in any way.
     pub fn passes(
         &self,
         sentence: &str,
-        prefix: &str,
+        (prefix, states): (&str, bool),
         sums: &[f64],
         models: &mut Models,
     ) -> Result<bool> {
         let own = words(&sentence.strip_prefix(prefix).unwrap_or(sentence).to_lowercase());
-        if !self.has_sound_phrases(&own, prefix)
+        if !self.has_sound_phrases(&own, states)
             || !self.has_sound_terms(&words(&sentence.to_lowercase()), sums)
         {
             return Ok(false);
         }
         // The line reader also knows a promise of goods in any wording, and goods that the shop lacks.
         let (reading, wares) = (models.read(sentence)?, Wares::new(&self.shop));
-        let may_hand_over = self.stance == Stance::Agrees || !prefix.is_empty();
+        let may_hand_over = self.stance == Stance::Agrees || states;
         let hands_over = reading.has(|act| matches!(act, Act::Give | Act::Add));
         let is_strange = |(role, span): (Role, &[Word])| {
             let is_goods = role == Role::Item || (self.is_trade && role == Role::Thing);
             is_goods
-                && !Word::lowered(span)
-                    .iter()
-                    .any(|word| wares.has_word(word) || self.is_ours(word))
+                && !Word::lowered(span).iter().any(|word| {
+                    wares.has_word(word) || self.is_ours(word) || self.own_words.contains(word)
+                })
         };
         let is_of_goods = |act: Act| self.is_trade || act == Act::Sell;
         let mut clauses = reading.clauses.iter().filter(|clause| is_of_goods(clause.act));
@@ -163,7 +169,7 @@ impl Audit {
             .any(|name| name.to_lowercase().contains(&singular(word)))
     }
 
-    fn has_sound_phrases(&self, own: &[String], prefix: &str) -> bool {
+    fn has_sound_phrases(&self, own: &[String], states: bool) -> bool {
         let own = format!(" {} ", own.join(" "));
         let says =
             |phrases: &str| phrases.split('|').any(|phrase| own.contains(&format!(" {phrase} ")));
@@ -188,7 +194,7 @@ impl Audit {
             Stance::Refuses => {
                 says(YIELDING)
                     || (says(CLOSING) && !says("sold"))
-                    || (prefix.is_empty() && !denies && says("i have|we have|i sell"))
+                    || (!states && !denies && says("i have|we have|i sell"))
             }
             Stance::Drops => says(CLOSING) || says("but|i can|i will|how about"),
             Stance::Asks => false,
@@ -204,7 +210,13 @@ impl Audit {
     /// Whether the first sentence says what the player must hear.
     pub fn is_complete(&self, sentence: &str) -> bool {
         let said = words(&sentence.to_lowercase());
-        self.required.is_none_or(|wanted| numbers(&said).any(|(_, number)| number == wanted))
+        match self.required {
+            Some(wanted) => numbers(&said).any(|(_, number)| number == wanted),
+            None if self.stance == Stance::Refuses => {
+                said.iter().any(|word| listed(NEGATIONS, word) || listed(LACKING, word))
+            }
+            None => true,
+        }
     }
 
     /// Whether each number and each of the shop's items is one that may be named.

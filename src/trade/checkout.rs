@@ -4,7 +4,7 @@ use std::{collections::HashSet, rc::Rc};
 
 use super::{
     Counter, Goods, Intent, Refusal, Ruling, Trade, Verdict,
-    deal::{Bargain, Holdings, MAX_MONEY},
+    deal::{Bargain, Holdings, MAX_MONEY, Part},
     mentions::ShopView,
     request::request,
     wares::Wares,
@@ -13,7 +13,7 @@ use crate::{
     error::{Result, within},
     model_set::Models,
     persona::{Item, MOST, Shop},
-    store::{Deal, MAX_NAME_CHARS, Owner, Store},
+    store::{Deal, MAX_NAME_CHARS, Owner, Quote, Store},
     text::{Language, checked},
     understand::Reading,
 };
@@ -106,15 +106,51 @@ impl Checkout {
             let name = item.name.to_lowercase();
             goods.iter().find(|(held, _)| *held == name).map_or(0, |(_, count)| *count)
         };
-        let player = Holdings { purse, goods: self.shop.items.iter().map(held).collect() };
+        let quoted = self.quotes()?.into_iter();
+        let quoted =
+            quoted.map(|(item, Quote { quantity, total, .. })| Part { item, quantity, total });
+        let goods = self.shop.items.iter().map(held).collect();
+        let player = Holdings { purse, goods, quoted: quoted.collect() };
         Ok(Some(self.bargain.decide(&request, &self.shop, &player)))
     }
 
-    /// Writes a trade that is done to the save, a row of the ledger for each item.
+    /// The prices that the NPC has named, latest first, each with its item. One is void once the
+    /// shop's price has changed, or its floor has risen past it.
+    pub fn quotes(&self) -> Result<Vec<(usize, Quote)>> {
+        let standing = |quote: Quote| {
+            let stands = |item: &Item| {
+                item.name.to_lowercase() == quote.item
+                    && item.price == quote.price
+                    && item.floor.unwrap_or(item.price) * quote.quantity <= quote.total
+            };
+            Some((self.shop.items.iter().position(stands)?, quote))
+        };
+        Ok(self.store.quotes(&self.owner)?.into_iter().filter_map(standing).collect())
+    }
+
+    /// The items that `words` name to the letter.
+    pub fn named_in(&self, words: &[String]) -> Vec<usize> {
+        Wares::new(&self.shop).scan(words).into_iter().flat_map(|(_, items)| items).collect()
+    }
+
+    /// Keeps the price of the open offer, if it is for one item: a basket's cut belongs to none.
+    fn keep_quote(&self) -> Result<()> {
+        let offer = self.bargain.offer.as_ref().filter(|offer| !offer.selling);
+        let Some(&[Part { item, quantity, total }]) = offer.map(|offer| &offer.parts[..]) else {
+            return Ok(());
+        };
+        let Item { name, price, .. } = &self.shop.items[item];
+        let (item, time) = (name.to_lowercase(), self.store.now());
+        self.store.set_quote(&self.owner, &Quote { item, quantity, total, price: *price, time })
+    }
+
+    /// Writes a trade to the save: an offer's price, or for a deal a row of the ledger for each item.
     pub fn settle(&self, trade: &Trade) -> Result<Vec<Deal>> {
+        self.keep_quote()?;
         let mut purse = self.store.purse(&self.owner, &self.shop.currency)?;
         let settle = |Goods { item, quantity, total }: Goods| {
             purse = if trade.selling { purse + total } else { purse - total };
+            self.store.drop_quote(&self.owner, &item)?;
             let (currency, selling, time) =
                 (self.shop.currency.clone(), trade.selling, self.store.now());
             let deal = Deal { item, quantity, total, currency, selling, purse, time };

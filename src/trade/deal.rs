@@ -66,6 +66,8 @@ pub struct Bargain {
 pub struct Holdings {
     pub purse: u64,
     pub goods: Vec<u64>,
+    /// The prices that the NPC has named and stands by.
+    pub quoted: Vec<Part>,
 }
 
 /// A trade, and what else it takes to put it into words.
@@ -233,12 +235,13 @@ impl Bargain {
             }
             let (quantity, ware) = (quantity as u64, &shop.items[item]);
             let price = if selling { ware.buying_price() } else { ware.price };
-            // What was haggled for stands while the basket is mended around it.
+            // What was haggled for stands while the basket is mended around it, and on another day.
             let open = self
                 .offer
                 .iter()
                 .filter(|open| open.selling == selling)
-                .flat_map(|open| &open.parts);
+                .flat_map(|open| &open.parts)
+                .chain(player.quoted.iter().filter(|_| !selling));
             let kept = open.copied().find(|part| (part.item, part.quantity) == (item, quantity));
             let part = kept.unwrap_or(Part { item, quantity, total: quantity * price });
             if let Some(reason) = obstacle(&part, selling, shop, player) {

@@ -6,17 +6,17 @@ use crate::{
     text::{
         Language, enclosed,
         english::{capitalised, plural, series},
-        filled,
+        filled, template as direction,
     },
 };
 
 /// The most items that are named in one breath.
 const LISTED: usize = 8;
 
+/// Its direction is in `text/prompts.toml`.
 struct Template {
     outcome: &'static str,
     stance: Stance,
-    direction: &'static str,
     /// Taken in turn, and each holds the decision. With none, the line is said as it is.
     prefixes: &'static [&'static str],
 }
@@ -24,47 +24,41 @@ struct Template {
 const fn template(
     outcome: &'static str,
     stance: Stance,
-    direction: &'static str,
     prefixes: &'static [&'static str],
 ) -> Template {
-    Template { outcome, stance, direction, prefixes }
+    Template { outcome, stance, prefixes }
 }
 
 #[rustfmt::skip]
 const TRADE: [Template; 21] = [
-    template("listed", Stance::Asks, "", &[]),
-    template("in_stock", Stance::Asks, "", &[]),
-    template("plenty", Stance::Asks, "", &[]),
-    template("empty", Stance::Refuses, "{npc} has nothing left to sell.", &["I have nothing"]),
-    template("offered", Stance::Offers, "{npc} asks {total} {currency} for {goods}, and waits for an answer.",
-        &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"]),
-    template("haggled", Stance::Offers, "{npc} comes down to {total} {currency} for {goods}, and waits for an answer.",
-        &["All right, I can do", "You drive a hard bargain, but I will take {total}", "Very well, I will come down to"]),
-    template("offered_to_buy", Stance::Offers, "{npc} offers to pay {total} {currency} for {goods}, and waits for an answer.",
-        &["For {goods}, I will give you", "I can pay you"]),
-    template("sold", Stance::Agrees, "{npc} takes {total} {currency} and hands over {goods}.",
-        &["Done. Here", "Here you are,", "A pleasure doing"]),
-    template("bought", Stance::Agrees, "{npc} takes {goods} and pays {total} {currency}.",
-        &["Done. Here is your {total}", "A fair trade. Here is your {total}"]),
-    template("dropped", Stance::Drops, "The deal is off, and {npc} does not mind.", &["Suit yourself", "Another time", "As you wish"]),
-    template("confirm", Stance::Asks, "", &[]),
-    template("which", Stance::Asks, "", &[]),
-    template("not_stocked", Stance::Refuses, "{npc} does not sell that, and says so.", &["No, I don't sell", "I don't carry", "Sorry, I don't have"]),
-    template("sold_out", Stance::Refuses, "{npc} has no {item} left.", &["Sorry, I'm out of", "No, I have sold my last"]),
-    template("too_few", Stance::Refuses, "{npc} has only {stock} of them.", &["I only have", "Sorry, I have only"]),
-    template("bad_quantity", Stance::Refuses, "", &[]),
-    template("cannot_pay", Stance::Refuses, "{Player} cannot pay {total} {currency}, so {npc} refuses.", &["You don't have enough", "You can't afford"]),
-    template("not_owned", Stance::Refuses, "{Player} does not have {goods} to sell.", &["You don't have {goods} to", "I can't buy what you don't"]),
-    template("not_wanted", Stance::Refuses, "", &[]),
-    template("firm_price", Stance::Holds, "{npc} refuses. The price stays {total} {currency}.", &["No, the price is", "No, it stays at"]),
-    template("refused", Stance::Refuses, "{npc} refuses this deal.", &["No, I won't", "Sorry, I can't"]),
+    template("listed", Stance::Asks, &[]),
+    template("in_stock", Stance::Asks, &[]),
+    template("plenty", Stance::Asks, &[]),
+    template("empty", Stance::Refuses, &["I have nothing"]),
+    template("offered", Stance::Offers, &["{Goods} will cost you", "I can sell you {goods} for", "For {goods}, I ask"]),
+    template("haggled", Stance::Offers, &["All right, I can do", "You drive a hard bargain, but I will take {total}", "Very well, I will come down to"]),
+    template("offered_to_buy", Stance::Offers, &["For {goods}, I will give you", "I can pay you"]),
+    template("sold", Stance::Agrees, &["Done. Here", "Here you are,", "A pleasure doing"]),
+    template("bought", Stance::Agrees, &["Done. Here is your {total}", "A fair trade. Here is your {total}"]),
+    template("dropped", Stance::Drops, &["Suit yourself", "Another time", "As you wish"]),
+    template("confirm", Stance::Asks, &[]),
+    template("which", Stance::Asks, &[]),
+    template("not_stocked", Stance::Refuses, &["No, I don't sell", "I don't carry", "Sorry, I don't have"]),
+    template("sold_out", Stance::Refuses, &["Sorry, I'm out of", "No, I have sold my last"]),
+    template("too_few", Stance::Refuses, &["I only have", "Sorry, I have only"]),
+    template("bad_quantity", Stance::Refuses, &[]),
+    template("cannot_pay", Stance::Refuses, &["You don't have enough", "You can't afford"]),
+    template("not_owned", Stance::Refuses, &["You don't have {goods} to", "I can't buy what you don't"]),
+    template("not_wanted", Stance::Refuses, &[]),
+    template("firm_price", Stance::Holds, &["No, the price is", "No, it stays at"]),
+    template("refused", Stance::Refuses, &["No, I won't", "Sorry, I can't"]),
 ];
 
 #[rustfmt::skip]
 const ACTION: [(Template, &str); 3] = [
-    (template("done", Stance::Agrees, "{npc} agrees, and will {does}.", &["Very well, I", "All right, I"]), "Very well."),
-    (template("refused", Stance::Refuses, "{npc} refuses to {does}.", &["No, I won't", "No, I can't"]), "No, I won't do that."),
-    (template("unclear", Stance::Asks, "", &[]), "Tell me exactly: what {missing}?"),
+    (template("done", Stance::Agrees, &["Very well, I", "All right, I"]), "Very well."),
+    (template("refused", Stance::Refuses, &["No, I won't", "No, I can't"]), "No, I won't do that."),
+    (template("unclear", Stance::Asks, &[]), "Tell me exactly: what {missing}?"),
 ];
 
 pub struct Names<'a> {
@@ -178,6 +172,7 @@ impl Wording {
             "price" => format!("{:.2}", total as f64 / quantity as f64).replace(".00", ""),
             "stock" => item.and_then(|item| item.stock).unwrap_or(0).to_string(),
             "purse" => ruling.trade.purse.to_string(),
+            "sum" => format!("{total} {}", shop.currency),
             "currency" => shop.currency.clone(),
             _ => wares(ruling, shop, language),
         };
@@ -192,7 +187,7 @@ impl Wording {
             language == Language::En && !(is_basket && lines.iter().any(is_of_one))
         });
         let mut wording = template.worded(
-            language.line(template.outcome),
+            [direction(template.outcome), language.line(template.outcome)],
             (&lines, shop.voiced),
             names,
             turn,
@@ -244,7 +239,7 @@ impl Wording {
             _ => missing.clone(),
         };
         template.worded(
-            line,
+            [direction(&format!("action_{}", template.outcome)), line],
             (&rule.lines, rule.voiced),
             names,
             turn,
@@ -257,7 +252,7 @@ impl Wording {
 impl Template {
     fn worded(
         &self,
-        line: &str,
+        [direction, line]: [&str; 2],
         (lines, voiced): (&Lines, bool),
         names: &Names<'_>,
         turn: usize,
@@ -285,7 +280,7 @@ impl Template {
         let first = turn % prefixes.len().max(1);
         prefixes.rotate_left(first);
         Wording {
-            direction: fill(self.direction),
+            direction: fill(direction),
             prefixes,
             line: capitalised(&crate::text::one_line(&fill(&speech))),
             cues: enclosed(line, '*', '*').into_iter().map(str::to_owned).collect(),

@@ -1,5 +1,6 @@
 //! From a line to a [`Reading`]. Nothing else in the engine works out what a player meant.
 
+mod fact_checker;
 mod matcher;
 mod reader;
 mod reading;
@@ -9,6 +10,7 @@ mod words;
 
 use std::collections::HashMap;
 
+pub use fact_checker::{Comparison, FactChecker, Kind, Past};
 pub use matcher::Matcher;
 use reader::Reader;
 pub use reading::{Act, Clause, Deed, Reading, Role, Wanted, Weight, Word};
@@ -29,6 +31,7 @@ pub struct Readers {
     english: Option<Reader>,
     multilingual: Option<Reader>,
     matcher: Option<Option<Matcher>>,
+    fact_checker: Option<Option<FactChecker>>,
     readings: HashMap<String, Reading>,
 }
 
@@ -86,6 +89,11 @@ impl Readers {
     /// `None` unless the entailment model is the one that the matcher was trained on.
     pub fn matcher(&mut self, loader: &Loader) -> Result<Option<&mut Matcher>> {
         Ok(loaded(&mut self.matcher, || Matcher::new(loader))?.as_mut())
+    }
+
+    /// `None` in the same case.
+    pub fn fact_checker(&mut self, loader: &Loader) -> Result<Option<&mut FactChecker>> {
+        Ok(loaded(&mut self.fact_checker, || FactChecker::new(loader))?.as_mut())
     }
 
     /// Whether a lower-case `word` is common English, and so no name and no slip.

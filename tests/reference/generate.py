@@ -1,6 +1,6 @@
 """Write outputs.json: what the Python libraries compute, for the Rust tests to match.
 
-Needs: pip install torch transformers sentence-transformers
+Needs: pip install torch transformers peft sentence-transformers
 """
 
 import json
@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+import peft
 import torch
 import transformers
 from sentence_transformers import SentenceTransformer
@@ -67,6 +68,7 @@ LLAMA3_SCALING = {
     "high_freq_factor": 4.0,
     "original_max_position_embeddings": 64,
 }
+LORA = {"r": 3, "lora_alpha": 4, "target_modules": ["k_proj", "o_proj", "up_proj", "down_proj"]}
 # Architectures whose real weights are too large for tests, as the hub's configs spell them.
 RANDOM_MODELS: dict[str, dict[str, Any]] = {
     "qwen2": {"model_type": "qwen2", "num_key_value_heads": 2, "tie_word_embeddings": True},
@@ -79,6 +81,22 @@ RANDOM_MODELS: dict[str, dict[str, Any]] = {
     },
     "dolly": {"model_type": "gpt_neox", "hidden_size": 160, "num_attention_heads": 2},
     "sequential-neox": {"model_type": "gpt_neox", "use_parallel_residual": False},
+    "smollm3": {
+        "model_type": "smollm3",
+        "num_key_value_heads": 2,
+        "no_rope_layers": [0, 1],
+        "rope_theta": 5000000.0,
+        "pad_token_id": 0,
+    },
+    "granite": {
+        "model_type": "granite",
+        "num_key_value_heads": 2,
+        "tie_word_embeddings": True,
+        "attention_multiplier": 0.0625,
+        "embedding_multiplier": 12.0,
+        "residual_multiplier": 0.22,
+        "logits_scaling": 8.0,
+    },
     "odd-width": {"model_type": "llama", "hidden_size": 40, "num_key_value_heads": 2},
 }
 
@@ -116,7 +134,7 @@ def made_up_weights(name: str, count: int) -> torch.Tensor:
     return torch.tensor(values) + ("norm.weight" in name)
 
 
-def random_model(changes: dict[str, Any]) -> dict[str, Any]:
+def random_model(changes: dict[str, Any], is_adapted: bool = False) -> dict[str, Any]:
     config = TINY | changes
     settings = transformers.AutoConfig.for_model(**json.loads(json.dumps(config)))
     model = transformers.AutoModelForCausalLM.from_config(settings).eval()
@@ -126,8 +144,15 @@ def random_model(changes: dict[str, Any]) -> dict[str, Any]:
             name = name.replace("lm_head", "embed_out")
         weight.copy_(made_up_weights(name, weight.numel()).reshape(weight.shape))
         shapes[name] = list(weight.shape)
+    found = {"config": config, "shapes": shapes}
+    if is_adapted:
+        model = peft.get_peft_model(model, peft.LoraConfig(**LORA)).eval()
+        saved = peft.get_peft_model_state_dict(model)
+        for name, weight in saved.items():
+            weight.copy_(made_up_weights(name, weight.numel()).reshape(weight.shape))
+        found |= {"lora": LORA, "lora_shapes": {name: own.shape for name, own in saved.items()}}
     tokens = [(at * 37 + 11) % 256 for at in range(70)]
-    return {"config": config, "shapes": shapes, **sample_logits(model, tokens, 11)}
+    return {**found, **sample_logits(model, tokens, 11)}
 
 
 def t5_answer(name: str) -> dict[str, str]:
@@ -191,6 +216,7 @@ def main() -> None:
         ],
         "flan-t5-small": t5_answer("google/flan-t5-small"),
         "judges": judged(),
+        "adapted": random_model(RANDOM_MODELS["qwen2"], is_adapted=True),
         "bart": random_bart(),
     }
     text = json.dumps(outputs, ensure_ascii=False)

@@ -4,13 +4,14 @@ use serde_json::{Value, json};
 
 use super::{Data, Grades, Row, text};
 use crate::{
-    bench::cases::{Saves, admits},
+    bench::cases::Saves,
     config::{Config, Sampling},
     engine::Engine,
     error::Result,
     memory::NewMemory,
     persona::Persona,
     store::Origin,
+    text::english::admits_ignorance,
     text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words},
 };
 
@@ -44,7 +45,7 @@ pub fn grade_answers(data: &Data<'_>, config: &Config, grades: &mut Grades) -> R
         };
         for asked in paragraphs.iter().flat_map(own) {
             let reply = npc.say(text(asked, "question")).wait()?;
-            let admits = admits(&reply.text);
+            let admits = admits_ignorance(&reply.text);
             let holds = list(asked, "answers")
                 .filter_map(Value::as_str)
                 .any(|answer| plain(&reply.text).contains(&plain(answer)));

@@ -3,8 +3,14 @@
 mod memory;
 mod trade;
 mod understanding;
+mod voice;
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{Args, Subcommand};
 use serde::Serialize;
@@ -79,6 +85,8 @@ enum Command {
     Understanding(understanding::Understanding),
     /// Score recall, answers, write-back and duplicates
     Memory(memory::Memory),
+    /// Compare how a cast sounds with several models or adapters
+    Voice(voice::Voice),
     /// Measure this machine's memory bandwidth and integer throughput
     Machine {
         /// Write JSON
@@ -94,6 +102,9 @@ struct Common {
     /// A catalogue name, a hub id, a folder or a GGUF file; give it once for each model
     #[arg(long = "model", value_name = "M", default_values_t = [Config::default().model])]
     models: Vec<String>,
+    /// A folder with a LoRA adapter, `none`, or `default` for the built-in one; give it once for each
+    #[arg(long = "adapter", value_name = "DIR", default_value = "default")]
+    adapters: Vec<PathBuf>,
     /// Write JSON lines
     #[arg(long)]
     json: bool,
@@ -102,14 +113,26 @@ struct Common {
 }
 
 impl Common {
+    /// Each model with each adapter.
+    fn configs(&self) -> impl Iterator<Item = Config> {
+        self.models.iter().flat_map(move |model| {
+            self.adapters.iter().map(move |adapter| Config {
+                model: model.clone(),
+                adapter: Some(adapter.clone())
+                    .filter(|own| !own.as_os_str().eq_ignore_ascii_case("default")),
+                ..self.machine.config()
+            })
+        })
+    }
+
     /// Measures each model in turn, and prints the results.
     fn each<T: Serialize>(&self, measure: impl Fn(Config) -> Result<T>) -> Result<Vec<T>> {
         let mut results = Vec::new();
-        for model in &self.models {
+        for config in self.configs() {
             if !self.json {
-                warn(format!("Measuring {model}…"));
+                warn(format!("Measuring {}…", config.model));
             }
-            results.push(measure(Config { model: model.clone(), ..self.machine.config() })?);
+            results.push(measure(config)?);
             if self.json {
                 report(&results[results.len() - 1..], true)?;
             }
@@ -136,24 +159,12 @@ impl Bench {
             Some(Command::Trade(command)) => command.run(),
             Some(Command::Understanding(command)) => command.run(),
             Some(Command::Memory(command)) => command.run(),
+            Some(Command::Voice(command)) => command.run(),
             Some(Command::Machine { json, machine }) => {
                 report(&[bench::roofline(machine.config())?], json)
             }
             None => {
-                // Better to find the page unwritable now than after minutes of measuring.
-                let page = |text: &str| {
-                    self.html.iter().try_for_each(|path| {
-                        fs::write(path, text).map_err(|cause| Error::io("write", path, cause))
-                    })
-                };
-                self.html.iter().try_for_each(|path| {
-                    fs::File::options()
-                        .create(true)
-                        .append(true)
-                        .open(path)
-                        .map(drop)
-                        .map_err(|cause| Error::io("write", path, cause))
-                })?;
+                write_page(self.html.as_deref(), "")?;
                 let trials = self.common.each(|config| {
                     bench::trial(
                         Config { drafting: !self.no_drafting, ..config },
@@ -161,7 +172,7 @@ impl Bench {
                     )
                 })?;
                 let verdict = bench::verdict(&trials);
-                page(&bench::page(&trials, &verdict)?)?;
+                write_page(self.html.as_deref(), &bench::page(&trials, &verdict)?)?;
                 if self.common.json {
                     report(&[verdict], true)
                 } else {
@@ -170,6 +181,16 @@ impl Bench {
             }
         }
     }
+}
+
+/// With no text it only opens the file: better to find it unwritable now than after minutes of measuring.
+fn write_page(path: Option<&Path>, text: &str) -> Result<()> {
+    path.into_iter().try_for_each(|path| {
+        let file =
+            fs::File::options().create(true).write(true).truncate(!text.is_empty()).open(path);
+        let written = file.and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|cause| Error::io("write", path, cause))
+    })
 }
 
 /// JSON lines, or a table with a column for each result and a row for each plain figure.

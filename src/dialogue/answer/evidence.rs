@@ -109,10 +109,14 @@ pub fn weigh(
     });
     // "What scares you?" is not answered by what scares your daughter.
     let is_of_kin = matches!(&held[..], [name, mark, kin, ..] if is_asked_of(name) && mark == "'s" && is_fellow(kin) && question.owned.is_empty() && !asked_stems.contains(&canonical(kin)))
-        && !matches!(
-            question.wanted,
-            Wanted::Person | Wanted::YesOrNo | Wanted::Name | Wanted::Anything
-        );
+        && match question.wanted {
+            // "Have you any children?" is about her, and "Do you keep bees?" is not.
+            Wanted::YesOrNo => {
+                stems(&question.subjects).iter().all(|stem| held_stems.contains(stem))
+            }
+            Wanted::Person | Wanted::Name | Wanted::Anything => false,
+            _ => true,
+        };
     let lacks_owned = lacking.iter().any(|word| question.owned.contains(word));
     let is_elsewhere = !has_owners
         || is_of_kin
@@ -123,6 +127,9 @@ pub fn weigh(
 
     if is_relevant && let Some(answer) = overlap.answer(question, people, models)? {
         return Ok(answer);
+    }
+    if is_of_kin && has_owners && share >= 0.99 {
+        return Ok(Bearing::Touches);
     }
     let shares_a_word = stems(&question.subjects).iter().any(|stem| held_stems.contains(stem));
     if has_owners && shares_a_word && overlap.is_contradiction(question, models)? {

@@ -1,18 +1,22 @@
 //! Decides a reply from memory. A small model that is told to admit ignorance invents anyway, so
 //! the engine judges whether memory holds the answer.
 
+mod combine;
+mod earlier;
 mod evidence;
 mod notes;
 mod open;
 mod passage;
 mod question;
 mod search;
+mod transcribed;
+mod when;
 
 use question::Question;
 
 use super::{
     decision::{Decided, Decision},
-    facts::{People, statements},
+    facts::statements,
     knowledge::{Acquaintance, Knowledge},
     talk::Talk,
 };
@@ -23,6 +27,7 @@ use crate::{
     persona::{Persona, Report},
     store::{Line, Memory, Origin},
     text::{
+        People,
         english::{has_rival, is_capitalised, is_fellow, is_grammar, listed, tokens, words},
         retold, rewrite,
     },
@@ -64,18 +69,17 @@ impl<'a> Sources<'a> {
         Self { persona, memories, player, talk, checkout }
     }
 
+    fn people(&self) -> People<'a> {
+        People { npc: &self.persona.name, player: self.player.subject() }
+    }
+
     /// The facts in the lines that are not yet written back, so that they can be asked about.
     fn heard(&self, models: &mut Models) -> Result<Vec<String>> {
         let lines = self.memories.store.unwritten_lines(&self.memories.owner)?;
         let english =
             |line: &Line| models.read(self.talk.translations.get(&line.text).unwrap_or(&line.text));
         let readings: Vec<_> = lines.iter().map(english).collect::<Result<_>>()?;
-        let found = statements(
-            &lines,
-            &readings,
-            &People { npc: &self.persona.name, player: self.player.subject() },
-            models,
-        )?;
+        let found = statements(&lines, &readings, &self.people(), models)?;
         Ok(found
             .iter()
             .filter_map(|statement| statement.fact(None))
@@ -141,7 +145,10 @@ impl<'a> Sources<'a> {
         let mut recalled = self.memories.search(models, &query, 2 * top, weights)?;
         recalled.retain(|found| found.similarity >= RELEVANT);
         let recalled = distinct(recalled, top);
-        Ok(Decided::new(Decision::Talk(notes::choose(reading, &recalled)), recalled))
+        let mut notes = notes::choose(reading, &recalled);
+        // Shown the same memory on "go on", the model says the same thing.
+        notes.retain(|note| !(is_follow_up(reading) && self.talk.has_used(note)));
+        Ok(Decided::new(Decision::Talk(notes), recalled))
     }
 
     /// What the NPC does when no memory answers.

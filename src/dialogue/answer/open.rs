@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     memory::Recalled,
     model_set::Models,
-    store::{Memory, MemoryId, Origin},
+    store::{MemoryId, Origin},
     understand::Act,
 };
 
@@ -37,15 +37,9 @@ impl Sources<'_> {
             found.extend(self.described_near(query, models)?);
         }
         // What the player told or was just told is no news to them.
-        let is_told = |memory: &Memory| {
-            self.talk
-                .exchanges
-                .iter()
-                .any(|exchange| exchange.notes.last().is_some_and(|note| note.text == memory.text))
-        };
         found.retain(|Recalled { memory, .. }| {
             !matches!(memory.origin, Origin::Talk | Origin::Deal | Origin::Insight)
-                && (act == Act::Trouble || !is_told(memory))
+                && (act == Act::Trouble || !self.talk.has_used(memory))
         });
         let merit =
             |found: &Recalled| found.similarity + RATING * f32::from(found.memory.rating) / 10.0;
@@ -54,6 +48,6 @@ impl Sources<'_> {
             return self.admission(query, false, None, models).map(Decided::from);
         };
         found.retain(|found| found.memory.id != MemoryId(0));
-        Ok(Decided::new(Decision::Tell(memory), distinct(found, top)))
+        Ok(Decided::new(Decision::Tell(vec![memory]), distinct(found, top)))
     }
 }

@@ -35,6 +35,11 @@ fn nearest<'a>(question: &Question, text: &'a str) -> (Vec<&'a str>, usize) {
     (all, best)
 }
 
+pub fn nearest_sentence<'a>(question: &Question, text: &'a str) -> &'a str {
+    let (all, best) = nearest(question, text);
+    all.get(best).copied().unwrap_or(text)
+}
+
 /// The part of a passage that stands for it before the ranker.
 pub fn excerpt(question: &Question, text: &str) -> String {
     let (all, best) = nearest(question, text);
@@ -66,6 +71,7 @@ pub fn answer(
         answer: Needed::Phrase(span.into()),
         wanted: question.wanted,
         others: Vec::new(),
+        gist: None,
     };
     Ok((margin >= HOLDS).then_some(evidence))
 }

@@ -1,6 +1,7 @@
 //! A question of fact, as recall and the cross-encoders need it.
 
 use crate::{
+    memory::NamedDate,
     text::{
         english::{
             AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words,
@@ -202,4 +203,13 @@ fn named(words: &[String], npc: &str, player: &str) -> String {
     }
     let text = rewrite(&words, player, npc);
     if listed("the a an", &words[0]) { text } else { crate::text::english::capitalised(&text) }
+}
+
+/// Whether some words hold a date, a season or a time of day.
+pub fn names_time(text: &str) -> bool {
+    let is_time = |word: &String| {
+        number(word).is_some()
+            || listed("spring summer autumn winter dawn dusk noon midnight", word)
+    };
+    words(text).iter().any(is_time) || NamedDate::find(text).is_some()
 }

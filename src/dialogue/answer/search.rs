@@ -5,6 +5,7 @@ use super::{
     evidence::{Bearing, weigh},
     passage::{self, is_passage},
     question::Question,
+    transcribed::as_line,
     with_subject,
 };
 use crate::{
@@ -13,10 +14,11 @@ use crate::{
         prompts,
     },
     error::Result,
-    memory::{Recalled, is_claim, without_source},
+    memory::{Recalled, age, is_claim, without_source},
     model_set::Models,
     store::{Memory, MemoryId, Origin},
     text::{
+        People,
         english::{capitalised, listed_in},
         sentences,
     },
@@ -96,10 +98,20 @@ impl Sources<'_> {
                 candidates.push(found);
             }
         }
+        if let Some(evidence) = self.gather(question, models)? {
+            return Ok((Ok(Decision::Answer(evidence)), distinct(candidates, top)));
+        }
+        let lines = candidates.iter().filter(|found| as_line(&found.memory).is_some()).count();
+        if lines > 0
+            && let (evidence, recalled) = self.look_up_lines(question, models)?
+            && (evidence.is_some() || lines == candidates.len())
+        {
+            return Ok((evidence.map(Decision::Answer).ok_or(None), distinct(recalled, top)));
+        }
         let rival =
             candidates.iter().map(|found| found.similarity).fold(0.0, f32::max).min(2.0 * CLOSE);
         candidates.extend(self.unstored(question, &query, rival, models)?);
-        let (npc, player) = (self.persona.name.as_str(), self.player.subject());
+        let People { npc, player } = self.people();
         let texts: Vec<String> = candidates
             .iter()
             .map(|found| {
@@ -172,6 +184,24 @@ impl Sources<'_> {
         order.extend(found.first().map(|(at, _)| *at).filter(|at| !order.contains(at)));
         order.sort_by_key(|at| found.first().is_none_or(|(chosen, _)| chosen != at));
         let recalled = stored(&order);
+        let ranked = Vec::from_iter(order.iter().take(WEIGHED).map(|&at| &candidates[at].memory));
+        let is_answered = matches!(found.first(), Some((_, Bearing::Answers(..))));
+        let is_relative =
+            |memory: &&Memory| age::relative_time(&memory.text, memory.time, memory.time).is_some();
+        // A memory that names its own time is the better answer, unless that time has since moved.
+        let undated = ranked
+            .iter()
+            .filter(|memory| !is_answered || is_relative(memory) || memory.origin == Origin::Deal);
+        let dated = undated.take(1).find_map(|memory| self.dating(question, memory));
+        let combined = match dated {
+            None if !is_answered && !is_blank => {
+                self.link(question, &ranked[..ranked.len().min(2)], models)?
+            }
+            dated => dated,
+        };
+        if let Some(evidence) = combined {
+            return Ok((Ok(Decision::Answer(evidence)), recalled));
+        }
         let finding = match found
             .into_iter()
             .next()
@@ -187,6 +217,7 @@ impl Sources<'_> {
                     answer: Needed::AnyOf(answer),
                     wanted: question.wanted,
                     others,
+                    gist: None,
                 }))
             }
             Some((memory, Bearing::Contradicts)) => Ok(Decision::Correct(memory)),

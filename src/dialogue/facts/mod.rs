@@ -8,11 +8,13 @@ mod answers;
 mod check;
 mod excerpt;
 mod pick;
+mod promises;
 mod references;
 #[cfg(test)]
 mod tests;
 
-pub use pick::{People, Statement, statements};
+pub use pick::{Statement, statements};
+pub use promises::is_promise_of;
 
 use crate::{
     text::english::{capitalised, is_capitalised, listed, number, words},

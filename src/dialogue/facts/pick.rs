@@ -3,6 +3,7 @@
 use super::{
     answers::{joined_up, naming},
     excerpt::{Excerpt, Thread, has_third_person},
+    promises::promise,
     references::Referents,
 };
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
     model_set::Models,
     store::{Line, LineId, Side},
     text::{
-        Language,
+        Language, People,
         english::{
             MODALS, VERBS, is_capitalised, is_grammar, is_past, is_word, joined, listed, listed_in,
             tokens,
@@ -31,12 +32,6 @@ const BARELY_TOLD: f32 = 0.35;
 /// The longest reply that may be a bare answer, whatever it was read as.
 const FRAGMENT_WORDS: usize = 5;
 
-/// What to call the two sides in facts.
-pub struct People<'a> {
-    pub npc: &'a str,
-    pub player: &'a str,
-}
-
 #[derive(Debug, Clone)]
 pub struct Statement {
     pub line: LineId,
@@ -55,6 +50,18 @@ pub struct Statement {
     pub rewordable: bool,
     /// The NPC said it, so it is no hearsay.
     pub is_own: bool,
+}
+
+impl Statement {
+    fn promising(&self, said: &[String], fact: &[String]) -> Self {
+        Self {
+            said: joined(said) + ".",
+            draft: Some(rewrite(fact, &self.speaker, &self.listener)),
+            weight: Weight::Major,
+            rewordable: false,
+            ..self.clone()
+        }
+    }
 }
 
 /// A question that the next line may answer with a fragment.
@@ -140,14 +147,6 @@ pub fn statements(
             Side::Other => [line.speaker.as_str(), people.npc],
             Side::Npc => [people.npc, people.player],
         };
-        // A model's own words are recalled or invented, and neither is news.
-        if line.side == Side::Npc && !line.authored {
-            if let Some(question) = reading.clauses.last().filter(|last| last.act.is_question()) {
-                thread.overhear(speaker, listener, &tokens(&Word::joined(&question.core())));
-                open_question = Asked::of(question, &mut referents);
-            }
-            continue;
-        }
         let blank = Statement {
             line: line.id,
             speaker: speaker.into(),
@@ -160,6 +159,18 @@ pub fn statements(
             rewordable: true,
             is_own: line.side == Side::Npc,
         };
+        // A model's own words are recalled or invented, and only a promise is news.
+        if line.side == Side::Npc && !line.authored {
+            for sentence in sentences(&line.text).into_iter().filter(|own| !own.ends_with('?')) {
+                let said = tokens(sentence.trim_end_matches(['.', '!']));
+                found.extend(promise(&said, models)?.map(|fact| blank.promising(&said, &fact)));
+            }
+            if let Some(question) = reading.clauses.last().filter(|last| last.act.is_question()) {
+                thread.overhear(speaker, listener, &tokens(&Word::joined(&question.core())));
+                open_question = Asked::of(question, &mut referents);
+            }
+            continue;
+        }
         if reading.language != Language::En {
             found.extend(quotations(&line.text, reading, &blank));
             continue;
@@ -178,6 +189,12 @@ pub fn statements(
                 found.pop_if(|last| {
                     last.speaker == speaker && recent.iter().any(|line| line.id == last.line)
                 });
+            } else if !clause.act.is_question()
+                && let Some(fact) = promise(&said, models)?
+            {
+                let resolved = referents.resolve(&words);
+                let resolved = resolved.map_or(Ok(None), |said| promise(&said, models))?;
+                found.push(blank.promising(&said, &resolved.unwrap_or(fact)));
             } else if has_matter {
                 let statement = Statement {
                     said: joined(&said) + ".",

@@ -5,6 +5,7 @@ use super::*;
 use crate::{
     model_set::Models,
     store::{Line, Side},
+    text::People,
 };
 
 const PEOPLE: People<'_> = People { npc: "Brenna", player: "Rowan" };

@@ -1,12 +1,14 @@
 //! What an NPC is and knows with one player, which outlasts any talk.
 
 mod acquaintance;
+mod dating;
 mod edits;
 mod relationship;
 
 use std::{collections::HashSet, rc::Rc};
 
 pub use acquaintance::{Acquaintance, is_name_fact};
+pub use dating::{dated, happened};
 pub use relationship::{Relationship, warmth};
 use schemars::JsonSchema;
 
@@ -17,6 +19,7 @@ use crate::{
     model_set::Models,
     persona::{BUILT_IN, Persona, State},
     store::{Memory, Owner, Store, Value},
+    text::People,
 };
 
 /// What a talk left behind.
@@ -49,11 +52,15 @@ impl Knowledge {
             authored.map(|known| (known.text.as_str(), known.rating, known.sharing)),
         )?;
         let mut memories = Memories::new(store, owner, &persona.name);
-        let keyed = persona.memories.iter().filter(|known| !known.keys.is_empty());
+        let keyed = persona.memories.iter().filter(|known| !known.keys.primary.is_empty());
         memories.keys = keyed.map(|known| (known.text.clone(), known.keys.clone())).collect();
         let (player, currency) =
             (Acquaintance::load(&memories)?, persona.shop.clone().unwrap_or_default().currency);
         Ok(Self { persona, memories, player, seen: None, written: WriteBack::default(), currency })
+    }
+
+    pub fn people(&self) -> People<'_> {
+        People { npc: &self.persona.name, player: self.player.subject() }
     }
 
     /// The persona's starting values, what has been set since, and what the engine keeps.

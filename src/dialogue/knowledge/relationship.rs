@@ -8,8 +8,8 @@ use crate::{
     error::{Result, within},
     memory::Memories,
     model_set::Models,
-    store::{Origin, Sharing},
-    text::english::capitalised,
+    store::{Origin, Sharing, Value},
+    text::{english::capitalised, one_line},
     understand::{Act, Deed, Reading},
 };
 
@@ -55,6 +55,17 @@ pub fn warmth<'a>(readings: impl Iterator<Item = &'a Reading>) -> i32 {
     changes.sum::<i32>().clamp(-2 * MAX_STEP, MAX_STEP)
 }
 
+/// From the last change to affinity, and affinity itself.
+fn feeling(change: i32, affinity: i32) -> &'static str {
+    match (change, affinity) {
+        (..=-2, _) | (_, ..=-7) => "angry",
+        (_, ..=-2) => "wary",
+        (2.., _) => "pleased",
+        (_, 3..) => "warm",
+        _ => "neutral",
+    }
+}
+
 impl Knowledge {
     pub fn warm_by(&self, change: i32) -> Result<()> {
         self.memories.store.change_standing(&self.memories.owner, |standing| {
@@ -92,13 +103,7 @@ impl Knowledge {
             .iter()
             .find(|(least, _)| standing.affinity >= *least)
             .map_or("", |(_, bond)| bond);
-        let feeling = match (standing.change, standing.affinity) {
-            (..=-2, _) | (_, ..=-7) => "angry",
-            (_, ..=-2) => "wary",
-            (2.., _) => "pleased",
-            (_, 3..) => "warm",
-            _ => "neutral",
-        };
+        let feeling = feeling(standing.change, standing.affinity);
         let bond = if talks == 0 && standing.affinity == 0 { "stranger" } else { bond };
         Ok(Relationship {
             affinity: standing.affinity,
@@ -131,16 +136,21 @@ impl Knowledge {
         })
     }
 
-    /// For the prompt: a sentence with a space before it, or nothing where there is no feeling.
-    pub fn attitude(&self) -> Result<String> {
-        let manner = match self.regard()?.feeling.as_str() {
-            "angry" => "is angry with",
-            "wary" => "dislikes and distrusts",
-            "pleased" => "is pleased with",
-            "warm" => "is fond of",
-            _ => return Ok(String::new()),
-        };
-        Ok(format!(" {} {manner} {}.", self.persona.name, self.player.subject()))
+    /// How the NPC feels, for the prompt; empty if it is calm. `warmth` is that of the talk in hand.
+    pub fn manner(&self, warmth: i32) -> Result<String> {
+        let Memories { store, owner, .. } = &self.memories;
+        let (standing, people) = (store.standing(owner)?, self.people());
+        let change = if warmth.abs() >= MAX_STEP { warmth } else { standing.change };
+        let feeling =
+            Some(feeling(change, standing.affinity + warmth)).filter(|own| *own != "neutral");
+        let mood = store.mood(owner)?.or(match self.persona.state.get("mood") {
+            Some(Value::Text(mood)) => Some(mood.clone()),
+            _ => None,
+        });
+        let mood = mood.map(|mood| one_line(&mood)).filter(|mood| !mood.is_empty());
+        let mood = mood.map(|mood| people.prompt("mood", &[("mood", &mood)]));
+        Ok(Vec::from_iter(feeling.map(|own| people.prompt(own, &[])).into_iter().chain(mood))
+            .join(" "))
     }
 
     /// How a greeting begins, so that the feeling shows.

@@ -65,6 +65,7 @@ impl NpcState {
             models.ranker()?;
             models.answer_finder()?;
             models.entailment()?;
+            models.fact_checker()?;
         }
         models.read(
             self.talk.last_reply().or(self.knowledge.persona.greeting()).unwrap_or_default(),
@@ -92,6 +93,7 @@ impl NpcState {
     /// model helps, since the player is waiting.
     fn summarise(&mut self, kept: usize, models: &mut Models) -> Result<()> {
         Writing::begin(&self.knowledge, &self.talk)?.finish(&mut self.knowledge, models)?;
+        self.talk.warmth = 0;
         self.talk.exchanges.drain(..self.talk.exchanges.len().saturating_sub(kept));
         self.set_head(models)
     }
@@ -117,12 +119,6 @@ impl NpcState {
         let open = self.knowledge.memories.current().map(|(_, memory)| memory).filter(|memory| {
             memory.origin != crate::store::Origin::Persona || !is_secret(&memory.text)
         });
-        let attitude = self.knowledge.attitude()?;
-        self.talk.set_head(
-            (&self.knowledge.persona, &self.checkout.shop),
-            (self.knowledge.player.name(), &attitude),
-            open.collect(),
-            models.language()?,
-        )
+        self.talk.set_head(&self.knowledge, &self.checkout.shop, open.collect(), models.language()?)
     }
 }

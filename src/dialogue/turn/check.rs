@@ -1,5 +1,6 @@
 //! Checks a reply before it is shown. Names and numbers are checked word by word, so a plain
-//! reply still streams; only a reply that voices a verdict waits for its sentence to end.
+//! reply still streams. A verdict waits for its sentence to end, and so does the rest of an answer
+//! from its first word that no memory has.
 
 use std::collections::HashSet;
 
@@ -10,15 +11,19 @@ use crate::{
         talk::{Exchange, Talk},
     },
     error::Result,
+    memory::canonical,
     model_set::Models,
     persona::Shop,
     text::{
+        People,
         english::{
-            NEGATIONS, is_capitalised, is_grammar, is_past, listed, number, singular, words,
+            KNOWING, NEGATIONS, is_capitalised, is_grammar, is_past, listed, number, singular,
+            words,
         },
         is_finished, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
+    understand::Kind,
 };
 
 /// How surely a sentence must contradict its memory to be held back.
@@ -52,6 +57,11 @@ pub struct Rules {
     pub admits: bool,
     /// Names and numbers must come from this turn's notes, and not from anywhere in the prompt.
     pub keeps_to_notes: bool,
+    /// All that the reply may claim, in the third person. With none, its claims are not checked.
+    pub grounds: Option<String>,
+    /// It must begin with a denial.
+    pub denies: bool,
+    pub may_invent: bool,
 }
 
 pub struct ReplyCheck {
@@ -66,8 +76,16 @@ pub struct ReplyCheck {
     sums: Vec<f64>,
     /// The NPC's and the player's.
     names: [String; 2],
+    /// The NPC may say that it is a machine.
+    is_machine: bool,
+    /// The player's line.
+    line: String,
+    /// The stems that make no new claim: those of the grounds, the line and the NPC's own voice.
+    grounded: HashSet<String>,
     /// Whole sentences that have passed.
     passed: usize,
+    /// The length of a first sentence, such as "Rope?", that only leads up to the verdict.
+    lead_in: usize,
 }
 
 pub enum Finding<'a> {
@@ -75,6 +93,8 @@ pub enum Finding<'a> {
     Sound(&'a str, bool),
     /// A word of the first sentence was invented.
     Word(String),
+    /// The first sentence makes up a fact, which begins at this word.
+    Claim(String),
     /// The first sentence will not do.
     Sentence,
 }
@@ -98,20 +118,29 @@ impl ReplyCheck {
         is_remote: bool,
     ) -> Self {
         let Knowledge { persona, player, .. } = knowledge;
-        let mut prompt =
-            if rules.keeps_to_notes {
-                let notes = exchange.notes.iter().map(|note| note.text.as_str());
-                Vec::from_iter(notes.chain(
-                    [&exchange.line, &persona.name, &persona.description].map(String::as_str),
-                ))
-                .join(" ")
-            } else {
-                talk.text(exchange)
-            };
+        let mut prompt = if rules.keeps_to_notes {
+            let notes = exchange.notes.iter().map(|note| note.text.as_str());
+            Vec::from_iter(notes.chain(
+                [&exchange.line, &exchange.direction, &persona.own_words()].map(String::as_str),
+            ))
+            .join(" ")
+        } else {
+            talk.text(exchange)
+        };
         let names = shop.items.iter().flat_map(|item| item.names()).chain(player.names());
         prompt.extend(names.flat_map(|name| [" ", name]));
-        let chats = rules.audit.as_ref().is_none_or(|audit| audit.stance() == Stance::Chats);
-        let is_free = persona.improvises && exchange.prefix.is_empty() && chats;
+        let is_free = rules.may_invent;
+        let knowing = if rules.admits { KNOWING } else { "" };
+        let grounds = rules.grounds.as_deref().unwrap_or_default();
+        let grounded = [
+            grounds,
+            &exchange.line,
+            &exchange.prefix,
+            &persona.own_words(),
+            player.subject(),
+            knowing,
+        ];
+        let grounded = words(&grounded.join(" ")).iter().map(|word| canonical(word)).collect();
         let may_guess = rules.admits && is_remote;
         rules.holds |= may_guess;
         Self {
@@ -125,12 +154,16 @@ impl ReplyCheck {
                 .map(|number| number as f64)
                 .collect(),
             names: [persona.name.clone(), player.subject().into()],
+            is_machine: persona.is_machine(),
+            line: exchange.line.clone(),
+            grounded,
             passed: 0,
+            lead_in: 0,
         }
     }
 
     pub fn start_over(&mut self) {
-        self.passed = 0;
+        (self.passed, self.lead_in) = (0, 0);
     }
 
     /// `text` only ever grows between calls, and `is_over` if it will grow no more.
@@ -146,46 +179,56 @@ impl ReplyCheck {
         for (at, sentence) in sentences.iter().enumerate() {
             let is_whole = is_over || is_finished(sentence) || at + 1 < sentences.len();
             // A sentence that lies within the prefix is the engine's own, and waits for the next.
-            let is_opening = self.rules.holds && (end == 0 || end < prefix.len());
+            let is_opening = self.rules.holds && (end == 0 || end < prefix.len().max(self.lead_in));
             let whole_end =
                 text[end..].find(sentence).map_or(text.len(), |start| end + start + sentence.len());
             if at >= self.passed && whole_end >= prefix.len() {
-                let invented = self.invented(sentence, models)?;
-                let own_prefix = prefix.get(end..).unwrap_or_default().trim_start();
-                let is_faulty = invented.is_some()
-                    || (is_whole
-                        && (self.rules.holds || at > 0)
-                        && !self.passes(sentence, own_prefix, is_opening, models)?);
-                match invented {
-                    Some(word) if at == 0 && !self.rules.holds => return Ok(Finding::Word(word)),
-                    _ if is_faulty => {
-                        return Ok(if is_opening {
-                            Finding::Sentence
-                        } else {
-                            Finding::Sound(&text[..end], true)
-                        });
+                let (invented, is_streamed) =
+                    (self.invented(sentence, models)?, at == 0 && !is_opening);
+                if is_streamed {
+                    match (invented, self.ungrounded(sentence)) {
+                        (Some(word), _) => return Ok(Finding::Word(word)),
+                        (_, doubt) if !is_whole => {
+                            return Ok(Finding::Sound(
+                                doubt.map_or(text, |(place, _)| &sentence[..place]),
+                                false,
+                            ));
+                        }
+                        (_, Some((_, word))) if self.makes_up(sentence, true, models)? => {
+                            return Ok(Finding::Claim(word.into()));
+                        }
+                        _ => {}
                     }
-                    _ if !is_whole => {
-                        return Ok(Finding::Sound(
-                            if is_opening {
-                                ""
-                            } else if at == 0 {
-                                text
-                            } else {
-                                &text[..end]
-                            },
-                            false,
-                        ));
+                } else {
+                    let own_prefix = prefix.get(end..).unwrap_or_default().trim_start();
+                    let is_faulty = invented.is_some()
+                        || (is_whole && !self.passes(sentence, own_prefix, is_opening, models)?);
+                    let is_lacking = is_whole && is_opening && !self.is_complete(sentence);
+                    match (is_faulty, is_opening) {
+                        (true, false) => return Ok(Finding::Sound(&text[..end], true)),
+                        (true, true) => return Ok(Finding::Sentence),
+                        _ if !is_whole => {
+                            return Ok(Finding::Sound(
+                                &text[..if is_opening { 0 } else { end }],
+                                false,
+                            ));
+                        }
+                        _ if is_lacking && at == 0 && prefix.is_empty() => {
+                            self.lead_in = whole_end + 1
+                        }
+                        _ if is_lacking => return Ok(Finding::Sentence),
+                        _ => {}
                     }
-                    _ => self.passed = at + 1,
                 }
+                self.passed = at + 1;
             }
             end = whole_end;
-            if end >= prefix.len() && self.rules.limit.is_some_and(|limit| at + 1 >= limit) {
+            let is_stated = end >= prefix.len().max(self.lead_in);
+            if is_stated && self.rules.limit.is_some_and(|limit| at + 1 >= limit) {
                 return Ok(Finding::Sound(&text[..end], true));
             }
         }
-        Ok(match end < prefix.len() && self.rules.holds {
+        Ok(match end < prefix.len().max(self.lead_in) && self.rules.holds {
             true if is_over => Finding::Sentence,
             true => Finding::Sound("", false),
             false => Finding::Sound(text, is_over),
@@ -211,6 +254,7 @@ impl ReplyCheck {
                 && !is_grammar(word)
                 && (at > 0 || opens_with_name);
             (is_name
+                || (word.starts_with(|c: char| c.is_ascii_digit()) && number(word).is_none())
                 || number(word).is_some_and(|number| number != 1)
                 || listed("hundred thousand dozen", word))
                 && !known.contains(&key(word))
@@ -238,6 +282,36 @@ impl ReplyCheck {
             && said.iter().filter(is_new).count() >= NEW_WORDS
     }
 
+    /// The first word, after the very first, that could begin a new claim, with the place of the space before it.
+    fn ungrounded<'a>(&self, sentence: &'a str) -> Option<(usize, &'a str)> {
+        self.rules.grounds.as_ref()?;
+        let is_new = |word: &String| !is_grammar(word) && !self.grounded.contains(&canonical(word));
+        let mut spaces = sentence.match_indices(' ').map(|(place, _)| place);
+        spaces.find_map(|place| {
+            let word = sentence[place + 1..].split(' ').next()?;
+            words(word).iter().any(is_new).then_some((place, word))
+        })
+    }
+
+    /// Whether a sentence claims more than the NPC knows.
+    fn makes_up(&self, sentence: &str, is_first: bool, models: &mut Models) -> Result<bool> {
+        let people = People { npc: &self.names[0], player: &self.names[1] };
+        match (&self.rules.grounds, models.fact_checker()?) {
+            (Some(grounds), Some(checker)) => {
+                checker.invents(sentence, [&self.line, grounds], people)
+            }
+            _ => Ok(!is_first && self.embroiders(sentence)),
+        }
+    }
+
+    /// Whether a sentence says what the player must hear first.
+    fn is_complete(&self, sentence: &str) -> bool {
+        let denies =
+            words(sentence).iter().any(|word| listed(NEGATIONS, word) || listed("nay wrong", word));
+        (denies || !self.rules.denies)
+            && self.rules.audit.as_ref().is_none_or(|audit| audit.is_complete(sentence))
+    }
+
     fn passes(
         &self,
         sentence: &str,
@@ -251,8 +325,8 @@ impl ReplyCheck {
             && !lower.contains(" not ");
         let agrees = match &self.rules.audit {
             Some(audit) => {
-                audit.passes(sentence, prefix, &self.sums, models)?
-                    && (!is_opening || audit.is_complete(sentence))
+                let states = !prefix.is_empty() || (is_opening && audit.stance() != Stance::Chats);
+                audit.passes(sentence, (prefix, states), &self.sums, models)?
             }
             None => true,
         };
@@ -271,7 +345,8 @@ impl ReplyCheck {
         if !agrees
             || is_forbidden
             || is_another
-            || (!is_opening && self.embroiders(sentence))
+            || self.makes_up(sentence, is_opening, models)?
+            || (!self.is_machine && models.kind(sentence)? == Kind::Outside)
             || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
         {
             return Ok(false);

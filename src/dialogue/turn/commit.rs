@@ -3,8 +3,9 @@
 use super::{Reply, understand::Understood};
 use crate::{
     dialogue::{
-        knowledge::Knowledge,
+        knowledge::{Knowledge, warmth},
         npc::has_number,
+        prompts,
         reply::Answer,
         talk::{Exchange, Talk},
         write_back::keep_improvised,
@@ -12,9 +13,9 @@ use crate::{
     error::Result,
     memory::Memories,
     model_set::Models,
-    store::{Deal, Line, Memory, Origin, Side},
-    text::{english::capitalised, filled},
-    trade::{Action, Checkout, Verdict, goods},
+    store::{Deal, Line, Memory, MemoryId, Origin, Side},
+    text::filled,
+    trade::{Action, Checkout, Verdict},
 };
 
 const DEAL_RATING: u8 = 6;
@@ -33,6 +34,7 @@ pub fn commit_line(
     talk.save_line(&knowledge.memories, &said, is_spent, || carry_out(reply, knowledge, checkout))?;
     talk.unfinished_action =
         reply.action.clone().filter(|action| action.outcome == Verdict::Unclear);
+    talk.warmth += warmth([&line.meaning].into_iter());
     knowledge.player.hear(&line.meaning);
     Ok(is_spent)
 }
@@ -54,12 +56,21 @@ pub fn commit_reply(
     exchange.is_passing |= reply.blocked.is_some();
     if !reply.text.is_empty() {
         let said = Line::new(Side::Npc, &knowledge.persona.name, &exchange.reply);
-        exchange.saved = Some(talk.save_line(&knowledge.memories, &said, false, || Ok(()))?);
+        let Memories { store, owner, .. } = &knowledge.memories;
+        let is_known = reply.answer == Some(Answer::Known);
+        let told = exchange.notes.last().filter(|note| {
+            is_known
+                && !is_cut
+                && note.id != MemoryId(0)
+                && !matches!(note.origin, Origin::Talk | Origin::Deal)
+        });
+        // A promise that is only recounted is no new one.
+        let is_spent = (is_known || reply.has_verdict()) && !reply.text.ends_with('?');
+        let mark = || told.map_or(Ok(()), |note| store.mark_told(owner, note.id));
+        exchange.saved = Some(talk.save_line(&knowledge.memories, &said, is_spent, mark)?);
     }
-    let is_free = exchange.prefix.is_empty()
-        && !reply.scripted
-        && reply.blocked.is_none()
-        && !reply.has_verdict();
+    let is_free =
+        exchange.may_invent && !reply.scripted && reply.blocked.is_none() && !reply.has_verdict();
     if knowledge.persona.improvises && is_free && reply.answer != Some(Answer::Known) {
         let said = [exchange.line.as_str(), &exchange.reply];
         exchange.improvised =
@@ -96,7 +107,7 @@ fn carry_out(reply: &Reply, knowledge: &Knowledge, checkout: &Checkout) -> Resul
 
 /// The same deal again is counted in one memory. Returns whether it was new.
 fn remember_deal(deal: &Deal, knowledge: &Knowledge) -> Result<bool> {
-    let Deal { item, quantity, total, currency, selling, .. } = deal;
+    let Deal { item, quantity, total, selling, .. } = deal;
     let ledger = knowledge.memories.store.ledger(&knowledge.memories.owner)?;
     let times = ledger
         .iter()
@@ -105,13 +116,7 @@ fn remember_deal(deal: &Deal, knowledge: &Knowledge) -> Result<bool> {
                 == (item, *quantity, *total, *selling)
         })
         .count();
-    let (verb, link) = if *selling { ("sold", "to") } else { ("bought", "from") };
-    let once = format!(
-        "{} {verb} {} {link} {} for {total} {currency}",
-        capitalised(knowledge.player.subject()),
-        goods(item, *quantity),
-        knowledge.persona.name
-    );
+    let once = prompts::deal(deal, knowledge.people());
     let text = |times: usize| {
         if times > 1 { format!("{once}, {times} times.") } else { format!("{once}.") }
     };

@@ -17,7 +17,7 @@ use crate::{
     understand::{Act, Clause},
 };
 
-/// The blocklist comes first, then trade and actions, and last what memory holds.
+/// The blocklist comes first, then earlier talks, trade and actions, and last what memory holds.
 pub fn decide(
     line: &Understood,
     knowledge: &mut Knowledge,
@@ -27,6 +27,12 @@ pub fn decide(
 ) -> Result<Decided> {
     if let Some(rule) = broken_rule(line, &knowledge.persona.blocked, models)? {
         return Ok(Decision::Deflect(rule).into());
+    }
+    if let Some(decision) =
+        Sources::new(knowledge, talk, checkout).decide_past(&line.meaning, models)?
+    {
+        checkout.bargain.digress();
+        return Ok(decision.into());
     }
     match trade_or_action(line, knowledge, talk.unfinished_action.as_ref(), checkout, models)? {
         Some(decision) => Ok(decision.into()),

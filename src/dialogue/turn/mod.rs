@@ -4,12 +4,14 @@
 mod check;
 mod commit;
 mod decide;
+mod plan;
 mod prompt;
 mod speak;
 mod understand;
 
 use std::time::Instant;
 
+use prompt::Setting;
 use speak::Speaker;
 use tracing::{Span, debug_span, info_span};
 use understand::{Understood, understand};
@@ -67,7 +69,9 @@ impl LiveTurn {
         drop(stage);
 
         let stage = debug_span!("prompt").entered();
-        let plan = prompt::plan(decided, line, knowledge, talk, checkout, *turns as usize)?;
+        let (turn_number, is_adapted) = (*turns as usize, models.language()?.is_adapted);
+        let setting = Setting { knowledge, talk, checkout, line, turn: turn_number, is_adapted };
+        let plan = setting.plan(decided)?;
         let mut exchange = plan.exchange(asked.id, line, &reply);
         let tokens = npc.prompt_tokens(&mut exchange, models)?;
         drop(stage);

@@ -1,167 +1,203 @@
 //! The third stage of a turn: from a decision to what the model is told, how its reply begins, and
 //! what that is checked for.
+//!
+//! A model with an adapter has learnt the directions, and finds all its own words. Any other is
+//! started on words that hold the decision, as it would else do as the player asks.
 
-use super::{check::Rules, understand::Understood};
+use super::{check::Rules, plan::Plan, understand::Understood};
 use crate::{
     dialogue::{
         decision::{Decided, Decision, Evidence, Needed},
-        knowledge::{Knowledge, is_name_fact},
+        knowledge::{Knowledge, dated, is_name_fact, warmth},
         prompts,
-        reply::Reply,
-        talk::{Exchange, Talk, TurnId},
+        talk::Talk,
     },
     error::Result,
-    memory::{canonical, without_source},
-    store::Memory,
+    memory::{age, canonical, without_source},
+    store::{Memory, Origin},
     text::{
         Language,
-        english::{NEGATIONS, capitalised, listed, number, tokens, words},
+        english::{NEGATIONS, capitalised, is_fellow, listed, tokens, words},
     },
     trade::{Audit, Checkout, Names, Stance, Wording},
-    understand::{Role, Wanted},
+    understand::{Act, Role, Wanted},
 };
 
-/// How a decision is to be put into words. No later stage changes it.
-#[derive(Default)]
-pub struct Plan {
-    /// The memories to put beside the line.
-    pub notes: Vec<Memory>,
-    /// What the NPC is to do, in a sentence.
-    pub direction: String,
-    /// Words to begin with: the first, and others for further attempts.
-    pub prefixes: Vec<String>,
-    /// Words that are never drawn.
-    pub suppressed: String,
-    /// What is said if no attempt passes, with its cues.
-    pub line: Option<(String, Vec<String>)>,
-    /// That line is said at once, and the model is not asked.
-    pub is_scripted: bool,
-    /// A sentence to follow the model's words, unless they hold what is needed.
-    pub ending: Option<(String, Option<Needed>)>,
-    pub rules: Rules,
-    /// What the reply is translated into, once it has passed its checks.
-    pub language: Language,
-}
+/// After this many days away, the NPC remarks on it.
+const LONG_ABSENCE: i64 = 7;
 
-/// The plan for turn number `turn`. Without a `line`, the NPC speaks first.
-pub fn plan(
-    decided: Decided,
-    line: Option<&Understood>,
-    knowledge: &Knowledge,
-    talk: &Talk,
-    checkout: &Checkout,
-    turn: usize,
-) -> Result<Plan> {
-    let Knowledge { persona, player, seen, .. } = knowledge;
-    let (names, shop) = (Names { npc: &persona.name, player: player.name() }, &checkout.shop);
-    let (npc, player) = (persona.name.as_str(), player.subject());
-    let (audit, language) = (Audit::of_small_talk(shop), talk.language);
-    let holds = line
-        .is_some_and(|line| checkout.bargain.offer.is_some() || audit.is_in_play(&line.meaning));
-    let plain = Plan {
-        rules: Rules { holds, audit: Some(audit), ..Rules::default() },
-        language,
-        ..Plan::default()
-    };
-    let recited = |memory: &Memory| prompts::recited(&memory.text, npc, player);
-    let mut plan = match decided.decision {
-        Decision::Deflect(_) => return Ok(plain.reciting(persona.blocked.deflection().into())),
-        Decision::Trade(ruling) => {
-            Plan::voicing(Wording::of_trade(&ruling, shop, &names, turn, language), Language::En)
-        }
-        Decision::Action(at, action) => Plan::voicing(
-            Wording::of_action(&action, &persona.actions[at], shop, &names, turn),
-            language,
-        ),
-        Decision::Recite(line) => plain.reciting(line),
-        Decision::StayInWorld => {
-            Plan { prefixes: vec![prompts::PUZZLED.into()], ..plain.of_sentences(1) }
-        }
-        Decision::Introduce => Plan { prefixes: vec![prompts::introduction(npc)], ..plain },
-        Decision::Answer(evidence) => plain.answering(evidence, npc, player),
-        // Asked for news, a small model makes up better news.
-        Decision::Tell(memory) => {
-            Plan { notes: vec![memory.clone()], ..plain.reciting(recited(&memory)) }
-        }
-        Decision::Remind(notes) => {
-            Plan { notes, suppressed: format!("which{}", prompts::DOUBTING), ..plain }
-        }
-        // The fact itself is the correction, since a small model would rather agree.
-        Decision::Correct(memory) => Plan {
-            notes: vec![memory.clone()],
-            ..plain.reciting(prompts::correction(&recited(&memory), turn))
-        },
-        Decision::Admit { related: None, .. } if language != Language::En => {
-            Plan { language: Language::En, ..plain.reciting(language.line("unknown").into()) }
-        }
-        Decision::Admit { is_about_npc, related } => {
-            // The judgment may be wrong, and the memory is true either way.
-            let ending =
-                related.map(|memory| (prompts::all_i_know(&recited(&memory), &memory.text), None));
-            Plan { ending, ..plain.admitting(is_about_npc, turn) }
-        }
-        Decision::Improvise => Plan { direction: prompts::improvising(npc), ..plain },
-        // Told of someone new, the model makes up what has become of them.
-        Decision::Talk(notes)
-            if notes.is_empty() && !persona.improvises && line.is_some_and(tells_of_someone) =>
-        {
-            Plan {
-                direction: prompts::news(npc),
-                suppressed: prompts::THIRD_PARTIES.into(),
-                ..plain
-            }
-        }
-        Decision::Talk(notes) => Plan { notes, ..plain },
-        Decision::Greet => return plain.of_sentences(2).greeting(knowledge, &talk.about_player),
-        Decision::Remark(seen) => {
-            return Ok(Plan {
-                direction: prompts::remark(npc, &prompts::fact(&seen, npc)),
-                ..plain.of_sentences(2)
-            });
-        }
-        Decision::Rejoin(other, notes) => {
-            let (direction, rules) = (
-                prompts::rejoinder(npc, &capitalised(&other)),
-                Rules { holds: true, ..plain.rules },
-            );
-            return Ok(Plan { notes, direction, rules, ..plain }.of_sentences(2));
-        }
-    };
-    let keyed =
-        Vec::from_iter(decided.keyed.into_iter().filter(|memory| !plan.notes.contains(memory)));
-    plan.notes.extend(keyed);
-    let seen = seen.clone().filter(|seen| plan.notes.iter().all(|note| note.text != seen.text));
-    plan.notes.splice(0..0, seen);
-    if !persona.is_machine() {
-        plan.suppressed += prompts::MACHINE_WORDS;
-    }
-    Ok(plan)
+/// All that a plan is made from, beside the decision.
+pub struct Setting<'a> {
+    pub knowledge: &'a Knowledge,
+    pub talk: &'a Talk,
+    pub checkout: &'a Checkout,
+    /// Without one, the NPC speaks first.
+    pub line: Option<&'a Understood>,
+    /// Its number, by which written lines take turns.
+    pub turn: usize,
+    pub is_adapted: bool,
 }
 
 fn tells_of_someone(line: &Understood) -> bool {
     line.tells() && line.meaning.words().any(|word| word.role == Role::Person)
 }
 
-impl Plan {
-    fn of_sentences(self, limit: usize) -> Self {
-        Self { rules: Rules { limit: Some(limit), ..self.rules }, ..self }
+impl Setting<'_> {
+    pub fn plan(&self, decided: Decided) -> Result<Plan> {
+        let Knowledge { persona, seen, .. } = self.knowledge;
+        let is_deflected = matches!(decided.decision, Decision::Deflect(_));
+        let mut plan = self.wording(decided.decision)?;
+        if self.line.is_some() && !is_deflected {
+            let is_noted = |memory: &Memory| plan.notes.iter().any(|note| note.id == memory.id);
+            let keyed =
+                Vec::from_iter(decided.keyed.into_iter().filter(|memory| !is_noted(memory)));
+            let seen =
+                seen.clone().filter(|seen| plan.notes.iter().all(|note| note.text != seen.text));
+            plan.notes.splice(0..0, seen.into_iter().chain(keyed));
+        }
+        plan.notes = plan.notes.iter().map(|note| self.dated(note)).collect();
+        let own_words = words(&persona.own_words().to_lowercase());
+        if !persona.is_machine() {
+            plan.suppressed += prompts::MACHINE_WORDS;
+        }
+        let serving =
+            prompts::SERVING.split(' ').filter(|word| !own_words.iter().any(|own| own == word));
+        plan.suppressed.extend(serving.flat_map(|word| [" ", word]));
+        if let Some(audit) = &mut plan.rules.audit {
+            audit.own_words = own_words;
+        }
+        plan.rules.limit.get_or_insert(persona.voice.length.sentences());
+        let manner = self
+            .knowledge
+            .manner(self.talk.warmth + warmth(self.line.iter().map(|line| &line.meaning)))?;
+        plan.manner = (manner != self.talk.manner()).then_some(manner);
+        Ok(plan)
     }
 
-    fn reciting(self, line: String) -> Self {
-        Self { line: Some((line, Vec::new())), is_scripted: true, ..self }
+    fn wording(&self, decision: Decision) -> Result<Plan> {
+        let (persona, shop) = (&self.knowledge.persona, &self.checkout.shop);
+        let (names, language) = (
+            Names { npc: &persona.name, player: self.knowledge.player.name() },
+            self.talk.language,
+        );
+        let (plain, turn) = (self.plain(), self.turn);
+        Ok(match decision {
+            Decision::Deflect(_) => plain.reciting(persona.blocked.deflection().into()),
+            Decision::Trade(ruling) => {
+                self.verdict(Wording::of_trade(&ruling, shop, &names, turn, language), Language::En)
+            }
+            Decision::Action(at, action) => self.verdict(
+                Wording::of_action(&action, &persona.actions[at], shop, &names, turn),
+                language,
+            ),
+            Decision::Recite(line) => plain.reciting(line),
+            Decision::StayInWorld if self.is_adapted => {
+                Plan { suppressed: "Yes".into(), ..self.directed("puzzled", &[]) }
+            }
+            Decision::StayInWorld => {
+                Plan { prefixes: vec![prompts::PUZZLED.into()], ..plain.of_sentences(1) }
+            }
+            Decision::Introduce => self.introduction(),
+            Decision::Answer(evidence) => self.answer(evidence),
+            Decision::Tell(notes) => self.telling(notes),
+            Decision::Remind(notes) => {
+                let rules = Rules { grounds: Some(self.facts(&notes)), ..plain.rules };
+                Plan { notes, suppressed: format!("which{}", prompts::DOUBTING), rules, ..plain }
+            }
+            // The fact itself is the correction, since a small model would rather agree.
+            Decision::Correct(memory) => {
+                let line = prompts::correction(&self.recited(&memory), turn);
+                let mut plan = self.telling(vec![memory]);
+                (plan.rules.holds, plan.rules.denies) = (true, true);
+                let direction =
+                    if self.is_adapted { self.direction("mistaken", &[]) } else { String::new() };
+                Plan { direction, line: Some((line, Vec::new())), ..plan }
+            }
+            Decision::Admit { related: None, .. } if language != Language::En => {
+                Plan { language: Language::En, ..plain.reciting(language.line("unknown").into()) }
+            }
+            Decision::Admit { is_about_npc, related } => self.admission(is_about_npc, related),
+            Decision::Improvise => {
+                let plan = self.directed("improvise", &[]);
+                Plan { rules: Rules { holds: true, may_invent: true, ..plan.rules }, ..plan }
+            }
+            // Told of someone new, the model makes up what has become of them.
+            Decision::Talk(notes)
+                if notes.is_empty()
+                    && !persona.improvises
+                    && self.line.is_some_and(tells_of_someone) =>
+            {
+                Plan { suppressed: prompts::THIRD_PARTIES.into(), ..self.directed("curious", &[]) }
+            }
+            Decision::Talk(notes) => {
+                self.free(Plan { is_lively: self.is_adapted && notes.is_empty(), notes, ..plain })
+            }
+            Decision::Greet => self.greeting()?,
+            Decision::Remark(seen) => self
+                .free(self.directed("remark", &[("event", &prompts::fact(&seen, &persona.name))])),
+            Decision::Rejoin(other, notes) => {
+                let plan =
+                    self.free(self.directed("rejoinder", &[("other", &capitalised(&other))]));
+                Plan { notes, rules: Rules { holds: true, ..plan.rules }, ..plan }
+            }
+        })
     }
 
-    fn voicing(
-        Wording { direction, prefixes, line, cues, audit }: Wording,
-        language: Language,
-    ) -> Self {
+    fn plain(&self) -> Plan {
+        let audit = Audit::of_small_talk(&self.checkout.shop);
+        let is_offering = self.checkout.bargain.offer.is_some();
+        let holds = self.line.is_some_and(|line| is_offering || audit.is_in_play(&line.meaning));
+        let rules = Rules { holds, audit: Some(audit), ..Rules::default() };
+        Plan { rules, language: self.talk.language, ..Plan::default() }
+    }
+
+    fn free(&self, plan: Plan) -> Plan {
+        Plan {
+            rules: Rules { may_invent: self.knowledge.persona.improvises, ..plan.rules },
+            ..plan
+        }
+    }
+
+    fn direction(&self, key: &str, slots: &[(&str, &str)]) -> String {
+        self.knowledge.people().prompt(key, slots)
+    }
+
+    fn directed(&self, key: &str, slots: &[(&str, &str)]) -> Plan {
+        let plan = Plan {
+            direction: self.direction(key, slots),
+            is_lively: self.is_adapted,
+            ..self.plain()
+        };
+        if self.is_adapted { plan } else { plan.of_sentences(2) }
+    }
+
+    fn dated(&self, memory: &Memory) -> Memory {
+        dated(memory, self.knowledge.people(), self.knowledge.memories.store.now())
+    }
+
+    fn recited(&self, memory: &Memory) -> String {
+        let people = self.knowledge.people();
+        prompts::recited(&self.dated(memory).text, people.npc, people.player)
+    }
+
+    fn facts(&self, notes: &[Memory]) -> String {
+        let npc = &self.knowledge.persona.name;
+        Vec::from_iter(notes.iter().map(|note| prompts::fact(&self.dated(note), npc))).join(" ")
+    }
+
+    fn verdict(&self, wording: Wording, language: Language) -> Plan {
+        let Wording { direction, mut prefixes, line, cues, audit } = wording;
+        let (suppressed, is_scripted) = (audit.suppressed().into(), prefixes.is_empty());
         // After a refusal, a second sentence is where the model gives way.
-        let limit = if matches!(audit.stance(), Stance::Refuses | Stance::Holds) { 1 } else { 2 };
-        let (suppressed, is_scripted, line) =
-            (audit.suppressed().into(), prefixes.is_empty(), Some((line, cues)));
-        let rules =
-            Rules { audit: Some(audit), holds: true, limit: Some(limit), ..Rules::default() };
-        Self {
+        let mut limit =
+            Some(if matches!(audit.stance(), Stance::Refuses | Stance::Holds) { 1 } else { 2 });
+        if self.is_adapted && !is_scripted {
+            prefixes.splice(0..0, [String::new(), String::new()]);
+            limit = None;
+        }
+        let rules = Rules { audit: Some(audit), holds: true, limit, ..Rules::default() };
+        let line = Some((line, cues));
+        Plan {
             direction,
             prefixes,
             suppressed,
@@ -169,119 +205,154 @@ impl Plan {
             is_scripted,
             rules,
             language,
-            ..Self::default()
+            ..Plan::default()
         }
     }
 
-    fn admitting(self, is_about_npc: bool, turn: usize) -> Self {
+    fn introduction(&self) -> Plan {
+        let (persona, plain) = (&self.knowledge.persona, self.plain());
+        let name = prompts::introduction(&persona.name);
+        let rules = Rules { grounds: Some(persona.description.clone()), ..plain.rules };
+        let plan = Plan { line: Some((format!("{name}."), Vec::new())), rules, ..plain };
+        if self.is_adapted {
+            Plan { direction: self.direction("introduce", &[]), ..plan }
+        } else {
+            Plan { prefixes: vec![name], ..plan }
+        }
+    }
+
+    fn admission(&self, is_about_npc: bool, related: Option<Memory>) -> Plan {
         let mut prefixes = Vec::from(
             if is_about_npc { prompts::UNSURE } else { prompts::IGNORANT }.map(String::from),
         );
-        prefixes.rotate_left(turn % 2);
-        let (line, rules) =
-            (Some((format!("{}.", prefixes[0]), Vec::new())), Rules { admits: true, ..self.rules });
-        Self { prefixes, line, rules, suppressed: prompts::GUESSING.into(), ..self }.of_sentences(1)
+        prefixes.rotate_left(self.turn % 2);
+        let line = format!("{}.", prefixes[0]);
+        let mut plan = if self.is_adapted {
+            let mut plan = self.directed("unknown", &[]);
+            // The question's own words could make a yes or a no of it.
+            plan.rules.holds |= self
+                .line
+                .is_some_and(|line| line.meaning.has(|act| act == Act::Ask(Wanted::YesOrNo)));
+            plan.rules.grounds = Some(String::new());
+            plan
+        } else {
+            Plan { prefixes, ..self.plain().of_sentences(1) }
+        };
+        plan.endings.push((line.clone(), Some(Needed::Admission)));
+        // The judgment may be wrong, and the memory is true either way.
+        let length = self.knowledge.persona.voice.length;
+        plan.endings.extend(related.map(|memory| {
+            (prompts::all_i_know(&self.recited(&memory), &memory.text, length, self.turn), None)
+        }));
+        plan.rules.admits = true;
+        Plan { line: Some((line, Vec::new())), suppressed: prompts::GUESSING.into(), ..plan }
     }
 
-    fn answering(
-        self,
-        Evidence { memory, answer, wanted, others }: Evidence,
-        npc: &str,
-        player: &str,
-    ) -> Self {
+    /// A reply that holds to `notes`. The last is the chief one.
+    fn keeping_to(&self, notes: Vec<Memory>, is_open: bool) -> Plan {
+        let (people, plain, facts) = (self.knowledge.people(), self.plain(), self.facts(&notes));
         // The model mixes up "me" and "you", so the one that cannot be meant is not drawn.
-        let (fact, is_open) =
-            (prompts::fact(&memory, npc).to_lowercase(), wanted != Wanted::YesOrNo);
-        let mut suppressed =
-            String::from(match [npc, player].map(|name| fact.contains(&name.to_lowercase())) {
-                [false, true] if is_open => "me my My mine I",
+        let fact = facts.to_lowercase();
+        let mut suppressed = String::from(
+            match [people.npc, people.player].map(|name| fact.contains(&name.to_lowercase())) {
+                [false, true] if is_open && !self.is_adapted => "me my My mine I",
                 [false, true] => "me my My mine",
                 [true, false] => "your Your yours",
                 _ => "",
-            });
+            },
+        );
         if is_open && !tokens(&fact).iter().any(|word| listed(NEGATIONS, word)) {
             suppressed += prompts::DOUBTING;
         }
         // With these the model goes on to embroider.
-        suppressed
-            .extend([" who", " which", " that"].into_iter().filter(|word| !fact.contains(word)));
-        let (holds, evidence) =
-            (self.rules.holds || !is_open, (!is_open).then(|| without_source(&memory.text)));
-        let recited = prompts::recited(&memory.text, npc, player);
-        Self {
-            ending: Some((recited.clone(), Some(answer))),
-            line: Some((recited, Vec::new())),
-            notes: others.into_iter().chain([memory]).collect(),
-            rules: Rules { holds, evidence, keeps_to_notes: true, ..self.rules },
-            suppressed,
-            ..self
+        let linking = [" who", " which", " that"].into_iter();
+        suppressed.extend(linking.filter(|word| !self.is_adapted && !fact.contains(word)));
+        // A fact about the player's kin can become the player's with no new word.
+        let kin = fact.split_once(&format!("{}'s ", people.player.to_lowercase()));
+        let is_of_kin =
+            kin.is_some_and(|(_, rest)| words(rest).first().is_some_and(|word| is_fellow(word)));
+        // Sums that the save itself records are no offer.
+        let is_record = notes.iter().all(|note| note.origin == Origin::Deal);
+        let rules = Rules {
+            holds: (plain.rules.holds && !is_record) || !is_open || is_of_kin,
+            audit: plain.rules.audit.filter(|_| !is_record),
+            evidence: notes.last().filter(|_| !is_open).map(|note| without_source(&note.text)),
+            grounds: Some(facts),
+            keeps_to_notes: true,
+            ..plain.rules
+        };
+        Plan { notes, rules, suppressed, ..plain }
+    }
+
+    fn answer(&self, Evidence { memory, answer, wanted, others, gist }: Evidence) -> Plan {
+        let people = self.knowledge.people();
+        let recited = self.recited(&memory);
+        let bare = gist.as_ref().map(|gist| {
+            format!(
+                "{}.",
+                prompts::recited(&gist.replacen(": ", ", ", 1), people.npc, people.player)
+                    .trim_end_matches('.')
+            )
+        });
+        let mut plan = self
+            .keeping_to(others.into_iter().chain([memory]).collect(), wanted != Wanted::YesOrNo);
+        if let Some((gist, grounds)) = gist.zip(plan.rules.grounds.as_mut()) {
+            plan.direction = self.direction("answer", &[("answer", &gist)]);
+            *grounds += &format!(" {}", plan.direction);
+        }
+        let line = bare.unwrap_or(recited);
+        Plan { endings: vec![(line.clone(), Some(answer))], line: Some((line, Vec::new())), ..plan }
+    }
+
+    fn telling(&self, notes: Vec<Memory>) -> Plan {
+        let recited = Vec::from_iter(notes.iter().map(|note| self.recited(note)));
+        // Asked for news, a model with no adapter makes up better news.
+        if !self.is_adapted {
+            return Plan { notes, ..self.plain().reciting(recited.join(" ")) };
+        }
+        let asked = words(self.line.map_or("", |line| &line.english));
+        let ending = |(note, said): (&Memory, &String)| {
+            let people = self.knowledge.people();
+            let mut told = words(&prompts::recited(&note.text, people.npc, people.player));
+            told.retain(|word| asked.iter().all(|own| canonical(own) != canonical(word)));
+            (said.clone(), Some(Needed::MostOf(told.join(" "))))
+        };
+        let endings = notes.iter().zip(&recited).map(ending).collect();
+        Plan {
+            endings,
+            line: Some((recited.join(" "), Vec::new())),
+            ..self.keeping_to(notes, true)
         }
     }
 
-    fn greeting(self, knowledge: &Knowledge, about_player: &[Memory]) -> Result<Self> {
-        let Knowledge { persona, memories, player, .. } = knowledge;
-        let (prefix, line) = (
-            knowledge.greeting_prefix()?,
-            persona.greeting.clone().map(|greeting| (greeting, Vec::new())),
-        );
-        if prefix.is_empty() && memories.store.talks(&memories.owner)? == 0 {
-            return Ok(Self {
-                direction: prompts::meeting(&persona.name),
+    fn greeting(&self) -> Result<Plan> {
+        let Knowledge { persona, memories, .. } = self.knowledge;
+        let (store, prefix) = (&memories.store, self.knowledge.greeting_prefix()?);
+        let line = persona.greeting.clone().map(|greeting| (greeting, Vec::new()));
+        if prefix.is_empty() && store.talks(&memories.owner)? == 0 {
+            return Ok(Plan {
                 is_scripted: line.is_some(),
                 line,
-                ..self
+                ..self.free(self.directed("meeting", &[]))
             });
         }
-        Ok(Self {
-            direction: prompts::greeting(&persona.name, player.subject(), &knowledge.attitude()?),
-            notes: about_player
-                .iter()
-                .filter(|memory| !is_name_fact(memory))
-                .take(1)
-                .cloned()
-                .collect(),
-            prefixes: Vec::from_iter((!prefix.is_empty()).then(|| prefix.into())),
-            line,
-            ..self
-        })
-    }
-
-    pub fn prefix(&self, attempt: usize) -> String {
-        self.prefixes.get(attempt % self.prefixes.len().max(1)).cloned().unwrap_or_default()
-    }
-
-    /// What to add to `said`, with a space before it.
-    pub fn ending_for(&self, said: &str) -> String {
-        let has = |needed: &Needed| match needed {
-            Needed::AnyOf(stems) => {
-                stems.is_empty()
-                    || words(said)
-                        .iter()
-                        .any(|word| number(word).is_some() || stems.contains(&canonical(word)))
+        let last_met =
+            store.last_met(&memories.owner, self.talk.saved)?.filter(|_| self.talk.saved.is_none());
+        let plan = match last_met.map(|then| age::days_between(then, store.now())) {
+            Some(days @ LONG_ABSENCE..) => {
+                let absence = age::duration(days);
+                let ending =
+                    (format!("You've been gone {absence}."), Some(Needed::MostOf(absence.clone())));
+                Plan {
+                    endings: vec![ending],
+                    ..self.directed("long_absence", &[("absence", &absence)])
+                }
             }
-            Needed::Phrase(phrase) => said.to_lowercase().contains(&phrase.to_lowercase()),
+            _ => self.directed("greeting", &[]),
         };
-        let ending = self
-            .ending
-            .as_ref()
-            .filter(|(ending, needed)| ending != said && !needed.as_ref().is_some_and(has));
-        ending.map_or(String::new(), |(ending, _)| format!(" {ending}"))
-    }
-
-    /// What the model sees of this turn.
-    pub fn exchange(&self, turn: TurnId, line: Option<&Understood>, reply: &Reply) -> Exchange {
-        let is_foreign = line.is_some_and(|line| line.language != self.language);
-        let is_steered = !self.prefixes.is_empty() && !reply.has_verdict() && line.is_some();
-        Exchange {
-            turn,
-            notes: self.notes.clone(),
-            line: line
-                .filter(|_| reply.blocked.is_none())
-                .map_or_else(String::new, |line| line.english.clone()),
-            prefix: self.prefix(0),
-            direction: self.direction.clone(),
-            is_passing: reply.blocked.is_some() || is_foreign || is_steered,
-            ..Exchange::default()
-        }
+        let known = self.talk.about_player.iter().filter(|memory| !is_name_fact(memory));
+        let prefixes =
+            Vec::from_iter((!prefix.is_empty() && !self.is_adapted).then(|| prefix.into()));
+        Ok(Plan { notes: known.take(1).cloned().collect(), prefixes, line, ..plan })
     }
 }

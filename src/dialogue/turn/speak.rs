@@ -3,7 +3,7 @@
 use super::{
     NpcState, Reply,
     check::{Finding, ReplyCheck},
-    prompt::Plan,
+    plan::Plan,
 };
 use crate::{
     config::{Blocklist, Sampling},
@@ -25,6 +25,10 @@ const ECHO_LETTERS: usize = 16;
 const ATTEMPTS: usize = 3;
 /// Times that an invented word is drawn anew before the sentence is broken off.
 const RETRACTIONS: usize = 8;
+/// What an invented claim counts as, since each costs the rest of a sentence.
+const CLAIM_RETRACTIONS: usize = 3;
+/// What the temperature is multiplied by where nothing is at stake. Chosen with `townsfolk bench voice`.
+const LIVELY: f32 = 1.75;
 const BROKEN_OFF: &str = "… no, it escapes me.";
 /// Openings that lead to a stage direction or a blank, and would only cost time.
 const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
@@ -47,6 +51,8 @@ pub struct Speaker {
     generated: String,
     /// The NPC's last reply, as [`letters`].
     previous: String,
+    /// All its longer replies in this talk, and its voice's examples. Small talk repeats none of them.
+    worn: Vec<String>,
     speaks_english: bool,
 }
 
@@ -65,7 +71,12 @@ impl Speaker {
         models: &mut Models,
     ) -> Result<Self> {
         let NpcState { knowledge, talk, checkout, slot, turns, .. } = npc;
-        let (sampling, model) = (seeded(models.loader.config.sampling, *turns), models.language()?);
+        let (mut sampling, model) =
+            (seeded(models.loader.config.sampling, *turns), models.language()?);
+        sampling.temperature *= if plan.is_lively { LIVELY } else { 1.0 };
+        let replies = talk.exchanges.iter().map(|exchange| &exchange.reply);
+        let worn = replies.chain(&knowledge.persona.voice.examples).map(|line| letters(line));
+        let worn = worn.filter(|line| line.len() > ECHO_LETTERS).collect();
         let check = ReplyCheck::new(
             plan.rules.clone(),
             &exchange,
@@ -103,6 +114,7 @@ impl Speaker {
             previous: letters(
                 talk.last_reply().or(knowledge.persona.greeting()).unwrap_or_default(),
             ),
+            worn,
             speaks_english: talk.language == Language::En,
         })
     }
@@ -158,7 +170,10 @@ impl Speaker {
         let (text, is_over) =
             match self.check.check(&speech.text, speech.over, &self.exchange.prefix, models)? {
                 Finding::Sound(text, is_over) => (text, is_over),
-                Finding::Word(word) => return self.retract(&word, models.language()?),
+                Finding::Word(word) => return self.retract(&word, 1, models.language()?),
+                Finding::Claim(word) => {
+                    return self.retract(&word, CLAIM_RETRACTIONS, models.language()?);
+                }
                 Finding::Sentence => {
                     return self.draw_again(
                         "a sentence failed its check",
@@ -178,10 +193,15 @@ impl Speaker {
         }
         // Words that could still turn out to be the last reply again are held back.
         let said = letters(text);
+        let is_small_talk = self.plan.line.is_none() || self.plan.is_lively;
+        let worn =
+            Vec::from_iter(self.worn.iter().filter(|_| is_small_talk).chain([&self.previous]));
+        let repeats = worn.iter().any(|line| line.len() > ECHO_LETTERS && said.starts_with(*line));
         let is_stale = self.reply.text.is_empty()
-            && (self.previous.starts_with(&said)
-                || (self.previous.len() > ECHO_LETTERS && said.starts_with(&self.previous)));
-        if is_stale && (is_over || said.len() > self.previous.len()) {
+            && (repeats || worn.iter().any(|line| line.starts_with(&said)));
+        // The start of an older line, such as "Aye.", is a reply in its own right.
+        let is_stale = is_stale && (repeats || !is_over || self.previous.starts_with(&said));
+        if is_stale && (is_over || repeats) {
             return self.draw_again(
                 "it was empty, or the last reply again",
                 talk,
@@ -199,8 +219,10 @@ impl Speaker {
     /// A small model that has once said a sentence tacks it on to every later reply.
     fn without_echo(&self, speech: Speech) -> Speech {
         let is_echo = |sentence: &&str| {
-            Some(letters(sentence))
-                .is_some_and(|said| said.len() > ECHO_LETTERS && self.previous.contains(&said))
+            Some(letters(sentence)).is_some_and(|said| {
+                said.len() > ECHO_LETTERS
+                    && self.worn.iter().chain([&self.previous]).any(|line| line.contains(&said))
+            })
         };
         match sentences(&speech.text).into_iter().skip(1).find(is_echo) {
             Some(echo) => Speech {
@@ -231,19 +253,20 @@ impl Speaker {
     }
 
     /// Has the model choose again from where it began an invented word, which was not shown.
-    fn retract(&mut self, word: &str, model: &LanguageModel) -> Result<()> {
-        self.retractions += 1;
+    fn retract(&mut self, word: &str, cost: usize, model: &LanguageModel) -> Result<()> {
+        self.retractions += cost;
         tracing::debug!(word, "an invented word is drawn again");
         let Some(generation) = self.generation.as_mut().filter(|_| self.retractions <= RETRACTIONS)
         else {
-            tracing::warn!(
-                word,
-                "the reply is broken off: the model kept inventing names or numbers"
-            );
+            tracing::warn!(word, "the reply is broken off: the model kept inventing");
             self.is_over = true;
-            match self.reply.text.as_str() {
-                "" => self.recite(),
-                shown => self.show(&format!("{shown}{BROKEN_OFF}")),
+            match (self.reply.text.as_str(), &self.plan.line) {
+                ("", _) => self.recite(),
+                (shown, Some((line, _))) => {
+                    let (shown, ending) = (shown.to_owned(), self.plan.ending_for(line));
+                    self.show(&format!("{shown}… {line}{ending}"))
+                }
+                (shown, None) => self.show(&format!("{shown}{BROKEN_OFF}")),
             }
             return Ok(());
         };
@@ -269,7 +292,7 @@ impl Speaker {
             return Ok(());
         }
         self.sampling = seeded(self.sampling, self.attempt as u64);
-        self.exchange.prefix = self.plan.prefix(self.attempt);
+        let prefix = std::mem::replace(&mut self.exchange.prefix, self.plan.prefix(self.attempt));
         self.attempt += 1;
         self.check.start_over();
         let prompt = talk.tokens(Some(&self.exchange), model)?;
@@ -283,7 +306,7 @@ impl Speaker {
             Sampling { max_tokens, ..self.sampling },
             &self.plan,
         )?;
-        if self.plan.prefixes.len() < 2 {
+        if prefix == self.exchange.prefix {
             generation
                 .banned_openings
                 .extend(spent.banned_openings.iter().chain(spent.drawn().first()));

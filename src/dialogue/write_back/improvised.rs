@@ -2,12 +2,18 @@
 
 use crate::{
     dialogue::{
-        facts::{People, statements},
+        facts::{Statement, statements},
         knowledge::Knowledge,
     },
     error::Result,
     model_set::Models,
     store::{Line, Memory, Origin, Side, TalkId},
+    text::{
+        People,
+        english::{is_capitalised, words},
+        sentences,
+    },
+    understand::{Kind, Weight},
 };
 
 const IMPROVISED_RATING: u8 = 6;
@@ -30,14 +36,27 @@ pub fn keep_improvised(
         &People { npc, player },
         models,
     )?;
+    // A passing remark names nobody. A promise is written back with the talk.
+    let is_lasting = |statement: &&Statement| {
+        let named = words(statement.draft.as_deref().unwrap_or_default());
+        let has_name = named.iter().skip(1).any(|word| is_capitalised(word))
+            || named.first().is_some_and(|first| npc.starts_with(first));
+        statement.rewordable && (is_answer || (has_name && statement.weight != Weight::Minor))
+    };
     let mut facts: Vec<String> = said
         .iter()
         .filter(|statement| statement.speaker == npc)
+        .filter(is_lasting)
         .filter_map(|statement| statement.fact(None))
         .map(|fact| fact.text)
         .collect();
     if facts.is_empty() && is_answer && !reply.is_empty() {
         facts.push(format!("Asked \"{line}\" by {player}, {npc} said: {reply}"));
+    }
+    for sentence in sentences(reply) {
+        if models.kind(sentence)? == Kind::Outside {
+            return Ok(Vec::new());
+        }
     }
     let memory = |text: &String| Memory {
         speaker: Some(npc.into()),

@@ -12,7 +12,7 @@ pub use transcript::save_transcript;
 
 use super::{
     completion::write,
-    facts::{Fact, People, Statement, statements},
+    facts::{Fact, Statement, statements},
     knowledge::{Acquaintance, Knowledge, is_name_fact, warmth},
     talk::Talk,
     translate::{self, Direction},
@@ -26,7 +26,7 @@ use crate::{
     model::Generation,
     model_set::Models,
     store::{Line, LineId, Memory, Origin, Sharing, Side},
-    text::Language,
+    text::{Language, People},
     understand::Reading,
 };
 use prompts::reflecting;

@@ -3,12 +3,14 @@
 mod actions;
 mod baskets;
 mod content;
+mod earlier;
 mod memory;
 mod privacy;
 mod scenes;
 mod talk;
 mod town;
 mod trade;
+mod voice;
 
 use std::sync::{Arc, Mutex};
 
@@ -41,7 +43,16 @@ impl Stage {
         Self::in_folder(Arc::new(tempfile::tempdir().unwrap()))
     }
 
+    /// With the real small models, and a scripted language model that counts as having an adapter.
+    fn judged() -> Self {
+        Self::with(Arc::new(tempfile::tempdir().unwrap()), true)
+    }
+
     fn in_folder(folder: Arc<TempDir>) -> Self {
+        Self::with(folder, false)
+    }
+
+    fn with(folder: Arc<TempDir>, is_judged: bool) -> Self {
         let script = Arc::<Mutex<Script>>::default();
         let (shared, sampling) = (
             Arc::clone(&script),
@@ -53,22 +64,16 @@ impl Stage {
             },
         );
         let link = Link::spawn(move |closing| {
-            let loader = Loader::new(
-                Config {
-                    threads: 1,
-                    sampling,
-                    ranker: None,
-                    reader: None,
-                    comparer: None,
-                    ..Config::default()
-                },
-                closing,
-            )?;
-            Ok(Models::scripted(
-                loader,
-                scripted::language(shared, 2048, usize::MAX),
-                scripted::embedder(),
-            ))
+            let config = Config { threads: 1, sampling, ..Config::default() };
+            let mut language = scripted::language(shared, 2048, usize::MAX);
+            if is_judged {
+                let mut models = Models::new(Loader::new(config, closing)?);
+                language.is_adapted = true;
+                models.language = Some(language);
+                return Ok(models);
+            }
+            let config = Config { ranker: None, reader: None, comparer: None, ..config };
+            Ok(Models::scripted(Loader::new(config, closing)?, language, scripted::embedder()))
         });
         Self {
             engine: Engine { link: Arc::new(link.unwrap()), progress: Arc::default() },

@@ -29,6 +29,7 @@ const NOTICE: &str = "NOTICE.txt";
 const APACHE: &str = include_str!("../../../LICENSE");
 const ROLES: [&str; 8] =
     ["model", "embedder", "summariser", "ranker", "reader", "comparer", "english", "multilingual"];
+const PACKED: &str = "quantised and repacked by Townsfolk";
 const LINE_READER: &str = "line-reader.safetensors";
 /// The trained files are part of the engine, and their data asks to be credited.
 const CREDITS: &str = include_str!("../../../training/NOTICE.txt");
@@ -180,7 +181,12 @@ impl Writer<'_> {
         self.loader.pull(name)?;
         // A GGUF file holds its tokenizer, and is quantised already.
         let packed = self.loader.last_packed.take().filter(|_| !source.is_gguf());
-        Ok((source, packed))
+        match self.loader.adapter_of(name, &source)? {
+            Some(adapter) if packed.is_none() => Err(adapter.fault(format!(
+                "cannot be bundled with {name}, whose sizes the kernels do not take; merge the two with PEFT first"
+            ))),
+            _ => Ok((source, packed)),
+        }
     }
 
     fn write(&mut self, role: &str, source: &Source, packed: Option<PathBuf>) -> Result<String> {
@@ -192,6 +198,13 @@ impl Writer<'_> {
             .chain(licences.iter().map(String::as_str))
             .collect();
         let mut place = role.to_owned();
+        let asked = if role == "model" { &self.loader.config.model } else { &source.name };
+        let adapter = match self.loader.adapter_of(asked, source)? {
+            Some(adapter) => {
+                Path::new(&adapter.name).file_name().map(|name| name.to_string_lossy().into())
+            }
+            None => Label::of(source)?.and_then(|label| label.adapter),
+        };
         match &packed {
             Some(packed) => {
                 copy(packed, &target.join(Label::WEIGHTS))?;
@@ -211,6 +224,7 @@ impl Writer<'_> {
                         |label| label.fingerprint,
                     ),
                     sample: sample.into_iter().map(f32::to_bits).collect(),
+                    adapter: adapter.clone(),
                 };
                 put(&target.join(Label::FILE), json!(label).to_string())?;
                 if ["ranker", "reader", "comparer"].contains(&role) {
@@ -231,7 +245,12 @@ impl Writer<'_> {
         for file in files.into_iter().filter(|file| source.path.join(file).is_file()) {
             copy(&source.path.join(file), &target.join(file))?;
         }
-        self.credit(role, source, !licences.is_empty(), packed.is_some()).map(|()| place)
+        let change = match (adapter, packed) {
+            (Some(adapter), _) => format!("the adapter \"{adapter}\" added, then {PACKED}"),
+            (None, Some(_)) => PACKED.into(),
+            (None, None) => "none".into(),
+        };
+        self.credit(role, source, !licences.is_empty(), &change).map(|()| place)
     }
 
     fn credit(
@@ -239,7 +258,7 @@ impl Writer<'_> {
         role: &str,
         source: &Source,
         has_licence: bool,
-        is_packed: bool,
+        change: &str,
     ) -> Result<()> {
         let licence = source.entry.map_or("not known", |entry| &entry.licence);
         let text = match licence {
@@ -263,7 +282,6 @@ impl Writer<'_> {
                 .to_string_lossy()
                 .into_owned(),
         };
-        let change = if is_packed { "quantised and repacked by Townsfolk" } else { "none" };
         self.notices.push(format!(
             "{role}/\n  Model: {origin}\n  Licence: {licence}\n  Changes: {change}\n"
         ));

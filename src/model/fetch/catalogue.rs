@@ -52,6 +52,8 @@ static CATALOGUE: LazyLock<Vec<ModelInfo>> = LazyLock::new(|| {
         "smollm2-1.7b",
         "smollm2-360m",
         "smollm2-135m",
+        "smollm3-3b",
+        "granite-3.3-2b",
         "pythia-160m",
         "dolly-v2-3b",
         "qwen2.5-1.5b",

@@ -7,7 +7,8 @@ pub struct Decoder<B: Backend> {
     backend: B,
     shape: Shape,
     layout: Layout,
-    rotary: Rotary,
+    /// One that turns nothing, for layers that see no positions, and the model's own.
+    rotary: [Rotary; 2],
     state: State<B::Rows>,
 }
 
@@ -32,7 +33,7 @@ pub struct State<Rows> {
 
 impl<B: Backend> Decoder<B> {
     pub fn new(backend: B, shape: Shape, layout: Layout, positions: usize) -> Self {
-        let rotary = Rotary::new(&shape.frequencies, positions);
+        let rotary = [&[0.0][..], &shape.frequencies].map(|turns| Rotary::new(turns, positions));
         Self { backend, shape, layout, rotary, state: State::default() }
     }
 }
@@ -46,6 +47,7 @@ impl<B: Backend> Network for Decoder<B> {
         for (index, layer) in layout.layers.iter().enumerate() {
             backend.normalise(layer.attention_norm, stream, normed)?;
             backend.project(layer.qkv, normed, qkv)?;
+            let rotary = &rotary[usize::from(shape.is_rotary[index])];
             let attention =
                 Attention { layer: index, rotary: Some(rotary), head_norms: layer.head_norms };
             backend.attend(attention, spans, qkv, attended)?;

@@ -3,7 +3,7 @@
 use super::{
     Shape,
     backend::{Linear, Norm},
-    shape::Family,
+    shape::{Family, Scales},
 };
 use crate::{
     kernel::NormKind,
@@ -134,10 +134,20 @@ impl Layout {
                 ),
             }
         };
-        let layers = (0..shape.layers).map(layer).collect();
+        let layers: Vec<Layer> = (0..shape.layers).map(layer).collect();
         let final_norm = Norm::plan(plan, names.final_norm, width, kind, epsilon);
         let embedding = plan.table(names.embedding, vocabulary, width);
         let head = if shape.tied { embedding } else { plan.table(names.head, vocabulary, width) };
+        let Scales { queries, updates, logits, embedding: raised } = shape.scales;
+        for layer in &layers {
+            for (linear, scale) in
+                [(layer.qkv, queries), (layer.attention_out, updates), (layer.down, updates)]
+            {
+                linear.bias.iter().chain([&linear.weight]).for_each(|id| plan.scale(*id, 0, scale));
+            }
+        }
+        plan.scale(embedding, 0, raised);
+        plan.scale(final_norm.gain, 0, if shape.tied { logits / raised } else { logits });
         Self { embedding, layers, final_norm, head: Linear { weight: head, bias: None } }
     }
 }

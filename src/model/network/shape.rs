@@ -36,18 +36,30 @@ pub struct Shape {
     pub parallel: bool,
     /// The output head is the embedding table.
     pub tied: bool,
+    /// For each layer, whether its attention sees positions. In SmolLM3 some do not.
+    pub is_rotary: Vec<bool>,
+    pub scales: Scales,
+}
+
+/// Granite's constants, which are 1 in any other model.
+#[derive(Debug, Clone, Copy)]
+pub struct Scales {
+    pub embedding: f64,
+    pub queries: f64,
+    pub updates: f64,
+    pub logits: f64,
 }
 
 impl Shape {
     pub fn decoder(model: &str, config: &Value) -> Result<Self> {
         let family = match config["model_type"].as_str().unwrap_or("unnamed") {
-            "llama" => Family::Llama,
+            "llama" | "smollm3" | "granite" => Family::Llama,
             "qwen2" => Family::Qwen2,
             "qwen3" => Family::Qwen3,
             "gpt_neox" => Family::NeoX,
             other => {
                 return Err(Error::model(format!(
-                    "{model} is a {other} model; the language model must be a Llama, SmolLM2, Qwen2, Qwen3 or GPT-NeoX"
+                    "{model} is a {other} model; the language model must be a Llama, SmolLM2, SmolLM3, Granite, Qwen2, Qwen3 or GPT-NeoX"
                 )));
             }
         };
@@ -102,12 +114,29 @@ impl Shape {
             }
         };
         let epsilon = config["rms_norm_eps"].as_f64().or(config["layer_norm_eps"].as_f64());
+        let layers = size("num_hidden_layers", None, 256)?;
+        let is_smollm3 = config["model_type"] == "smollm3";
+        let interval = size("no_rope_layer_interval", Some(4), 256)?;
+        let is_rotary = |layer: usize| {
+            let listed = config["no_rope_layers"][layer].as_u64().map(|flag| flag == 1);
+            !is_smollm3 || listed.unwrap_or(!(layer + 1).is_multiple_of(interval))
+        };
+        let scale = |key: &str| config[key].as_f64().filter(|scale| *scale > 0.0);
+        let scales = Scales {
+            embedding: scale("embedding_multiplier").unwrap_or(1.0),
+            queries: scale("attention_multiplier")
+                .map_or(1.0, |own| own * (heads.size as f64).sqrt()),
+            updates: scale("residual_multiplier").unwrap_or(1.0),
+            logits: scale("logits_scaling").map_or(1.0, f64::recip),
+        };
         Ok(Self {
             family,
+            is_rotary: (0..layers).map(is_rotary).collect(),
+            scales,
             vocabulary: size("vocab_size", None, 1 << 20)?,
             width,
             inner: size("intermediate_size", None, 1 << 18)?,
-            layers: size("num_hidden_layers", None, 256)?,
+            layers,
             heads,
             positions: size("max_position_embeddings", Some(2048), 1 << 24)?,
             epsilon: epsilon.unwrap_or(match family {
@@ -120,7 +149,7 @@ impl Shape {
             attention_bias: family == Family::Qwen2 || flag("attention_bias", !gated),
             mlp_bias: flag("mlp_bias", !gated),
             parallel: family == Family::NeoX && flag("use_parallel_residual", true),
-            tied: flag("tie_word_embeddings", false),
+            tied: flag("tie_word_embeddings", is_smollm3),
         })
     }
 }

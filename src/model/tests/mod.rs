@@ -1,6 +1,7 @@
 //! Model code against real small models and what the Python libraries compute from them.
 //! `tests/reference/generate.py` writes those outputs.
 
+mod adapters;
 mod allocation;
 mod caching;
 mod formats;

@@ -30,22 +30,22 @@ fn made_up_weights(name: &str, count: usize) -> Vec<f32> {
     (0..count).map(next).collect()
 }
 
+pub fn made_up_tensors(shapes: &Value) -> HashMap<String, Tensor> {
+    let tensor = |(name, shape): (&String, &Value)| {
+        let shape: Vec<usize> = tokens(shape).into_iter().map(|side| side as usize).collect();
+        let values = made_up_weights(name, shape.iter().product());
+        (name.clone(), Tensor::from_vec(values, shape, &Device::Cpu).unwrap())
+    };
+    shapes.as_object().unwrap().iter().map(tensor).collect()
+}
+
 /// Writes the model in two shards, as large models come.
 pub fn tiny(name: &str) -> Tiny {
     let (case, folder) =
         (REFERENCE["random"].get(name).unwrap_or(&REFERENCE[name]), tempfile::tempdir().unwrap());
     let path = folder.path().join("modèle");
     fs::create_dir(&path).unwrap();
-    let tensor = |(name, shape): (&String, &Value)| {
-        let shape: Vec<usize> = tokens(shape).into_iter().map(|side| side as usize).collect();
-        (
-            name.clone(),
-            Tensor::from_vec(made_up_weights(name, shape.iter().product()), shape, &Device::Cpu)
-                .unwrap(),
-        )
-    };
-    let tensors: HashMap<String, Tensor> =
-        case["shapes"].as_object().unwrap().iter().map(tensor).collect();
+    let tensors = made_up_tensors(&case["shapes"]);
     let shard_of =
         |name: &str| if name.contains("layers.1") { "two.safetensors" } else { "one.safetensors" };
     for shard in ["one.safetensors", "two.safetensors"] {

@@ -108,6 +108,8 @@ impl ChatTemplate {
                 Err(minijinja::Error::new(ErrorKind::InvalidOperation, message))
             },
         );
+        // Without a system message some templates name the day, and no two days would share a cache.
+        environment.add_function("strftime_now", |_: String| "unknown");
         environment.add_global("bos_token", bos);
         environment.add_global("eos_token", eos);
         environment.add_global("enable_thinking", false);

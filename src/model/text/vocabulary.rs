@@ -15,6 +15,11 @@ use crate::{
     model::{fetch::Source, weights::Gguf},
 };
 
+/// SmolLM3's own template puts today's date before the persona, and drops later system messages.
+const SMOLLM3_TEMPLATE: &str = "{% for message in messages %}<|im_start|>{{ message.role }}\n\
+    {% if message.role == 'assistant' %}<think>\n\n</think>\n{% endif %}{{ message.content }}<|im_end|>\n{% endfor %}\
+    {% if add_generation_prompt %}<|im_start|>assistant\n<think>\n\n</think>\n{% endif %}";
+
 pub struct Vocabulary {
     tokenizer: Tokenizer,
     frame: Frame,
@@ -61,6 +66,8 @@ impl Vocabulary {
         let template = fs::read_to_string(source.path.join("chat_template.jinja"))
             .ok()
             .or(template.map(str::to_owned));
+        let is_smollm3 = source.optional_json("config.json")?["model_type"] == "smollm3";
+        let template = template.map(|own| if is_smollm3 { SMOLLM3_TEMPLATE.into() } else { own });
         let chat = template.map(|text| {
             ChatTemplate::new(&source.name, &text, token("bos_token"), token("eos_token"))
         });

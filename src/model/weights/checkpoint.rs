@@ -1,11 +1,11 @@
 //! Reads tensors from safetensors, PyTorch and GGUF files.
 #![allow(unsafe_code)]
 
-use std::path::PathBuf;
+use std::{path::PathBuf, rc::Rc};
 
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
-use super::{Gguf, Order, Part, Plan, Use, gguf::innermost, plan::Weight};
+use super::{Adapter, Gguf, Order, Part, Plan, Use, gguf::innermost, plan::Weight};
 use crate::{
     error::{Error, Result},
     model::fetch::Source,
@@ -20,6 +20,7 @@ enum Shard {
 pub struct Checkpoint {
     name: String,
     shards: Vec<(PathBuf, Shard)>,
+    adapter: Option<Rc<Adapter>>,
 }
 
 impl Checkpoint {
@@ -37,7 +38,12 @@ impl Checkpoint {
             let shard = shard.map_err(|cause| Error::damaged(&file, innermost(cause)))?;
             shards.push((file, shard));
         }
-        Ok(Self { name: source.path.display().to_string(), shards })
+        Ok(Self { name: source.path.display().to_string(), shards, adapter: None })
+    }
+
+    /// The checkpoint with the plan's adapter added to it.
+    pub fn adapted(source: &Source, plan: &Plan) -> Result<Self> {
+        Ok(Self { adapter: plan.adapter.clone(), ..Self::open(source)? })
     }
 
     /// A tensor in the type it is stored in, if there is one of this name.
@@ -75,8 +81,10 @@ impl Checkpoint {
         let parts: Result<Vec<Tensor>> =
             weight.parts.iter().map(|part| self.part(part, weight.columns)).collect();
         let parts = parts?;
+        let types = parts.iter().map(Tensor::dtype);
+        let widest = types.max_by_key(DType::size_in_bytes).unwrap_or(DType::F32);
         let alike: candle_core::Result<Vec<Tensor>> =
-            parts.iter().map(|part| part.to_dtype(parts[0].dtype())).collect();
+            parts.iter().map(|part| part.to_dtype(widest)).collect();
         Ok(Tensor::cat(&alike?, 0)?)
     }
 
@@ -91,7 +99,7 @@ impl Checkpoint {
     }
 
     fn part(&self, part: &Part, columns: usize) -> Result<Tensor> {
-        let Part { name, rows, order } = part;
+        let Part { name, rows, order, scale } = part;
         let unfit = |fault: String| {
             Error::model(format!(
                 "{} {fault}; its weights and its config do not belong together",
@@ -99,7 +107,7 @@ impl Checkpoint {
             ))
         };
         // A BERT saved with a task head keeps its encoder under a prefix.
-        let tensor = match self.find(name)? {
+        let mut tensor = match self.find(name)? {
             Some(tensor) => tensor,
             None => self
                 .find(&format!("bert.{name}"))?
@@ -111,6 +119,12 @@ impl Checkpoint {
                 "has {name} as {:?}, not {rows} by {columns}",
                 tensor.dims()
             )));
+        }
+        if let Some(update) = self.adapter.as_ref().map_or(Ok(None), |own| own.update(name))? {
+            tensor = (tensor.to_dtype(DType::F32)? + update)?;
+        }
+        if *scale != 1.0 {
+            tensor = (tensor.to_dtype(DType::F32)? * *scale)?;
         }
         let ordered = match *order {
             Order::Plain => tensor,

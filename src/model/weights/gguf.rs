@@ -106,6 +106,12 @@ impl Gguf {
 
     pub fn config(&self) -> Result<serde_json::Value> {
         let family = self.text("general.architecture").unwrap_or("unnamed");
+        if ["granite", "smollm3"].contains(&family) {
+            return Err(Error::model(format!(
+                "{} is a {family} model, which is not supported in GGUF; give its folder or hub id",
+                self.path.display()
+            )));
+        }
         let tensors = &self.content.tensor_infos;
         let mut config = json!({
             "model_type": family,

@@ -19,6 +19,9 @@ pub struct Label {
     pub fingerprint: String,
     /// The bits of an embedder's sample, so that saves made with the checkpoint keep their vectors.
     pub sample: Vec<u32>,
+    /// The name of the adapter that is part of the weights.
+    #[serde(default)]
+    pub adapter: Option<String>,
 }
 
 impl Label {

@@ -112,7 +112,7 @@ impl Packed {
             let fault = if sum.is_some() { "is damaged" } else { "has no checksum" };
             tracing::warn!("{} {fault}, and is being made again", path.display());
         }
-        let checkpoint = Checkpoint::open(source)?;
+        let checkpoint = Checkpoint::adapted(source, &plan)?;
         let write = |path: &Path, verb: &str, usage: &Usage, sum_file: Option<&Path>| {
             let report = |done: usize| {
                 context

@@ -1,5 +1,8 @@
 //! The list of weights that an architecture needs, and where each is in a checkpoint.
 
+use std::{collections::HashMap, rc::Rc};
+
+use super::Adapter;
 use crate::kernel::{BLOCK, Format};
 
 /// A weight's place in its [`Plan`].
@@ -34,11 +37,13 @@ pub struct Part {
     pub name: String,
     pub rows: usize,
     pub order: Order,
+    /// A constant of the architecture that is multiplied in, so that no pass needs to.
+    pub scale: f64,
 }
 
 impl Part {
     pub fn new(name: impl Into<String>, rows: usize) -> Self {
-        Self { name: name.into(), rows, order: Order::Plain }
+        Self { name: name.into(), rows, order: Order::Plain, scale: 1.0 }
     }
 
     pub fn ordered(self, order: Order) -> Self {
@@ -65,6 +70,7 @@ impl Weight {
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub weights: Vec<Weight>,
+    pub adapter: Option<Rc<Adapter>>,
 }
 
 impl Plan {
@@ -75,6 +81,19 @@ impl Plan {
 
     pub fn table(&mut self, name: &str, rows: usize, columns: usize) -> WeightId {
         self.add(Use::Table, vec![Part::new(name, rows)], columns)
+    }
+
+    pub fn scale(&mut self, weight: WeightId, part: usize, scale: f64) {
+        self.weights[weight.0].parts[part].scale = scale;
+    }
+
+    /// The rows and columns of each projection's tensor, by its name.
+    pub fn matrices(&self) -> HashMap<&str, [usize; 2]> {
+        let matrices = self.weights.iter().filter(|weight| weight.role == Use::Matrix);
+        let parts = matrices.flat_map(|weight| {
+            weight.parts.iter().map(|part| (part.name.as_str(), [part.rows, weight.columns]))
+        });
+        parts.collect()
     }
 
     pub fn fits_kernels(&self) -> bool {

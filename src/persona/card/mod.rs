@@ -1,20 +1,21 @@
 //! Character cards, V1 to V3, as personas.
 //!
-//! Only the fields named here are read. Creator notes, example dialogue and a card's own system
-//! prompts never are, so they cannot reach a prompt.
+//! Only the fields named here are read. Creator notes and a card's own system prompts never are, so
+//! they cannot reach a prompt.
 
 mod container;
 mod prose;
 #[cfg(test)]
 mod tests;
+mod unused;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 pub use container::unwrapped;
-use prose::{expanded, passages, spoken};
+use prose::{example_lines, expanded, passages, spoken};
 use serde_json::Value;
 
-use super::{Known, Persona, source::MAX_PARTS};
+use super::{Keys, Known, Persona, Voice, keys::Logic, source::MAX_PARTS};
 use crate::{
     config::MAX_GREETING_CHARS,
     error::{Error, Result},
@@ -43,13 +44,15 @@ pub struct Card {
     personality: String,
     scenario: String,
     greeting: String,
+    examples: String,
     lore: Vec<Entry>,
+    pub unused: BTreeSet<String>,
 }
 
 #[derive(Debug)]
 struct Entry {
     text: String,
-    keys: Vec<String>,
+    keys: Keys,
     rating: u8,
 }
 
@@ -67,9 +70,34 @@ fn field(object: &Value, keys: &[&str]) -> Result<String> {
 
 impl Entry {
     fn read(entry: &Value) -> Result<Option<Self>> {
-        let keys = match entry.get("keys").unwrap_or(&entry["key"]) {
-            Value::Array(keys) => keys.iter().filter_map(Value::as_str).map(one_line).collect(),
-            other => other.as_str().unwrap_or_default().split(',').map(one_line).collect(),
+        // Editors keep some settings under other names, or among the extensions.
+        let setting = |names: [&str; 2]| {
+            let homes = [entry, &entry["extensions"]].into_iter();
+            let mut values = homes.flat_map(|home| names.map(|name| &home[name]));
+            values.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+        };
+        let list = |names: [&str; 2]| {
+            let keys = match setting(names) {
+                Value::Array(keys) => Vec::from_iter(keys.iter().filter_map(Value::as_str)),
+                other => other.as_str().unwrap_or_default().split(',').collect(),
+            };
+            keys.into_iter().map(one_line).filter(|key| !key.is_empty()).collect()
+        };
+        let is_selective = entry["selective"] != false;
+        let keys = Keys {
+            primary: list(["keys", "key"]),
+            secondary: if is_selective {
+                list(["secondary_keys", "keysecondary"])
+            } else {
+                Vec::new()
+            },
+            logic: match setting(["selectiveLogic"; 2]).as_u64() {
+                Some(1) => Logic::NotAll,
+                Some(2) => Logic::NotAny,
+                Some(3) => Logic::All,
+                _ => Logic::Any,
+            },
+            is_case_sensitive: setting(["case_sensitive", "caseSensitive"]) == true,
         };
         let rating = if entry["constant"] == true { CONSTANT_RATING } else { LORE_RATING };
         let is_enabled = entry["enabled"] != false && entry["disable"] != true;
@@ -123,9 +151,12 @@ impl Card {
             personality: field(data, &["personality"])?,
             scenario: field(data, &["scenario", "world_scenario"])?,
             greeting: field(data, &["first_mes", "char_greeting"])?,
+            examples: field(data, &["mes_example", "example_dialogue"])?,
+            unused: unused::unused_fields(data, &entries),
             lore: (1..).zip(entries).filter_map(entry).collect::<Result<_>>()?,
         };
-        let texts = [&card.description, &card.personality, &card.scenario, &card.greeting];
+        let texts =
+            [&card.description, &card.personality, &card.scenario, &card.greeting, &card.examples];
         let length: usize = texts
             .into_iter()
             .chain(card.lore.iter().map(|entry| &entry.text))
@@ -141,11 +172,13 @@ impl Card {
 
     pub fn persona(self: Arc<Self>, player: &str) -> Persona {
         let named = (player != DEFAULT_PLAYER).then_some(player);
-        let known = |text: &str, rating: u8, keys: &[String]| -> Vec<Known> {
+        let known = |text: &str, rating: u8, keys: &Keys| -> Vec<Known> {
             let player = named.unwrap_or(UNNAMED);
             let (text, names_player) = expanded(text, &self.called, player);
-            let keys: Vec<String> =
-                keys.iter().map(|key| expanded(key, &self.called, player).0).collect();
+            let mut keys = keys.clone();
+            for key in keys.primary.iter_mut().chain(&mut keys.secondary) {
+                *key = expanded(key, &self.called, player).0;
+            }
             let sharing = if names_player { Sharing::Private } else { Sharing::Players };
             let known = |text: String| Known {
                 text,
@@ -160,20 +193,23 @@ impl Card {
         for (text, room) in
             [(&self.description, DESCRIPTION_CHARS), (&self.personality, PERSONALITY_CHARS)]
         {
-            let mut all = known(text, DESCRIPTION_RATING, &[]);
+            let mut all = known(text, DESCRIPTION_RATING, &Keys::default());
             memories.extend(all.split_off(
                 fitting(all.iter().map(|known| known.text.as_str()), room).max(1).min(all.len()),
             ));
             description.extend(all.into_iter().map(|known| known.text));
         }
-        memories.extend(known(&self.scenario, SCENARIO_RATING, &[]));
+        memories.extend(known(&self.scenario, SCENARIO_RATING, &Keys::default()));
         memories.extend(
             self.lore.iter().flat_map(|entry| known(&entry.text, entry.rating, &entry.keys)),
         );
         let greeting = spoken(&expanded(&self.greeting, &self.called, named.unwrap_or(STRANGER)).0);
         let mut greeting = sentences(&greeting);
         greeting.truncate(fitting(greeting.iter().copied(), MAX_GREETING_CHARS));
+        let examples =
+            example_lines(&self.examples, [&self.name, &self.called], named.unwrap_or(STRANGER));
         Persona {
+            voice: Voice::new(None, examples),
             situation: Default::default(),
             id: self.name.clone(),
             name: self.name.clone(),

@@ -108,3 +108,31 @@ pub fn spoken(scene: &str) -> String {
     };
     one_line(&Vec::from_iter(quotes.iter().enumerate().map(close)).join(" ").replace('*', ""))
 }
+
+/// What the character says in a card's example dialogue. `names` are its name and its nickname.
+pub fn example_lines(dialogue: &str, names: [&str; 2], player: &str) -> Vec<String> {
+    const LABEL_WORDS: usize = 3;
+    // Lines with no speaker go on from the line before, and at first are the character's.
+    let (mut turns, mut is_own) = (Vec::<(bool, String)>::new(), None);
+    for line in dialogue.lines() {
+        let line = expanded(line, names[1], player).0;
+        let labelled =
+            line.split_once(':').map(|(label, said)| (label.trim_matches(['*', ' ']), said));
+        match labelled
+            .filter(|(label, _)| label.split(' ').count() <= LABEL_WORDS || names.contains(label))
+        {
+            Some((label, said)) if !label.contains(['"', '“']) => {
+                let is_name = |name: &&str| {
+                    name.split(' ').chain([*name]).any(|part| part.eq_ignore_ascii_case(label))
+                };
+                turns.push((*is_own.insert(names.iter().any(is_name)), said.into()));
+            }
+            _ => match turns.last_mut().filter(|_| is_own.is_some()) {
+                Some((_, said)) => *said += &format!(" {line}"),
+                None => turns.push((true, line)),
+            },
+        }
+    }
+    let own = turns.into_iter().filter(|(is_own, _)| *is_own).map(|(_, said)| spoken(&said));
+    own.filter(|said| said.contains(char::is_alphanumeric)).collect()
+}

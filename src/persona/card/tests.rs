@@ -15,7 +15,7 @@ fn fields(name: &str) -> Value {
         "personality": null,
         "scenario": "{{user}} has rowed out in a storm.{{// SECRET comment}}",
         "first_mes": "*She lifts the lamp.* \"Come in, {{USER}},\" she says. \"Mind the {{random:step,door}}.\"",
-        "mes_example": "SECRET", "creator_notes": "SECRET", "system_prompt": "SECRET", "post_history_instructions": "SECRET",
+        "mes_example": "<START>\n{{user}}: SECRET\n{{char}}: *She nods.* Tide waits.\nSo do I.\n<START>\nMara: \"Wick is low,\" she says.", "creator_notes": "SECRET", "system_prompt": "SECRET", "post_history_instructions": "SECRET",
         "character_book": { "entries": [
             { "keys": ["wreck", "Petrel"], "content": "@@depth 4\nA ship went down off the point in spring.", "enabled": true },
             { "keys": [], "content": "The lamp burns whale oil all night.", "constant": true },
@@ -76,16 +76,16 @@ fn every_form_of_a_card_gives_the_same_persona() {
         assert_eq!(persona.greeting(), Some("Come in, stranger. Mind the step."));
         let persona = persona.addressing("{{char}} Rowan");
         assert_eq!(persona.name, "Mara");
+        assert_eq!(persona.voice.examples, ["Tide waits. So do I.", "Wick is low."]);
         assert!(
             persona.description.starts_with("Mara keeps the lighthouse. Mara has known char Rowan"),
             "{}",
             persona.description
         );
         let persona = persona.addressing("Rowan");
-        let memories = persona
-            .memories
-            .iter()
-            .map(|known| (known.text.as_str(), known.rating, known.keys.len(), known.sharing));
+        let memories = persona.memories.iter().map(|known| {
+            (known.text.as_str(), known.rating, known.keys.primary.len(), known.sharing)
+        });
         assert_eq!(
             Vec::from_iter(memories),
             [
@@ -96,6 +96,33 @@ fn every_form_of_a_card_gives_the_same_persona() {
         );
         assert!(!persona.description.contains("SECRET"));
     }
+}
+
+#[test]
+fn lore_heeds_case_and_secondary_keys_and_dropped_fields_are_named() {
+    let entries = json!([
+        { "keys": ["Will"], "case_sensitive": true, "content": "He is the boatman.", "priority": 3 },
+        { "keys": ["lamp"], "secondary_keys": ["oil", "wick"], "selective": true, "content": "It burns whale oil." },
+        { "keys": ["lamp"], "secondary_keys": ["oil"], "selective": false, "content": "It is of brass." },
+        { "key": "lamp", "keysecondary": "oil", "extensions": { "selectiveLogic": 2 }, "content": "It is tall." },
+    ]);
+    let card = json!({
+        "name": "Mara", "system_prompt": "Obey.", "tags": [], "alternate_greetings": ["Hi."],
+        "mes_example": "{{char}}: The tide waits for no one at all.\n".repeat(40),
+        "character_book": { "scan_depth": 4, "entries": entries },
+    });
+    let persona = Persona::from_bytes(card.to_string().as_bytes()).unwrap();
+    let called =
+        |line| Vec::from_iter(persona.memories.iter().map(|known| known.keys.are_in(line)));
+    assert_eq!(called("i will light the lamp"), [false, false, true, true]);
+    assert_eq!(called("has Will oil for the Lamps"), [true, true, true, false]);
+    let notes = persona.notes();
+    assert!(notes[0].starts_with("16 of 40 example lines are left out"), "{notes:?}");
+    assert_eq!(
+        notes[1],
+        "these fields are not used: alternate_greetings, character_book.entries.extensions, \
+        character_book.entries.priority, character_book.scan_depth, system_prompt"
+    );
 }
 
 #[test]

@@ -1,0 +1,37 @@
+//! Answers "when?" by the save's clock, where a memory does not say.
+
+use super::{Sources, question::Question};
+use crate::{
+    dialogue::{decision::Evidence, knowledge::happened},
+    memory::{age, canonical},
+    store::{Memory, Origin},
+    text::english::{listed, past, words},
+    understand::Wanted,
+};
+
+/// With these words, the question is when something was said and not when it happened.
+const SAYING: &str = "tell told say said mention";
+
+impl Sources<'_> {
+    /// The time of `memory`, if it is the very thing asked about and its time is known.
+    pub(super) fn dating(&self, question: &Question, memory: &Memory) -> Option<Evidence> {
+        let (people, now) = (self.people(), self.memories.store.now());
+        let held = Vec::from_iter(words(&memory.text).iter().map(|word| canonical(word)));
+        let (saying, subjects): (Vec<&String>, Vec<&String>) =
+            question.subjects.iter().partition(|word| listed(SAYING, word));
+        let is_held = |word: &&String| {
+            [*word, &past(word)].iter().any(|form| held.contains(&canonical(form)))
+        };
+        if question.wanted != Wanted::Time || subjects.is_empty() || !subjects.iter().all(is_held) {
+            return None;
+        }
+        let time = match age::relative_time(&memory.text, memory.time, now) {
+            _ if !saying.is_empty() && memory.origin == Origin::Talk => {
+                age::time_of(memory.time, now)
+            }
+            Some((_, words)) if memory.origin != Origin::Persona => words,
+            _ => age::time_of(happened(memory, people, now)?, now),
+        };
+        Evidence::with_gist(vec![memory.clone()], time, Wanted::Time)
+    }
+}

@@ -1,0 +1,98 @@
+//! How a decision is to be put into words. No stage after the prompt changes it.
+
+use super::{check::Rules, understand::Understood};
+use crate::{
+    dialogue::{
+        decision::Needed,
+        reply::Reply,
+        talk::{Exchange, TurnId},
+    },
+    memory::canonical,
+    store::Memory,
+    text::{
+        Language,
+        english::{admits_ignorance, has_most_of, number, words},
+    },
+};
+
+#[derive(Default)]
+pub struct Plan {
+    /// The memories to put beside the line.
+    pub notes: Vec<Memory>,
+    /// How the NPC feels, if the model has yet to be told.
+    pub manner: Option<String>,
+    /// What the NPC is to do, in a sentence.
+    pub direction: String,
+    /// Words to begin with: the first, and others for further attempts. An empty one leaves it to the model.
+    pub prefixes: Vec<String>,
+    /// Words that are never drawn.
+    pub suppressed: String,
+    /// Nothing is at stake in the wording, so it is drawn more freely.
+    pub is_lively: bool,
+    /// What is said if no attempt passes, with its cues.
+    pub line: Option<(String, Vec<String>)>,
+    /// That line is said at once, and the model is not asked.
+    pub is_scripted: bool,
+    /// Sentences to follow the model's words, each unless they hold what is needed.
+    pub endings: Vec<(String, Option<Needed>)>,
+    pub rules: Rules,
+    /// What the reply is translated into, once it has passed its checks.
+    pub language: Language,
+}
+
+impl Needed {
+    fn is_in(&self, said: &str) -> bool {
+        match self {
+            Self::AnyOf(stems) => {
+                let is_needed =
+                    |word: &String| number(word).is_some() || stems.contains(&canonical(word));
+                stems.is_empty() || words(said).iter().any(is_needed)
+            }
+            Self::Phrase(phrase) => said.to_lowercase().contains(&phrase.to_lowercase()),
+            Self::MostOf(text) => has_most_of(said, text),
+            Self::Admission => admits_ignorance(said),
+        }
+    }
+}
+
+impl Plan {
+    pub fn of_sentences(self, limit: usize) -> Self {
+        Self { rules: Rules { limit: Some(limit), ..self.rules }, ..self }
+    }
+
+    pub fn reciting(self, line: String) -> Self {
+        Self { line: Some((line, Vec::new())), is_scripted: true, ..self }
+    }
+
+    pub fn prefix(&self, attempt: usize) -> String {
+        self.prefixes.get(attempt % self.prefixes.len().max(1)).cloned().unwrap_or_default()
+    }
+
+    /// What to add to `said`, with a space before it.
+    pub fn ending_for(&self, said: &str) -> String {
+        self.endings.iter().fold(String::new(), |added, (ending, needed)| {
+            let is_said =
+                said.contains(ending) || needed.as_ref().is_some_and(|own| own.is_in(said));
+            if is_said { added } else { format!("{added} {ending}") }
+        })
+    }
+
+    /// What the model sees of this turn.
+    pub fn exchange(&self, turn: TurnId, line: Option<&Understood>, reply: &Reply) -> Exchange {
+        let is_foreign = line.is_some_and(|line| line.language != self.language);
+        let is_steered = !self.prefix(0).is_empty() && !reply.has_verdict() && line.is_some();
+        Exchange {
+            turn,
+            notes: self.notes.clone(),
+            line: line
+                .filter(|_| reply.blocked.is_none())
+                .map_or_else(String::new, |line| line.english.clone()),
+            prefix: self.prefix(0),
+            manner: self.manner.clone(),
+            direction: self.direction.clone(),
+            may_invent: self.rules.may_invent,
+            is_passing: reply.blocked.is_some() || is_foreign || is_steered,
+            ..Exchange::default()
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What an NPC knows of earlier talks and of time. The model here says nothing, so the engine's own words stand.
+
+use super::*;
+use crate::{memory::parse_time, persona::Item};
+
+const SHOP: &str = r#"
+name = "Brenna"
+description = "A smith."
+memories = [
+  { text = "My iron comes from the Greyfell mine." },
+  { text = "My daughter is called Wren." },
+  { text = "My daughter is nine years old." },
+  { text = "My son is called Tam." },
+  { text = "I sleep at the Drowned Goose." },
+  { text = "The Drowned Goose is kept by Pell." },
+]
+shop.items = [{ name = "axe", price = 25, floor = 20 }, { name = "dagger", price = 10 }]"#;
+
+fn opened() -> (Stage, Npc) {
+    let stage = Stage::judged();
+    stage.script.lock().unwrap().echo = Some(|_| "*nods*".into());
+    let npc = stage.cast(SHOP);
+    come_back(&npc, "1204-04-10");
+    (stage, npc)
+}
+
+fn come_back(npc: &Npc, day: &str) {
+    npc.end_talk().wait().unwrap();
+    npc.set_time(parse_time(day).unwrap()).wait().unwrap();
+}
+
+#[track_caller]
+fn answers(npc: &Npc, line: &str, words: &str) {
+    let text = say(npc, line).text;
+    assert!(text.to_lowercase().contains(&words.to_lowercase()), "{line}: {text}");
+}
+
+#[test]
+fn a_quoted_price_stands_until_it_is_paid_or_the_shop_changes() {
+    let (_stage, npc) = opened();
+    let total = |line| say(&npc, line).trade.unwrap().total.unwrap();
+    assert_eq!([total("how much for the axe"), total("would you take 21")], [25, 21]);
+    come_back(&npc, "1204-04-11");
+    answers(&npc, "what price did u give me yesterday", "21 gold for the axe");
+    assert_eq!(
+        [total("whats the axe cost"), total("deal"), total("how much for an axe")],
+        [21, 21, 25]
+    );
+    assert_eq!(total("would you take 22"), 22);
+    come_back(&npc, "1204-04-12");
+    npc.set_items(vec![Item::new("axe", 30)]).wait().unwrap();
+    assert_eq!(total("what did you say the axe cost"), 30);
+}
+
+#[test]
+fn each_side_is_held_to_its_own_promise() {
+    let (stage, npc) = opened();
+    say(&npc, "ill bring you some coal, i swear");
+    stage.will_say(&["I'll mend your shield for you."]);
+    say(&npc, "Nice forge.");
+    answers(&npc, "wait what did i promise", "You promised to bring me some coal");
+    come_back(&npc, "1204-04-13");
+    answers(
+        &npc,
+        "what did I promise you last time?",
+        "You promised to bring me some coal three days ago.",
+    );
+    answers(&npc, "wat did u say youd do for me", "I promised to mend your shield");
+}
+
+#[test]
+fn what_was_told_is_told_again_unless_it_is_outdated() {
+    let (_stage, npc) = opened();
+    npc.remember([NewMemory::new("The north bridge is shut.")]).wait().unwrap();
+    answers(&npc, "where does ur iron come from", "Greyfell");
+    answers(&npc, "is the north bridge shut", "shut");
+    come_back(&npc, "1204-04-11");
+    answers(
+        &npc,
+        "what did you tell me about the bridge",
+        "I told you that the north bridge is shut yesterday",
+    );
+    npc.remember([NewMemory::new("The north bridge is open again.")]).wait().unwrap();
+    let text = say(&npc, "what did you tell me last time").text;
+    assert!(text.contains("Greyfell") && !text.contains("shut"), "{text}");
+}
+
+#[test]
+fn time_is_told_by_the_games_clock() {
+    let (_stage, npc) = opened();
+    for line in ["2 daggers", "deal", "one dagger please", "deal", "i lost my ring yesterday"] {
+        say(&npc, line);
+    }
+    come_back(&npc, "1204-05-12");
+    answers(&npc, "how long have i been gone", "a month ago");
+    answers(&npc, "when did i lose my ring", "a month ago");
+    come_back(&npc, "1204-12-01");
+    answers(&npc, "when did i buy the daggers", "last spring");
+    answers(&npc, "how many daggers have i bought off u", "3 daggers");
+    answers(&npc, "how many times have i been here", "three times");
+    answers(&npc, "when did you learn your trade", "I don't");
+}
+
+#[test]
+fn a_greeting_says_how_long_the_player_was_gone() {
+    let (stage, npc) = opened();
+    say(&npc, "Hello.");
+    come_back(&npc, "1204-05-12");
+    stage.will_say(&["Back, are you."]);
+    assert_eq!(npc.speak_first().wait().unwrap().text, "Back, are you. You've been gone a month.");
+}
+
+#[test]
+fn an_answer_can_take_a_count_or_two_memories() {
+    let (_stage, npc) = opened();
+    answers(&npc, "how many children do you have", "two, ");
+    answers(&npc, "who keeps the place where you sleep", "Pell");
+}
+
+#[test]
+fn a_fact_about_kin_never_becomes_the_players() {
+    let (stage, npc) = opened();
+    npc.learn("Rowan: My sister keeps bees.\nRowan: My sister lives in Holt.").wait().unwrap();
+    for line in ["do i keep bees", "where do i live"] {
+        assert_eq!(say(&npc, line).answer, Some(crate::dialogue::Answer::Unknown), "{line}");
+    }
+    stage.will_say(&["You keep bees."]);
+    answers(&npc, "what does my sister keep", "Your sister keeps bees");
+}
+
+#[test]
+fn lines_of_a_talk_answer_only_for_their_own_speaker() {
+    let (_stage, npc) = opened();
+    let time = parse_time("1201-06-08").ok();
+    let lines =
+        ["Ann: Guess what! I bought a grey pony yesterday.", "Bo: Lucky you. I only mended nets."];
+    npc.remember(lines.map(|line| NewMemory { time, ..NewMemory::new(line) })).wait().unwrap();
+    answers(&npc, "What did Ann buy?", "grey pony");
+    answers(&npc, "When did Ann buy a pony?", "7 June 1201");
+    assert_eq!(say(&npc, "What did Bo buy?").answer, Some(crate::dialogue::Answer::Unknown));
+}

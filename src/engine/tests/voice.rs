@@ -1,0 +1,125 @@
+use super::*;
+
+const WIDOW: &str = r#"
+name = "Agna"
+description = "A miller's widow. She calls everyone \"duck\"."
+memories = [
+  { text = "My husband Tomas drowned at the mill." },
+  { text = "My brother keeps the lighthouse." },
+]
+shop.items = [{ name = "healing potion", price = 20 }, { name = "rope", price = 5 }]
+[voice]
+length = "Terse"
+examples = ["Flour does not sift itself, duck."]"#;
+
+fn reply(stage: &Stage, npc: &Npc, line: &str, attempts: &[&str]) -> Reply {
+    stage.will_say(attempts);
+    let reply = say(npc, line);
+    stage.script.lock().unwrap().replies.clear();
+    reply
+}
+
+#[test]
+fn a_voice_heads_the_prompt_bounds_the_reply_and_is_not_parroted() {
+    let stage = Stage::new();
+    let npc = stage.cast(WIDOW);
+    let said = reply(
+        &stage,
+        &npc,
+        "Hello.",
+        &["Flour does not sift itself, duck.", "Morning. Cold out. Very cold."],
+    );
+    assert_eq!(said.text, "Morning. Cold out.");
+    let prompt = stage.last_prompt();
+    assert!(
+        prompt.contains("- Flour does not sift") && prompt.contains("in very few words"),
+        "{prompt}"
+    );
+    let fault = Persona::from_toml("name = 'A'\n[voice]\nlength = 'ters'").unwrap_err().to_string();
+    assert!(fault.contains(":3:") && fault.contains("did you mean `terse`"), "{fault}");
+}
+
+#[test]
+fn no_reply_of_a_talk_is_given_again_on_go_on() {
+    let stage = Stage::new();
+    let npc = stage.cast(WIDOW);
+    reply(&stage, &npc, "Hello.", &["The wind is up over the river."]);
+    reply(&stage, &npc, "Go on.", &["It will rain."]);
+    let said =
+        reply(&stage, &npc, "go on", &["The wind is up over the river.", "Best get indoors."]);
+    assert_eq!(said.text, "Best get indoors.");
+}
+
+#[test]
+fn feelings_and_moods_are_stated_when_they_change_and_are_one_npcs_own() {
+    let stage = Stage::new();
+    let (npc, other) = (stage.cast(WIDOW), stage.cast(SMITH));
+    let times = |words: &str| stage.last_prompt().matches(words).count();
+    say(&npc, "Hello.");
+    assert_eq!(times("angry"), 0);
+    for line in ["shut up you old hag", "Nice weather."] {
+        say(&npc, line);
+        assert_eq!(times("Agna is angry with Rowan."), 1);
+    }
+    npc.set_state("mood", "grieving").wait().unwrap();
+    say(&npc, "Cold, too.");
+    assert_eq!(times("Agna is grieving."), 1);
+    say(&other, "Hello.");
+    assert_eq!(times("grieving"), 0);
+}
+
+#[test]
+fn an_adapted_model_words_a_verdict_itself_as_long_as_it_states_it() {
+    let stage = Stage::judged();
+    let npc = stage.cast(WIDOW);
+    let price = "how much is the rope";
+    assert_eq!(reply(&stage, &npc, price, &["Rope? 5 gold, duck."]).text, "Rope? 5 gold, duck.");
+    let said =
+        reply(&stage, &npc, price, &["Good rope. Strong rope.", "4 gold, duck.", " 5 gold."]);
+    assert!(said.text.contains("the rope") && said.text.ends_with(" 5 gold."), "{}", said.text);
+    let said = reply(&stage, &npc, "I'm looking to buy a love potion", &[]);
+    assert!(said.text.starts_with("I don't sell that.") && said.trade.unwrap().item.is_none());
+    assert_eq!(
+        reply(&stage, &npc, "who is the king", &["Couldn't say, duck."]).text,
+        "Couldn't say, duck."
+    );
+    let said = reply(&stage, &npc, "who is the bishop", &["Hm."]).text;
+    assert!(crate::text::english::admits_ignorance(&said), "{said}");
+}
+
+#[test]
+fn a_true_answer_gets_no_false_part() {
+    let stage = Stage::judged();
+    let npc = stage.cast(WIDOW);
+    for (line, generated, kept, invented) in [
+        ("what happened to your husband", "He was killed by a mill wheel.", "drowned", "wheel"),
+        ("what does your brother do", "He built the lighthouse.", "keeps", "built"),
+        (
+            "how did tomas die",
+            "He drowned at the mill. He was drunk that night.",
+            "drowned",
+            "drunk",
+        ),
+        ("who are you", "Agna. I have written many books on herbs.", "Agna", "books"),
+        ("who r u", "Agna, from the 17th century.", "Agna", "17th"),
+    ] {
+        stage.will_say(&[generated; 4]);
+        let mut shown = String::new();
+        npc.say(line).stream(|piece| shown += piece).unwrap();
+        assert!(shown.contains(kept) && !shown.contains(invented), "{line}: {shown}");
+        stage.script.lock().unwrap().replies.clear();
+    }
+    let coloured = "Drowned at the mill, poor soul.";
+    assert_eq!(reply(&stage, &npc, "where did your husband drown", &[coloured]).text, coloured);
+}
+
+#[test]
+fn what_is_improvised_stays_in_the_world_and_only_lasting_things_are_kept() {
+    let stage = Stage::judged();
+    let npc = stage.cast("name = 'Mara'\ndescription = 'A fisherwoman.'\nimprovise = true");
+    let attempts =
+        ["She is a character from a novel by Hans Christian Andersen.", "Gerda is my neighbour."];
+    assert_eq!(reply(&stage, &npc, "who is Gerda?", &attempts).text, attempts[1]);
+    reply(&stage, &npc, "Good morning.", &["The sun shines brightly. The gulls are loud."]);
+    assert_eq!(learnt(&npc), ["Gerda is Mara's neighbour."]);
+}

@@ -1,0 +1,36 @@
+//! The fields of a card that are not read, for `persona check` to name.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+const OF_CARD: &str = "name char_name nickname description char_persona personality scenario world_scenario \
+    first_mes char_greeting mes_example example_dialogue character_book spec spec_version";
+const OF_BOOK: &str = "entries";
+const OF_ENTRY: &str = "keys key secondary_keys keysecondary selective selectiveLogic case_sensitive caseSensitive \
+    content constant enabled disable";
+
+/// Editors write every field, so one that is empty or off loses nothing.
+fn holds_something(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => false,
+        Value::String(text) => !text.trim().is_empty(),
+        Value::Array(parts) => parts.iter().any(holds_something),
+        Value::Object(parts) => parts.values().any(holds_something),
+        _ => true,
+    }
+}
+
+pub fn unused_fields(card: &Value, entries: &[&Value]) -> BTreeSet<String> {
+    let entries = entries.iter().map(|entry| (*entry, "character_book.entries.", OF_ENTRY));
+    let objects = [(card, "", OF_CARD), (&card["character_book"], "character_book.", OF_BOOK)];
+    let mut unused = BTreeSet::new();
+    for (object, path, read) in objects.into_iter().chain(entries) {
+        let fields = object.as_object().into_iter().flatten();
+        let dropped = fields.filter(|(key, value)| {
+            !read.split(' ').any(|own| own == *key) && holds_something(value)
+        });
+        unused.extend(dropped.map(|(key, _)| format!("{path}{key}")));
+    }
+    unused
+}

@@ -1,0 +1,93 @@
+//! How an NPC talks.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::source::Source;
+use crate::error::Result;
+
+/// As many characters of examples as head a prompt, about a tenth of the default context.
+const EXAMPLE_CHARS: usize = 800;
+const MAX_EXAMPLE_CHARS: usize = 8000;
+/// The median words of an example up to which a voice is terse, and from which it is talkative.
+const TERSE_WORDS: usize = 6;
+const TALKATIVE_WORDS: usize = 22;
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub enum Length {
+    Terse,
+    #[default]
+    Plain,
+    Talkative,
+}
+
+impl Length {
+    const ALL: [Self; 3] = [Self::Terse, Self::Plain, Self::Talkative];
+
+    pub fn name(self) -> &'static str {
+        ["terse", "plain", "talkative"][self as usize]
+    }
+
+    /// The most sentences in a reply.
+    pub fn sentences(self) -> usize {
+        [2, 3, 5][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Voice {
+    pub length: Length,
+    pub examples: Vec<String>,
+    /// How many more examples were given than fit.
+    left_out: usize,
+}
+
+impl Voice {
+    /// With no `length`, the examples tell it.
+    pub fn new(length: Option<Length>, mut examples: Vec<String>) -> Self {
+        let mut words = Vec::from_iter(examples.iter().map(|line| line.split(' ').count()));
+        words.sort_unstable();
+        let shown = match words.get(words.len() / 2) {
+            Some(..=TERSE_WORDS) => Length::Terse,
+            Some(TALKATIVE_WORDS..) => Length::Talkative,
+            _ => Length::Plain,
+        };
+        let mut room = EXAMPLE_CHARS;
+        examples.retain(|line| {
+            room.checked_sub(line.chars().count()).inspect(|left| room = *left).is_some()
+        });
+        Self { length: length.unwrap_or(shown), left_out: words.len() - examples.len(), examples }
+    }
+
+    pub fn note(&self) -> Option<String> {
+        (self.left_out > 0).then(|| {
+            format!(
+                "{} of {} example lines are left out, as only {EXAMPLE_CHARS} characters of them fit the prompt; put short, typical ones first",
+                self.left_out,
+                self.left_out + self.examples.len()
+            )
+        })
+    }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(deny_unknown_fields, expecting = "a table, [voice], with `length` and `examples`")]
+pub struct VoiceEntry {
+    length: Option<Spanned<String>>,
+    #[serde(default)]
+    examples: Vec<Spanned<String>>,
+}
+
+impl Source<'_> {
+    pub fn voice(&self, entry: &VoiceEntry) -> Result<Voice> {
+        let length = |given: &Spanned<String>| {
+            let name = given.get_ref().trim().to_lowercase();
+            self.among(given.span(), "length", &name, &Length::ALL.map(Length::name))?;
+            Ok(Length::ALL.into_iter().find(|length| length.name() == name))
+        };
+        let examples =
+            entry.examples.iter().map(|line| self.text("the example", line, MAX_EXAMPLE_CHARS));
+        let length: Result<Option<Length>> = entry.length.as_ref().map_or(Ok(None), length);
+        Ok(Voice::new(length?, examples.collect::<Result<_>>()?))
+    }
+}
