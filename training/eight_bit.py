@@ -1,4 +1,4 @@
-"""Frozen matrices in 8 bits, to train with on a CPU that has VNNI and no 16-bit products."""
+"""Frozen matrices in 8 bits, to train with on a CPU that has AVX2 and no 16-bit products."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ import torch
 
 # A few columns of a layer's input are far larger than the rest, and are multiplied unrounded.
 OUTLIERS = 32
+# Without VNNI, sums of two products must fit 16 bits, so the input has only seven.
+ZERO = 128 if torch.cpu._is_vnni_supported() else 64
 
 
 def is_faster() -> bool:
-    return bool(torch.cpu._is_vnni_supported() and not torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cpu._is_avx2_supported() and not torch.cpu._is_avx512_bf16_supported())
 
 
 class Matrix:
@@ -25,12 +27,12 @@ class Matrix:
         rows = given.reshape(-1, given.shape[-1])
         sizes = rows.abs()
         large = sizes.mean(0).topk(OUTLIERS).indices
-        steps = sizes.index_fill_(1, large, 0).amax(1, keepdim=True).clamp_min(1e-30) / 127
-        shifted = torch.addcdiv(torch.tensor(128.5), rows, steps, out=sizes)
-        whole = shifted.index_fill_(1, large, 128).to(torch.uint8)
+        steps = sizes.index_fill_(1, large, 0).amax(1, keepdim=True).clamp_min(1e-30) / (ZERO - 1)
+        shifted = torch.addcdiv(torch.tensor(ZERO + 0.5), rows, steps, out=sizes)
+        whole = shifted.index_fill_(1, large, ZERO).to(torch.uint8)
         layout = (self.packed, self.scales, self.zeros, None, 1.0, 0, torch.float32)
         out: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
-            whole, 1.0, 128, *layout, "none", [], ""
+            whole, 1.0, ZERO, *layout, "none", [], ""
         )
         out.mul_(steps).addmm_(rows[:, large], self.columns[large] * self.scales)
         return out.view(*given.shape[:-1], -1)

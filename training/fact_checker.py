@@ -80,6 +80,21 @@ def inventions(talks: list[Talk]) -> Iterator[Example]:
                     yield "invents", first, new, "yes", talk.npc
 
 
+def life_stories(talks: list[Talk], data: Path, chance: random.Random) -> Iterator[Example]:
+    """What a character of LIGHT says of itself is true of it, and made up in another's mouth."""
+    lives = [row["persona"][0] for row in human.read(data, "light_characters") if row["persona"]]
+    lives = [" ".join(life.split()) for life in lives if human.part(life) == "training"]
+    lines = [turn.line for talk in talks for turn in talk.turns if turn.kind == "introduce"]
+    described = [talk for talk in talks if talk.light is None]
+    for life in lives:
+        claims = [own for own in sentences(life) if own.startswith(("I ", "My "))]
+        if claims:
+            talk, line = chance.choice(described), chance.choice(lines)
+            other = grounds(talk, talk.description, line)
+            yield "invents", other, max(claims, key=len), "yes", life
+            yield "invents", grounds(talk, life, line), chance.choice(claims), "no", life
+
+
 def kinds(talks: list[Talk], data: Path, chance: random.Random) -> Iterator[Example]:
     def example(text: str, label: str) -> Example:
         return "kind", text.lower().rstrip(".?!"), "", label, text
@@ -142,7 +157,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--rounds", type=float, default=2)
     parser.add_argument("--rate", type=float, default=8e-4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="a trained file to go on from")
@@ -159,10 +174,12 @@ def main() -> None:
         model.load(given.resume)
     talks = read_all((HERE / "talks").glob("*.txt"))
     examples = [*changes(), *inventions(talks), *kinds(talks, given.data, chance)]
+    examples += life_stories(talks, given.data, chance)
     training = [example for example in examples if human.part(example[4]) != "tuning"]
     # The head for kinds starts from nothing, and has the fewest lines.
     training += [example for example in training if example[0] == "kind"] * 4
-    batches = [batch for _ in range(given.rounds) for batch in batched(training, chance)]
+    rounds = [batched(training, chance) for _ in range(int(given.rounds) + 1)]
+    batches = [batch for own in rounds for batch in own][: round(given.rounds * len(rounds[0]))]
 
     def loss(step: int) -> torch.Tensor:
         right = [HEADS[example[0]].index(example[3]) for example in batches[step]]

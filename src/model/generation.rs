@@ -27,6 +27,8 @@ pub struct Generation {
     pub banned_openings: Vec<u32>,
     /// Tokens that it must not hold anywhere.
     pub banned: Vec<u32>,
+    /// Tokens that it must not hold among its first so many.
+    pub banned_early: (Vec<u32>, usize),
     /// Tokens that were taken back, each with its place.
     taken_back: Vec<(usize, u32)>,
     pub ending: Option<Ending>,
@@ -56,6 +58,7 @@ impl Generation {
             reused_tokens,
             banned_openings: Vec::new(),
             banned: Vec::new(),
+            banned_early: Default::default(),
             taken_back: Vec::new(),
             ending: None,
             contest: None,
@@ -119,9 +122,10 @@ impl Generation {
         }
         let place = self.drawn().len();
         let openings = self.banned_openings.iter().filter(|_| place == 0);
+        let early = self.banned_early.0.iter().filter(|_| place < self.banned_early.1);
         let taken_back =
             self.taken_back.iter().filter(|(at, _)| *at == place).map(|(_, token)| token);
-        for &token in openings.chain(&self.banned).chain(taken_back) {
+        for &token in openings.chain(early).chain(&self.banned).chain(taken_back) {
             if let Some(logit) = logits.get_mut(token as usize) {
                 *logit = f32::NEG_INFINITY;
             }

@@ -30,7 +30,7 @@ impl Length {
 
     /// The most sentences in a reply.
     pub fn sentences(self) -> usize {
-        [2, 3, 5][self as usize]
+        [2, 3, 7][self as usize]
     }
 }
 

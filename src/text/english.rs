@@ -110,7 +110,8 @@ pub fn stem(word: &str) -> String {
 
 /// The singular of a lower-case noun. A wrong guess is at least the same for both forms.
 pub fn singular(noun: &str) -> String {
-    const IRREGULAR: [(&str, &str); 11] = [
+    const IRREGULAR: [(&str, &str); 12] = [
+        ("children", "child"),
         ("knives", "knife"),
         ("staves", "staff"),
         ("oaves", "oaf"),

@@ -11,7 +11,7 @@ use crate::{
 
 /// The probabilities from which each judgment holds. `training/fact_checker.py` set them on lines
 /// that it was not trained on.
-const SAME: f32 = 0.9;
+const SAME: f32 = 0.97;
 const OUTDATES: f32 = 0.9;
 const INVENTS: f32 = 0.6;
 const OF_KIND: f32 = 0.7;

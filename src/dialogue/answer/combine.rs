@@ -29,7 +29,7 @@ const MOST_LISTED: usize = 6;
 /// The cosine from which a word is of the sort asked for, as "daughter" is of "children".
 const OF_SORT: f32 = 0.5;
 /// How sure an answer from two linked memories must be: all subjects, and a margin above none.
-const LINKED: f32 = 10.0;
+pub const LINKED: f32 = 10.0;
 
 /// The names in a fact, other than those of the two who talk.
 fn names(fact: &str, people: People<'_>) -> Vec<String> {
@@ -50,8 +50,7 @@ impl Sources<'_> {
         models: &mut Models,
     ) -> Result<Option<Evidence>> {
         let (people, asked) = (self.people(), words(&question.text));
-        let is_plural =
-            |word: &&String| singular(word) != **word || listed("children men women", word);
+        let is_plural = |word: &&String| singular(word) != **word || listed("men women", word);
         let counts = asked.iter().any(|word| word == "many");
         let counts_events = counts && asked.iter().any(|word| word == "times");
         let sort = question.subjects.iter().find(is_plural).filter(|_| !counts_events);

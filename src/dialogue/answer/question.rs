@@ -142,6 +142,17 @@ impl Question {
         })
     }
 
+    /// A point in time is wanted, and not how long or how often.
+    pub fn asks_date(&self) -> bool {
+        let asked = words(&self.text);
+        let names_unit = |pair: &[String]| {
+            listed("what which", &pair[0]) && listed_in(&[TIMES, "date time"], &pair[1])
+        };
+        self.wanted == Wanted::Time
+            && (asked.iter().any(|word| listed("when ago", word))
+                || asked.windows(2).any(names_unit))
+    }
+
     /// Whether `fresh`, the words of a memory that the question lacks, can be what it asks for.
     pub fn fits(&self, fresh: &[&String], memory: &[String]) -> bool {
         let says = |list: &str| memory.iter().any(|word| listed(list, word));

@@ -1,7 +1,9 @@
 //! Finds the memory that answers a question.
 
 use super::{
-    RELEVANT, Sources, distinct,
+    RELEVANT, Sources,
+    combine::LINKED,
+    distinct,
     evidence::{Bearing, weigh},
     passage::{self, is_passage},
     question::Question,
@@ -19,7 +21,7 @@ use crate::{
     store::{Memory, MemoryId, Origin},
     text::{
         People,
-        english::{capitalised, listed_in},
+        english::{capitalised, listed_in, words},
         sentences,
     },
     trade::Audit,
@@ -90,7 +92,8 @@ impl Sources<'_> {
             BY_SUBJECT * top.min(question.subjects.len()).min(1),
             weights,
         )?);
-        let is_close = candidates.first().is_some_and(|found| found.similarity >= CLOSE);
+        let closest =
+            candidates.first().filter(|found| found.similarity >= CLOSE).map(|own| own.memory.id);
         for found in
             contenders(self.memories.search(models, &query, RANKED * top.min(1), weights)?)
         {
@@ -108,6 +111,10 @@ impl Sources<'_> {
         {
             return Ok((evidence.map(Decision::Answer).ok_or(None), distinct(recalled, top)));
         }
+        // The lines of someone who is asked about have been read, and hold no answer.
+        let is_named = |speaker: &str| words(&question.text).iter().any(|word| word == speaker);
+        candidates.retain(|found| !as_line(&found.memory).is_some_and(|(own, _)| is_named(own)));
+        let is_close = candidates.first().is_some_and(|found| Some(found.memory.id) == closest);
         let rival =
             candidates.iter().map(|found| found.similarity).fold(0.0, f32::max).min(2.0 * CLOSE);
         candidates.extend(self.unstored(question, &query, rival, models)?);
@@ -186,6 +193,7 @@ impl Sources<'_> {
         let recalled = stored(&order);
         let ranked = Vec::from_iter(order.iter().take(WEIGHED).map(|&at| &candidates[at].memory));
         let is_answered = matches!(found.first(), Some((_, Bearing::Answers(..))));
+        let is_sure = matches!(found.first(), Some((_, Bearing::Answers(LINKED.., _))));
         let is_relative =
             |memory: &&Memory| age::relative_time(&memory.text, memory.time, memory.time).is_some();
         // A memory that names its own time is the better answer, unless that time has since moved.
@@ -194,7 +202,7 @@ impl Sources<'_> {
             .filter(|memory| !is_answered || is_relative(memory) || memory.origin == Origin::Deal);
         let dated = undated.take(1).find_map(|memory| self.dating(question, memory));
         let combined = match dated {
-            None if !is_answered && !is_blank => {
+            None if !is_sure && !is_blank => {
                 self.link(question, &ranked[..ranked.len().min(2)], models)?
             }
             dated => dated,

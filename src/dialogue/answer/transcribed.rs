@@ -14,10 +14,9 @@ use crate::{
     model_set::Models,
     store::{Memory, Origin},
     text::{
-        english::{is_capitalised, listed, tokens, words},
+        english::{is_capitalised, is_grammar, listed, tokens, words},
         rewrite, sentences,
     },
-    understand::Wanted,
 };
 
 /// `townsfolk bench memory` set all of these, on LoCoMo's first two conversations. First how many
@@ -97,7 +96,7 @@ impl Sources<'_> {
         lines.sort_by(|a, b| b.merit().total_cmp(&a.merit()));
         lines.truncate(READ);
         let answer = match lines.first() {
-            Some(best) if question.wanted == Wanted::Time => {
+            Some(best) if question.asks_date() => {
                 let (said, now) = (best.found.memory.time, self.memories.store.now());
                 match age::relative_time(&best.said, said, now) {
                     Some((place, time)) => {
@@ -132,8 +131,13 @@ fn read<'a>(
     for line in lines {
         let text = line.text();
         let (margin, span) = reader.read(asked, &text)?;
+        // A model that finds nothing points at the speaker's name, or at the question's own words.
+        let is_new = |word: &String| !is_grammar(word) && !asked.contains(word.as_str());
+        let is_answer =
+            !span.starts_with(&format!("{}:", line.speaker)) && words(span).iter().any(is_new);
         answers.extend(
-            (margin >= HOLDS).then(|| (line.merit() + BY_MARGIN * margin, line, span.to_owned())),
+            (margin >= HOLDS && is_answer)
+                .then(|| (line.merit() + BY_MARGIN * margin, line, span.to_owned())),
         );
     }
     Ok(answers.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line, span)| (line, span)))

@@ -22,7 +22,7 @@ impl Sources<'_> {
         let is_held = |word: &&String| {
             [*word, &past(word)].iter().any(|form| held.contains(&canonical(form)))
         };
-        if question.wanted != Wanted::Time || subjects.is_empty() || !subjects.iter().all(is_held) {
+        if !question.asks_date() || subjects.is_empty() || !subjects.iter().all(is_held) {
             return None;
         }
         let time = match age::relative_time(&memory.text, memory.time, now) {

@@ -9,27 +9,28 @@ use crate::{
 
 /// `said` in the first person and in that form, if it is a promise.
 pub fn promise(said: &[String], models: &mut Models) -> Result<Option<Vec<String>>> {
-    if said.len() < 3 || models.kind(&joined(said))? != Kind::Promise {
+    // A need or a present errand can read like a promise, but commits to nothing.
+    let commits = |at: &usize| {
+        listed("will shall", &said[*at])
+            || (said[*at] == "to" && listed("going promise swear vow", &said[at - 1]))
+    };
+    let Some(at) = (1..said.len().saturating_sub(1)).find(commits) else { return Ok(None) };
+    if models.kind(&joined(said))? != Kind::Promise {
         return Ok(None);
     }
-    // Whatever leads up to the deed, such as "I swear", is no part of it.
-    let deed = (1..said.len() - 1).find(|&at| {
-        let subject = said[..at].iter().rfind(|word| listed("I we it that you", word));
-        let is_own = subject.is_some_and(|word| listed("I we", word));
-        is_own && (listed("will shall", &said[at]) || (said[at] == "to" && at <= 3))
-    });
-    Ok(Some(match deed {
-        Some(at) if said[at + 1] == "not" => {
-            [&tokens("I promised not to"), &said[at + 2..]].concat()
+    let subject = said[..at].iter().rfind(|word| listed("I we it that you", word));
+    let has_condition = said[..at].iter().any(|word| listed("if when once unless", word));
+    if has_condition || !subject.is_some_and(|word| listed("I we", word)) {
+        let mut whole = said.to_vec();
+        if is_grammar(&whole[0]) && whole[0] != "I" {
+            whole[0].make_ascii_lowercase();
         }
-        Some(at) => [&tokens("I promised to"), &said[at + 1..]].concat(),
-        None => {
-            let mut whole = said.to_vec();
-            if is_grammar(&whole[0]) && whole[0] != "I" {
-                whole[0].make_ascii_lowercase();
-            }
-            [tokens("I promised that"), whole].concat()
-        }
+        return Ok(Some([tokens("I promised that"), whole].concat()));
+    }
+    // Whatever else leads up to the deed, such as "I swear", is no part of it.
+    Ok(Some(match said[at + 1].as_str() {
+        "not" => [&tokens("I promised not to"), &said[at + 2..]].concat(),
+        _ => [&tokens("I promised to"), &said[at + 1..]].concat(),
     }))
 }
 

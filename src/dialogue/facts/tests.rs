@@ -91,12 +91,13 @@ fn a_bare_answer_is_joined_to_its_question() {
 }
 
 #[test]
-fn the_npcs_words_count_only_where_an_author_wrote_them() {
+fn only_the_npcs_promises_count_unless_an_author_wrote_its_words() {
     let line = Line::new(Side::Npc, "Brenna", "The mine is flooded. I'll mend your sword by dusk.");
-    assert!(picked(std::slice::from_ref(&line)).is_empty());
+    let promise = "Brenna promised to mend Rowan's sword by dusk.";
+    assert_eq!(drafts(&picked(std::slice::from_ref(&line))), [promise]);
     assert_eq!(
         drafts(&picked(&[Line { authored: true, ..line }])),
-        ["The mine is flooded.", "Brenna will mend Rowan's sword by dusk."]
+        ["The mine is flooded.", promise]
     );
 }
 
@@ -104,7 +105,7 @@ fn the_npcs_words_count_only_where_an_author_wrote_them() {
 fn a_pronoun_can_point_to_the_other_speakers_words() {
     let lines = [(Side::Player, "My sword is bent."), (Side::Npc, "I'll have it ready by dawn.")]
         .map(|(side, text)| Line { authored: true, ..Line::new(side, "", text) });
-    assert_eq!(drafts(&picked(&lines))[1], "Brenna will have Rowan's sword ready by dawn.");
+    assert_eq!(drafts(&picked(&lines))[1], "Brenna promised to have Rowan's sword ready by dawn.");
 }
 
 #[test]

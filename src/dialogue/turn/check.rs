@@ -82,7 +82,7 @@ pub struct ReplyCheck {
     line: String,
     /// The stems that make no new claim: those of the grounds, the line and the NPC's own voice.
     grounded: HashSet<String>,
-    /// Whole sentences that have passed.
+    /// How much of the text has passed. A sentence that seemed whole is checked again if it grows.
     passed: usize,
     /// The length of a first sentence, such as "Rope?", that only leads up to the verdict.
     lead_in: usize,
@@ -182,7 +182,7 @@ impl ReplyCheck {
             let is_opening = self.rules.holds && (end == 0 || end < prefix.len().max(self.lead_in));
             let whole_end =
                 text[end..].find(sentence).map_or(text.len(), |start| end + start + sentence.len());
-            if at >= self.passed && whole_end >= prefix.len() {
+            if whole_end > self.passed && whole_end >= prefix.len() {
                 let (invented, is_streamed) =
                     (self.invented(sentence, models)?, at == 0 && !is_opening);
                 if is_streamed {
@@ -220,7 +220,7 @@ impl ReplyCheck {
                         _ => {}
                     }
                 }
-                self.passed = at + 1;
+                self.passed = whole_end;
             }
             end = whole_end;
             let is_stated = end >= prefix.len().max(self.lead_in);

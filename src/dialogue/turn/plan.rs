@@ -27,8 +27,10 @@ pub struct Plan {
     pub prefixes: Vec<String>,
     /// Words that are never drawn.
     pub suppressed: String,
-    /// Nothing is at stake in the wording, so it is drawn more freely.
+    /// The same direction is often given, so its wording is drawn more freely.
     pub is_lively: bool,
+    /// The reply may not end early.
+    pub runs_on: bool,
     /// What is said if no attempt passes, with its cues.
     pub line: Option<(String, Vec<String>)>,
     /// That line is said at once, and the model is not asked.

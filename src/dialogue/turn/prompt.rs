@@ -14,6 +14,7 @@ use crate::{
     },
     error::Result,
     memory::{age, canonical, without_source},
+    persona::Length,
     store::{Memory, Origin},
     text::{
         Language,
@@ -66,6 +67,10 @@ impl Setting<'_> {
         if let Some(audit) = &mut plan.rules.audit {
             audit.own_words = own_words;
         }
+        // Made to go on about a memory, the model embroiders it.
+        plan.runs_on = persona.voice.length == Length::Talkative
+            && plan.rules.limit.is_none()
+            && !plan.rules.keeps_to_notes;
         plan.rules.limit.get_or_insert(persona.voice.length.sentences());
         let manner = self
             .knowledge
@@ -129,9 +134,7 @@ impl Setting<'_> {
             {
                 Plan { suppressed: prompts::THIRD_PARTIES.into(), ..self.directed("curious", &[]) }
             }
-            Decision::Talk(notes) => {
-                self.free(Plan { is_lively: self.is_adapted && notes.is_empty(), notes, ..plain })
-            }
+            Decision::Talk(notes) => self.free(Plan { notes, ..plain }),
             Decision::Greet => self.greeting()?,
             Decision::Remark(seen) => self
                 .free(self.directed("remark", &[("event", &prompts::fact(&seen, &persona.name))])),
@@ -300,6 +303,8 @@ impl Setting<'_> {
             plan.direction = self.direction("answer", &[("answer", &gist)]);
             *grounds += &format!(" {}", plan.direction);
         }
+        // A date, a count or a few words are all that a terse NPC would say.
+        plan.is_scripted = bare.is_some() && self.knowledge.persona.voice.length == Length::Terse;
         let line = bare.unwrap_or(recited);
         Plan { endings: vec![(line.clone(), Some(answer))], line: Some((line, Vec::new())), ..plan }
     }

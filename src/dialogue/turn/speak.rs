@@ -27,8 +27,11 @@ const ATTEMPTS: usize = 3;
 const RETRACTIONS: usize = 8;
 /// What an invented claim counts as, since each costs the rest of a sentence.
 const CLAIM_RETRACTIONS: usize = 3;
-/// What the temperature is multiplied by where nothing is at stake. Chosen with `townsfolk bench voice`.
-const LIVELY: f32 = 1.75;
+/// What the temperature is multiplied by for a lively plan. Much more, and replies stop making sense.
+const LIVELY: f32 = 1.4;
+/// The fewest tokens of a reply that runs on, and the tokens that would end it sooner.
+const RUN_ON_TOKENS: usize = 28;
+const CLOSINGS: [&str; 8] = ["\"", ".\"", "!\"", "?\"", ",\"", "...\"", "”", ".”"];
 const BROKEN_OFF: &str = "… no, it escapes me.";
 /// Openings that lead to a stage direction or a blank, and would only cost time.
 const BAD_OPENINGS: [&str; 9] = ["\"", "*", " *", "**", "(", " (", "[", "\n", "\n\n"];
@@ -53,6 +56,8 @@ pub struct Speaker {
     previous: String,
     /// All its longer replies in this talk, and its voice's examples. Small talk repeats none of them.
     worn: Vec<String>,
+    /// The player's line, which an answer does not begin with.
+    asked: String,
     speaks_english: bool,
 }
 
@@ -101,6 +106,7 @@ impl Speaker {
             },
             generation: (!plan.is_scripted).then_some(generation),
             is_over: false,
+            asked: letters(&exchange.line),
             exchange,
             plan,
             check,
@@ -194,8 +200,9 @@ impl Speaker {
         // Words that could still turn out to be the last reply again are held back.
         let said = letters(text);
         let is_small_talk = self.plan.line.is_none() || self.plan.is_lively;
-        let worn =
-            Vec::from_iter(self.worn.iter().filter(|_| is_small_talk).chain([&self.previous]));
+        let is_question = self.asked.len() > ECHO_LETTERS && self.plan.line.is_some();
+        let worn = self.worn.iter().filter(|_| is_small_talk).chain([&self.previous]);
+        let worn = Vec::from_iter(worn.chain(is_question.then_some(&self.asked)));
         let repeats = worn.iter().any(|line| line.len() > ECHO_LETTERS && said.starts_with(*line));
         let is_stale = self.reply.text.is_empty()
             && (repeats || worn.iter().any(|line| line.starts_with(&said)));
@@ -353,6 +360,9 @@ fn start(
     };
     generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
     generation.banned_openings.extend(model.vocabulary.control_tokens());
+    if plan.runs_on {
+        generation.banned_early = (single(CLOSINGS.map(String::from).into())?, RUN_ON_TOKENS);
+    }
     generation.banned = single(
         plan.suppressed
             .split_whitespace()

@@ -57,8 +57,6 @@ fn a_basket_that_cannot_be_filled_sells_nothing() {
 
 #[test]
 fn a_yes_with_a_condition_a_lower_sum_or_a_question_moves_no_money() {
-    let stage = Stage::new();
-    let npc = smith(&stage);
     for line in [
         "yes, if you make it 30",
         "ok deal at 35",
@@ -68,7 +66,9 @@ fn a_yes_with_a_condition_a_lower_sum_or_a_question_moves_no_money() {
         "fine but only if you throw in a hammer",
         "heres 5 gold, tell me what u saw",
     ] {
-        say(&npc, "No thanks.");
+        // A price that was haggled down would stand for the next line.
+        let stage = Stage::new();
+        let npc = smith(&stage);
         assert_eq!(basket(&npc, "I want a sword.").1, "1 iron sword 40");
         say(&npc, line);
         assert_eq!(npc.counter().wait().unwrap().purse, 100, "{line}");

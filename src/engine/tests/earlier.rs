@@ -98,7 +98,7 @@ fn time_is_told_by_the_games_clock() {
     answers(&npc, "when did i buy the daggers", "last spring");
     answers(&npc, "how many daggers have i bought off u", "3 daggers");
     answers(&npc, "how many times have i been here", "three times");
-    answers(&npc, "when did you learn your trade", "I don't");
+    answers(&npc, "when did you learn your trade", "I can't say");
 }
 
 #[test]
@@ -137,5 +137,6 @@ fn lines_of_a_talk_answer_only_for_their_own_speaker() {
     npc.remember(lines.map(|line| NewMemory { time, ..NewMemory::new(line) })).wait().unwrap();
     answers(&npc, "What did Ann buy?", "grey pony");
     answers(&npc, "When did Ann buy a pony?", "7 June 1201");
-    assert_eq!(say(&npc, "What did Bo buy?").answer, Some(crate::dialogue::Answer::Unknown));
+    let reply = say(&npc, "What did Bo buy?");
+    assert_eq!(reply.answer, Some(crate::dialogue::Answer::Unknown), "{}", reply.text);
 }
