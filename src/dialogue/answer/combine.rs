@@ -28,8 +28,8 @@ const GATHERED: usize = 12;
 const MOST_LISTED: usize = 6;
 /// The cosine from which a word is of the sort asked for, as "daughter" is of "children".
 const OF_SORT: f32 = 0.5;
-/// How sure an answer from two linked memories must be: all subjects, and a margin above none.
-pub const LINKED: f32 = 10.0;
+/// How sure an answer from two linked memories must be.
+const LINKED: f32 = 5.0;
 
 /// The names in a fact, other than those of the two who talk.
 fn names(fact: &str, people: People<'_>) -> Vec<String> {
@@ -147,11 +147,10 @@ impl Sources<'_> {
                 continue;
             };
             let both = format!("{first} {}", prompts::fact(&second, people.npc));
-            if let Bearing::Answers(LINKED.., answer) =
-                weigh(question, &both, [people.npc, people.player], false, models)?
-                && !answer.is_empty()
-                && answer.iter().all(|stem| !stems(&first).contains(stem))
-            {
+            let bearing = weigh(question, &both, [people.npc, people.player], false, models)?;
+            let Bearing::Answers(LINKED.., mut answer) = bearing else { continue };
+            answer.retain(|stem| !stems(&first).contains(stem));
+            if !answer.is_empty() {
                 let (answer, others) = (Needed::AnyOf(answer), vec![(*lead).clone()]);
                 return Ok(Some(Evidence {
                     memory: second,

@@ -2,7 +2,6 @@
 
 use super::{
     RELEVANT, Sources,
-    combine::LINKED,
     distinct,
     evidence::{Bearing, weigh},
     passage::{self, is_passage},
@@ -193,7 +192,6 @@ impl Sources<'_> {
         let recalled = stored(&order);
         let ranked = Vec::from_iter(order.iter().take(WEIGHED).map(|&at| &candidates[at].memory));
         let is_answered = matches!(found.first(), Some((_, Bearing::Answers(..))));
-        let is_sure = matches!(found.first(), Some((_, Bearing::Answers(LINKED.., _))));
         let is_relative =
             |memory: &&Memory| age::relative_time(&memory.text, memory.time, memory.time).is_some();
         // A memory that names its own time is the better answer, unless that time has since moved.
@@ -202,7 +200,7 @@ impl Sources<'_> {
             .filter(|memory| !is_answered || is_relative(memory) || memory.origin == Origin::Deal);
         let dated = undated.take(1).find_map(|memory| self.dating(question, memory));
         let combined = match dated {
-            None if !is_sure && !is_blank => {
+            None if !is_blank => {
                 self.link(question, &ranked[..ranked.len().min(2)], models)?
             }
             dated => dated,

@@ -115,6 +115,7 @@ fn an_answer_can_take_a_count_or_two_memories() {
     let (_stage, npc) = opened();
     answers(&npc, "how many children do you have", "two, ");
     answers(&npc, "who keeps the place where you sleep", "Pell");
+    assert!(!say(&npc, "who built the place where you sleep").text.contains("Pell"));
 }
 
 #[test]
