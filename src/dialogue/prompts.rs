@@ -130,7 +130,7 @@ pub fn player_name(name: &str) -> String {
 /// With these a chat model slips back into its own part.
 pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
 /// And with these into a help desk's.
-pub const SERVING: &str = "assist assistance apologize apologise apologies";
+pub const SERVING: &str = "assist assistance apologize apologise apologies sorry Sorry";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";
 
 /// How a reply begins where memory holds no answer: in general, and about the NPC itself.

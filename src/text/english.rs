@@ -339,12 +339,17 @@ pub fn joined(tokens: &[String]) -> String {
 
 /// Whether `text` has two thirds of the words of `fact`, grammar aside.
 pub fn has_most_of(text: &str, fact: &str) -> bool {
+    let (shared, all) = shared_terms(text, fact);
+    all > 0 && 3 * shared >= 2 * all
+}
+
+/// How many of the terms of `fact` are in `text`, and how many it has.
+pub fn shared_terms(text: &str, fact: &str) -> (usize, usize) {
     let stems = |text: &str| {
         Vec::from_iter(words(text).iter().filter(|word| !is_grammar(word)).map(|word| stem(word)))
     };
     let (held, wanted) = (stems(text), stems(fact));
-    !wanted.is_empty()
-        && 3 * wanted.iter().filter(|term| held.contains(term)).count() >= 2 * wanted.len()
+    (wanted.iter().filter(|term| held.contains(term)).count(), wanted.len())
 }
 
 /// Whether a sentence of `text` owns up to not knowing.

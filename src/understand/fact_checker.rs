@@ -12,7 +12,7 @@ use crate::{
 /// The probabilities from which each judgment holds. `training/fact_checker.py` set them on lines
 /// that it was not trained on.
 const SAME: f32 = 0.97;
-const OUTDATES: f32 = 0.9;
+const OUTDATES: f32 = 0.8;
 const INVENTS: f32 = 0.6;
 const OF_KIND: f32 = 0.7;
 /// The rest of a longer text goes unread, which bounds a turn's wait.

@@ -20,6 +20,7 @@ use crate::{
 
 /// More would make a speech.
 const MOST: usize = 2;
+const MOST_DEALS: usize = 4;
 /// Stems with which one asks what was said, whatever the subject.
 const ASKING: &str = "tell told say said talk mention remind rememb last time earlier yesterday day other thing stuff";
 
@@ -63,7 +64,7 @@ impl Sources<'_> {
                 return Ok(with_gist(vec![record(text, now)], times));
             }
         };
-        found.truncate(MOST);
+        found.truncate(if past == Past::Deals { MOST_DEALS } else { MOST });
         Ok(match found.first() {
             Some(latest) if clause.act == Act::Ask(Wanted::Time) => {
                 with_gist(vec![latest.clone()], age::time_of(latest.time, now))

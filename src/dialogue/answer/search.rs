@@ -1,8 +1,7 @@
 //! Finds the memory that answers a question.
 
 use super::{
-    RELEVANT, Sources,
-    distinct,
+    RELEVANT, Sources, distinct,
     evidence::{Bearing, weigh},
     passage::{self, is_passage},
     question::Question,
@@ -200,9 +199,7 @@ impl Sources<'_> {
             .filter(|memory| !is_answered || is_relative(memory) || memory.origin == Origin::Deal);
         let dated = undated.take(1).find_map(|memory| self.dating(question, memory));
         let combined = match dated {
-            None if !is_blank => {
-                self.link(question, &ranked[..ranked.len().min(2)], models)?
-            }
+            None if !is_blank => self.link(question, &ranked[..ranked.len().min(2)], models)?,
             dated => dated,
         };
         if let Some(evidence) = combined {

@@ -17,8 +17,8 @@ use crate::{
     text::{
         People,
         english::{
-            KNOWING, NEGATIONS, is_capitalised, is_grammar, is_past, listed, number, singular,
-            words,
+            KNOWING, NEGATIONS, is_capitalised, is_fellow, is_grammar, is_past, listed, number,
+            singular, words,
         },
         is_finished, retold, rewrite, sentences,
     },
@@ -59,6 +59,8 @@ pub struct Rules {
     pub keeps_to_notes: bool,
     /// All that the reply may claim, in the third person. With none, its claims are not checked.
     pub grounds: Option<String>,
+    /// It may not end early, and may add remarks of its own to what it has grounds for.
+    pub runs_on: bool,
     /// It must begin with a denial.
     pub denies: bool,
     pub may_invent: bool,
@@ -72,6 +74,8 @@ pub struct ReplyCheck {
     company: Vec<String>,
     /// Every word of the prompt, in lower case. `None` allows any name or number.
     known: Option<HashSet<String>>,
+    /// The words that the player has said, and those of the facts about them.
+    players_words: HashSet<String>,
     /// The numbers in the memories at hand.
     sums: Vec<f64>,
     /// The NPC's and the player's.
@@ -141,6 +145,12 @@ impl ReplyCheck {
             knowing,
         ];
         let grounded = words(&grounded.join(" ")).iter().map(|word| canonical(word)).collect();
+        let exchanges = || talk.exchanges.iter().chain([exchange]);
+        let facts = exchanges().flat_map(|own| &own.notes).chain(&talk.about_player);
+        let subject = player.subject().to_lowercase();
+        let facts =
+            facts.map(|fact| &fact.text).filter(|own| own.to_lowercase().contains(&subject));
+        let players_texts = exchanges().map(|own| &own.line).chain(facts);
         let may_guess = rules.admits && is_remote;
         rules.holds |= may_guess;
         Self {
@@ -149,6 +159,7 @@ impl ReplyCheck {
             company: talk.company().map(String::from).collect(),
             known: (!is_free)
                 .then(|| HashSet::<&str>::from_iter(parts(&prompt)).into_iter().map(key).collect()),
+            players_words: players_texts.flat_map(|text| parts(text)).map(key).collect(),
             sums: parts(&talk.facts(exchange))
                 .filter_map(number)
                 .map(|number| number as f64)
@@ -245,6 +256,18 @@ impl ReplyCheck {
         if let Some(word) = parts(sentence).find(is_machine) {
             return Ok(Some(word.into()));
         }
+        // "Your brother Anton", where Anton is the NPC's brother.
+        let is_anothers = |named: &&[&str]| {
+            listed("your", named[0])
+                && is_fellow(named[1])
+                && is_capitalised(named[2])
+                && sentence.contains(&named.join(" "))
+                && !is_grammar(named[2])
+                && !self.players_words.contains(&key(named[2]))
+        };
+        if let Some(named) = Vec::from_iter(parts(sentence)).windows(3).find(is_anothers) {
+            return Ok(Some(named[2].into()));
+        }
         let first = parts(sentence).next().unwrap_or_default();
         let opens_with_name = !models.is_common(&first.to_lowercase())?
             && !sentence.strip_prefix(first).unwrap_or_default().starts_with(['\'', '’']);
@@ -296,7 +319,10 @@ impl ReplyCheck {
     /// Whether a sentence claims more than the NPC knows.
     fn makes_up(&self, sentence: &str, is_first: bool, models: &mut Models) -> Result<bool> {
         let people = People { npc: &self.names[0], player: &self.names[1] };
+        let is_remark = !is_first && !self.rules.runs_on && !sentence.ends_with('?');
         match (&self.rules.grounds, models.fact_checker()?) {
+            // The checker lets a remark pass, such as "She is a hard mistress", that is still made up.
+            (Some(_), Some(_)) if is_remark && self.ungrounded(sentence).is_some() => Ok(true),
             (Some(grounds), Some(checker)) => {
                 checker.invents(sentence, [&self.line, grounds], people)
             }

@@ -11,9 +11,12 @@ use crate::{
     store::Memory,
     text::{
         Language,
-        english::{admits_ignorance, has_most_of, number, words},
+        english::{admits_ignorance, has_most_of, number, shared_terms, words},
     },
 };
+
+/// With this many of its words, even a long fact has been told.
+const GIST_TERMS: usize = 4;
 
 #[derive(Default)]
 pub struct Plan {
@@ -29,8 +32,6 @@ pub struct Plan {
     pub suppressed: String,
     /// The same direction is often given, so its wording is drawn more freely.
     pub is_lively: bool,
-    /// The reply may not end early.
-    pub runs_on: bool,
     /// What is said if no attempt passes, with its cues.
     pub line: Option<(String, Vec<String>)>,
     /// That line is said at once, and the model is not asked.
@@ -51,7 +52,9 @@ impl Needed {
                 stems.is_empty() || words(said).iter().any(is_needed)
             }
             Self::Phrase(phrase) => said.to_lowercase().contains(&phrase.to_lowercase()),
-            Self::MostOf(text) => has_most_of(said, text),
+            Self::MostOf(text) => {
+                has_most_of(said, text) || shared_terms(said, text).0 >= GIST_TERMS
+            }
             Self::Admission => admits_ignorance(said),
         }
     }
@@ -83,6 +86,8 @@ impl Plan {
     pub fn exchange(&self, turn: TurnId, line: Option<&Understood>, reply: &Reply) -> Exchange {
         let is_foreign = line.is_some_and(|line| line.language != self.language);
         let is_steered = !self.prefix(0).is_empty() && !reply.has_verdict() && line.is_some();
+        // The model would copy the engine's "All I know is that", and go on from there.
+        let adds_memory = self.rules.admits && self.endings.len() > 1;
         Exchange {
             turn,
             notes: self.notes.clone(),
@@ -93,7 +98,7 @@ impl Plan {
             manner: self.manner.clone(),
             direction: self.direction.clone(),
             may_invent: self.rules.may_invent,
-            is_passing: reply.blocked.is_some() || is_foreign || is_steered,
+            is_passing: reply.blocked.is_some() || is_foreign || is_steered || adds_memory,
             ..Exchange::default()
         }
     }

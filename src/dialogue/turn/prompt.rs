@@ -61,16 +61,18 @@ impl Setting<'_> {
         if !persona.is_machine() {
             plan.suppressed += prompts::MACHINE_WORDS;
         }
-        let serving =
-            prompts::SERVING.split(' ').filter(|word| !own_words.iter().any(|own| own == word));
+        let serving = prompts::SERVING
+            .split(' ')
+            .filter(|word| !own_words.iter().any(|own| own.eq_ignore_ascii_case(word)));
         plan.suppressed.extend(serving.flat_map(|word| [" ", word]));
         if let Some(audit) = &mut plan.rules.audit {
             audit.own_words = own_words;
         }
         // Made to go on about a memory, the model embroiders it.
-        plan.runs_on = persona.voice.length == Length::Talkative
+        plan.rules.runs_on = persona.voice.length == Length::Talkative
             && plan.rules.limit.is_none()
-            && !plan.rules.keeps_to_notes;
+            && !plan.rules.keeps_to_notes
+            && plan.endings.len() < 2;
         plan.rules.limit.get_or_insert(persona.voice.length.sentences());
         let manner = self
             .knowledge
@@ -248,7 +250,9 @@ impl Setting<'_> {
             (prompts::all_i_know(&self.recited(&memory), &memory.text, length, self.turn), None)
         }));
         plan.rules.admits = true;
-        Plan { line: Some((line, Vec::new())), suppressed: prompts::GUESSING.into(), ..plan }
+        // "I never heard that you have a sister" denies what the question takes for granted.
+        let suppressed = format!("{} that", prompts::GUESSING);
+        Plan { line: Some((line, Vec::new())), suppressed, ..plan }
     }
 
     /// A reply that holds to `notes`. The last is the chief one.

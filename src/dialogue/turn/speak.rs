@@ -30,7 +30,7 @@ const CLAIM_RETRACTIONS: usize = 3;
 /// What the temperature is multiplied by for a lively plan. Much more, and replies stop making sense.
 const LIVELY: f32 = 1.4;
 /// The fewest tokens of a reply that runs on, and the tokens that would end it sooner.
-const RUN_ON_TOKENS: usize = 28;
+const RUN_ON_TOKENS: usize = 32;
 const CLOSINGS: [&str; 8] = ["\"", ".\"", "!\"", "?\"", ",\"", "...\"", "”", ".”"];
 const BROKEN_OFF: &str = "… no, it escapes me.";
 /// Openings that lead to a stage direction or a blank, and would only cost time.
@@ -360,7 +360,7 @@ fn start(
     };
     generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
     generation.banned_openings.extend(model.vocabulary.control_tokens());
-    if plan.runs_on {
+    if plan.rules.runs_on {
         generation.banned_early = (single(CLOSINGS.map(String::from).into())?, RUN_ON_TOKENS);
     }
     generation.banned = single(

@@ -58,6 +58,17 @@ fn an_answer_does_not_say_the_question_back() {
 }
 
 #[test]
+fn the_npcs_kin_do_not_become_the_players() {
+    let stage = Stage::judged();
+    let npc = stage.cast(WIDOW);
+    let said =
+        reply(&stage, &npc, "im off to find my husband", &["Your husband Tomas? Good luck."]);
+    assert!(!said.text.contains("Tomas"), "{}", said.text);
+    let named = "Your husband Ivo? Good luck.";
+    assert_eq!(reply(&stage, &npc, "my husband ivo is lost", &[named]).text, named);
+}
+
+#[test]
 fn only_a_talkative_npc_is_kept_from_ending_early() {
     for (length, ends) in [("plain", true), ("talkative", false)] {
         let stage = Stage::new();
@@ -117,6 +128,8 @@ fn a_true_answer_gets_no_false_part() {
             "drowned",
             "drunk",
         ),
+        ("who keeps the lighthouse", "My brother. He's a hard man.", "brother", "hard"),
+        ("who taught you to read", "I don't know. I never had a teacher.", "know", "teacher"),
         ("who are you", "Agna. I have written many books on herbs.", "Agna", "books"),
         ("who r u", "Agna, from the 17th century.", "Agna", "17th"),
     ] {
