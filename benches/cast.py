@@ -14,22 +14,22 @@ import human
 
 # Characters of LIGHT's test part, by id. Their names and manners are model-written.
 CAST = [
-    (1233, "Barnaby", "talkative", 'He rambles merrily, and calls everyone "my little bun".'),
-    (1074, "Edda", "plain", 'She is brisk and knowing, and ends her remarks with "mind you".'),
-    (1774, "Fenn", "talkative", 'He gushes without pause, and cries "Smoke and cinders!"'),
-    (1120, "Lord Vane", "plain", 'He is cold and sneering, and calls everyone "dullard".'),
-    (1656, "King Osric", "terse", 'He is too idle to say much, and calls everyone "subject".'),
-    (444, "Grask", "terse", 'He snarls a few words at most, and calls everyone "maggot".'),
-    (1366, "Lisette", "plain", 'She purrs and teases, and calls everyone "darling".'),
-    (933, "Orrin", "talkative", 'He is grand and long-winded, and swears "by the seven stars".'),
-    (275, "Corporal Hale", "terse", 'He barks short reports, and calls everyone "civilian".'),
-    (323, "Tib", "plain", 'He is meek and always hungry, and calls everyone "guv".'),
-    (1381, "Doctor Quill", "talkative", 'He lectures feverishly, and often shouts "Eureka!"'),
-    (153, "Maren", "terse", 'She speaks in short commands, and swears "on my crown".'),
+    (380, "Hollis", "talkative", 'He preaches at length, and calls everyone "champ".'),
+    (1075, "Lady Imre", "plain", 'She is haughty and scheming, and calls everyone "pet".'),
+    (1539, "Sir Aldous", "terse", 'He is curt and watchful, and swears "by the vault".'),
+    (1472, "Gummer", "talkative", 'He boasts on and on, and cries "Snouts and trotters!"'),
+    (1427, "Wat", "plain", 'He is eager and restless, and calls everyone "milord".'),
+    (152, "Posy", "plain", 'She is dreamy and shy, and sighs "oh bother".'),
+    (581, "Zebulon", "talkative", 'He chuckles and rambles, and calls everyone "youngster".'),
+    (325, "Dunn", "terse", 'He grumbles a few words, and calls everyone "stranger".'),
+    (958, "Sefa", "terse", 'She is bitter and says little, and mutters "as you wish".'),
+    (1426, "Cousin Odile", "talkative", 'She whispers endlessly, and often adds "between us".'),
+    (878, "Ned", "plain", 'He is mild and wistful, and calls everyone "chum".'),
+    (267, "Rusk", "terse", 'He growls a few words at most, and calls everyone "worm".'),
 ]
 INTENTS = ["greeting", "what_are_your_hobbies", "tell_joke", "meaning_of_life", "thank_you"]
 # No public set has these.
-OWN_LINES = ["go on", "whos the mayor here", "how much for a rope", "ur useless lol"]
+OWN_LINES = ["go on", "who runs this town", "rope, how much", "u suck at this"]
 
 
 def main() -> None:
@@ -45,7 +45,7 @@ def main() -> None:
             f'name = "{name}"\ndescription = {description}\n'
             f'[shop]\nitems = [{{ name = "rope", price = 5 }}]\n[voice]\nlength = "{length}"\n'
         )
-    chance, rows = random.Random(0), human.read(given.data, "clinc150")
+    chance, rows = random.Random(1), human.read(given.data, "clinc150")
     rows = [row for row in rows if human.part(row["text"]) == "test"]
     lines = [chance.choice([r["text"] for r in rows if r["label"] == own]) for own in INTENTS]
     chats = chance.sample(human.chats(given.data, "test"), 3)

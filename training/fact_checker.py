@@ -129,7 +129,11 @@ def batched(examples: list[Example], chance: random.Random) -> list[list[Example
     batches = []
     for head in HEADS:
         own = [example for example in examples if example[0] == head]
-        own.sort(key=lambda example: len(example[1] + example[2]) + (40 if head == "kind" else 12) * chance.random())
+        own.sort(
+            key=lambda example: (
+                len(example[1] + example[2]) + (40 if head == "kind" else 12) * chance.random()
+            )
+        )
         batches += [own[at : at + BATCH] for at in range(0, len(own), BATCH)]
     return chance.sample(batches, len(batches))
 

@@ -130,7 +130,10 @@ pub fn player_name(name: &str) -> String {
 /// With these a chat model slips back into its own part.
 pub const MACHINE_WORDS: &str = " AI digital virtual chatbot artificial scenario fictional";
 /// And with these into a help desk's.
-pub const SERVING: &str = "assist assistance apologize apologise apologies sorry Sorry";
+pub const SERVING: &str =
+    "assist assistance apologize apologise apologies sorry Sorry welcome proud";
+/// With these it grants that it may be a machine.
+pub const CONCEDING: &str = "Yes both neither machine robot computer program bot";
 pub const THIRD_PARTIES: &str = "She He remember heard afraid";
 
 /// How a reply begins where memory holds no answer: in general, and about the NPC itself.

@@ -77,7 +77,9 @@ pub fn compare(
             }
         }
         Some(_) => Comparison::Different,
-        None if !could_be_same => Comparison::Different,
+        None if !could_be_same || before.key_terms.differs_in_tense(&after.key_terms) => {
+            Comparison::Different
+        }
         None => by_entailment([&before.text, &after.text], models)?,
     };
     Ok(match found {
@@ -104,7 +106,7 @@ impl Sentence {
     }
 
     fn has_names_of(&self, other: &Self) -> bool {
-        other.names().all(|name| self.words.iter().any(|word| word.eq_ignore_ascii_case(name)))
+        other.names().all(|name| self.words.iter().any(|word| canonical(word) == canonical(name)))
     }
 
     fn numbers(&self) -> BTreeSet<u64> {
@@ -117,7 +119,7 @@ impl Sentence {
     }
 }
 
-/// The fact checker knows paraphrases, but can be careless of names, numbers, tense and small words.
+/// The fact checker knows paraphrases, but can be careless of names, numbers and small words.
 fn could_be_same(old: &Sentence, new: &Sentence) -> bool {
     // The first word may be a name.
     let opens_apart = |a: &Sentence, b: &Sentence| {

@@ -188,7 +188,7 @@ impl KeyTerms {
         self.pivot = None;
     }
 
-    /// Whether grammar alone shows the two to differ: in tense, in a small word, or in who does what.
+    /// Whether grammar alone shows the two to differ: in a small word, or in who does what.
     pub fn is_told_apart(&self, other: &Self) -> bool {
         let matter = |key_terms: &Self| -> Vec<String> {
             key_terms
@@ -210,13 +210,19 @@ impl KeyTerms {
                     (0..self.terms.len()).filter(|&at| self.terms[at] != other.terms[at]).collect();
                 matches!(moved[..], [a, b] if b > a + 1)
             };
-        let modal =
-            |key_terms: &Self| has(key_terms, "will would shall should may might must").is_some();
-        self.past != other.past
-            || modal(self) != modal(other)
-            || has(self, "you") != has(other, "you")
+        has(self, "you") != has(other, "you")
             || swaps_ends
             || (mine == theirs && !self.is_regrouped(other))
+    }
+
+    pub fn differs_in_tense(&self, other: &Self) -> bool {
+        let modal = |key_terms: &Self| {
+            key_terms
+                .terms
+                .iter()
+                .any(|term| listed("will would shall should may might must", term))
+        };
+        self.past != other.past || modal(self) != modal(other)
     }
 
     /// "Gave Pip an apple" and "gave an apple to Pip" differ by more than a small word.

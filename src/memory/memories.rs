@@ -22,7 +22,7 @@ use crate::{
 
 /// Below this cosine a memory is not compared with a new one. The pairs in
 /// `tests/cases/duplicates.jsonl` that merge all pass it.
-const NOMINATED: f32 = 0.45;
+const NOMINATED: f32 = 0.38;
 /// How many memories are looked at, and how many of those are compared.
 const ALIKE: usize = 24;
 const COMPARED: usize = 6;

@@ -84,6 +84,11 @@ impl Persona {
         format!("{} {} {}", self.name, self.description, self.voice.examples.join(" "))
     }
 
+    /// The first habit of speech that the description quotes, without its punctuation.
+    pub(crate) fn habit(&self) -> Option<String> {
+        self.voice.habit_in(&self.description)
+    }
+
     /// What the file holds that is not used.
     #[cfg(feature = "cli")]
     pub(crate) fn notes(&self) -> Vec<String> {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::source::Source;
-use crate::error::Result;
+use crate::{error::Result, text::enclosed};
 
 /// As many characters of examples as head a prompt, about a tenth of the default context.
 const EXAMPLE_CHARS: usize = 800;
@@ -12,6 +12,8 @@ const MAX_EXAMPLE_CHARS: usize = 8000;
 /// The median words of an example up to which a voice is terse, and from which it is talkative.
 const TERSE_WORDS: usize = 6;
 const TALKATIVE_WORDS: usize = 22;
+/// A longer quotation is a saying, and no habit.
+const HABIT_WORDS: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub enum Length {
@@ -43,6 +45,23 @@ pub struct Voice {
 }
 
 impl Voice {
+    pub fn habit_in(&self, description: &str) -> Option<String> {
+        let description = description.replace(['“', '”'], "\"");
+        enclosed(&description, '"', '"').into_iter().find_map(|quoted| {
+            let habit = quoted.trim_end_matches(['.', ',', '!']);
+            // Neither the inn that is called "The Goose", nor its "fresh" fish.
+            let is_name = habit.starts_with(char::is_uppercase)
+                && !quoted.ends_with('!')
+                && !self.examples.iter().any(|example| example.contains(habit));
+            let (_, after) = description.split_once(&format!("\"{quoted}\""))?;
+            let ends_clause = habit != quoted
+                || after.starts_with(" and ")
+                || !after.trim_start().starts_with(char::is_alphabetic);
+            let is_short = (1..=HABIT_WORDS).contains(&habit.split_whitespace().count());
+            (is_short && ends_clause && !is_name).then(|| habit.into())
+        })
+    }
+
     /// With no `length`, the examples tell it.
     pub fn new(length: Option<Length>, mut examples: Vec<String>) -> Self {
         let mut words = Vec::from_iter(examples.iter().map(|line| line.split(' ').count()));

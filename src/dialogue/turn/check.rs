@@ -17,8 +17,8 @@ use crate::{
     text::{
         People,
         english::{
-            KNOWING, NEGATIONS, is_capitalised, is_fellow, is_grammar, is_past, listed, number,
-            singular, words,
+            KNOWING, NEGATIONS, admits_ignorance, is_capitalised, is_fellow, is_grammar, is_past,
+            listed, number, singular, words,
         },
         is_finished, retold, rewrite, sentences,
     },
@@ -199,6 +199,13 @@ impl ReplyCheck {
                 if is_streamed {
                     match (invented, self.ungrounded(sentence)) {
                         (Some(word), _) => return Ok(Finding::Word(word)),
+                        // Nothing is shown until it is plainly an admission.
+                        _ if self.rules.admits && !admits_ignorance(sentence) => {
+                            return Ok(match is_whole {
+                                true => Finding::Sentence,
+                                false => Finding::Sound("", false),
+                            });
+                        }
                         (_, doubt) if !is_whole => {
                             return Ok(Finding::Sound(
                                 doubt.map_or(text, |(place, _)| &sentence[..place]),
@@ -335,6 +342,7 @@ impl ReplyCheck {
         let denies =
             words(sentence).iter().any(|word| listed(NEGATIONS, word) || listed("nay wrong", word));
         (denies || !self.rules.denies)
+            && (!self.rules.admits || admits_ignorance(sentence))
             && self.rules.audit.as_ref().is_none_or(|audit| audit.is_complete(sentence))
     }
 

@@ -28,6 +28,8 @@ pub struct Plan {
     pub direction: String,
     /// Words to begin with: the first, and others for further attempts. An empty one leaves it to the model.
     pub prefixes: Vec<String>,
+    /// The first of those is only the NPC's habit of speech.
+    pub opens_with_habit: bool,
     /// Words that are never drawn.
     pub suppressed: String,
     /// The same direction is often given, so its wording is drawn more freely.
@@ -85,7 +87,10 @@ impl Plan {
     /// What the model sees of this turn.
     pub fn exchange(&self, turn: TurnId, line: Option<&Understood>, reply: &Reply) -> Exchange {
         let is_foreign = line.is_some_and(|line| line.language != self.language);
-        let is_steered = !self.prefix(0).is_empty() && !reply.has_verdict() && line.is_some();
+        let is_steered = !self.prefix(0).is_empty()
+            && !self.opens_with_habit
+            && !reply.has_verdict()
+            && line.is_some();
         // The model would copy the engine's "All I know is that", and go on from there.
         let adds_memory = self.rules.admits && self.endings.len() > 1;
         Exchange {

@@ -26,6 +26,8 @@ use crate::{
 
 /// After this many days away, the NPC remarks on it.
 const LONG_ABSENCE: i64 = 7;
+/// After this many replies without the NPC's habit of speech, the next opens with it.
+const HABIT_GAP: usize = 2;
 
 /// All that a plan is made from, beside the decision.
 pub struct Setting<'a> {
@@ -78,7 +80,24 @@ impl Setting<'_> {
             .knowledge
             .manner(self.talk.warmth + warmth(self.line.iter().map(|line| &line.meaning)))?;
         plan.manner = (manner != self.talk.manner()).then_some(manner);
-        Ok(plan)
+        Ok(self.with_habit(plan))
+    }
+
+    /// The model keeps to a habit once it has used it, but may never begin.
+    fn with_habit(&self, mut plan: Plan) -> Plan {
+        let is_chat = plan.rules.audit.as_ref().is_some_and(|own| own.stance() == Stance::Chats);
+        let is_free = is_chat && plan.prefix(0).is_empty() && !plan.rules.keeps_to_notes;
+        let replies = self.talk.exchanges.iter().rev().take(HABIT_GAP).map(|own| &own.reply);
+        let is_due = |habit: &String| {
+            let lacking = replies.filter(|own| !own.to_lowercase().contains(&habit.to_lowercase()));
+            lacking.count() == HABIT_GAP
+        };
+        let habit = self.knowledge.persona.habit().filter(|_| self.is_adapted && is_free);
+        if let Some(habit) = habit.filter(is_due).filter(|_| !plan.is_scripted) {
+            plan.prefixes.splice(..plan.prefixes.len().min(1), [capitalised(&habit) + ","]);
+            plan.opens_with_habit = true;
+        }
+        plan
     }
 
     fn wording(&self, decision: Decision) -> Result<Plan> {
@@ -99,7 +118,9 @@ impl Setting<'_> {
             ),
             Decision::Recite(line) => plain.reciting(line),
             Decision::StayInWorld if self.is_adapted => {
-                Plan { suppressed: "Yes".into(), ..self.directed("puzzled", &[]) }
+                // Going on, the model muses that it might be a machine after all.
+                let plan = self.directed("puzzled", &[]).of_sentences(2);
+                Plan { suppressed: prompts::CONCEDING.into(), ..plan }
             }
             Decision::StayInWorld => {
                 Plan { prefixes: vec![prompts::PUZZLED.into()], ..plain.of_sentences(1) }
@@ -239,7 +260,8 @@ impl Setting<'_> {
                 .line
                 .is_some_and(|line| line.meaning.has(|act| act == Act::Ask(Wanted::YesOrNo)));
             plan.rules.grounds = Some(String::new());
-            plan
+            prefixes.insert(0, String::new());
+            Plan { prefixes, ..plan }
         } else {
             Plan { prefixes, ..self.plain().of_sentences(1) }
         };

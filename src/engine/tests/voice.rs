@@ -1,8 +1,9 @@
 use super::*;
+use crate::text::english::admits_ignorance;
 
 const WIDOW: &str = r#"
 name = "Agna"
-description = "A miller's widow. She calls everyone \"duck\"."
+description = "A miller's widow."
 memories = [
   { text = "My husband Tomas drowned at the mill." },
   { text = "My brother keeps the lighthouse." },
@@ -69,6 +70,20 @@ fn the_npcs_kin_do_not_become_the_players() {
 }
 
 #[test]
+fn a_habit_that_has_lapsed_opens_the_next_reply_and_other_quotations_do_not() {
+    let opens = |description: &str| {
+        let stage = Stage::judged();
+        let npc = stage.cast(&format!("name = 'Odo'\ndescription = '{description}'"));
+        ["Hello.", "Nice day.", "Very nice."].map(|line| {
+            say(&npc, line).text.split_once("That makes").map(|(opening, _)| opening.to_owned())
+        })
+    };
+    let expected = |third: &str| ["", "", third].map(|own| Some(own.to_owned()));
+    assert_eq!(opens(r#"He calls everyone "sprat"."#), expected("Sprat,"));
+    assert_eq!(opens(r#"He sells "fresh" fish at "The Goose"."#), expected(""));
+}
+
+#[test]
 fn only_a_talkative_npc_is_kept_from_ending_early() {
     for (length, ends) in [("plain", true), ("talkative", false)] {
         let stage = Stage::new();
@@ -111,8 +126,8 @@ fn an_adapted_model_words_a_verdict_itself_as_long_as_it_states_it() {
         reply(&stage, &npc, "who is the king", &["Couldn't say, duck."]).text,
         "Couldn't say, duck."
     );
-    let said = reply(&stage, &npc, "who is the bishop", &["Hm."]).text;
-    assert!(crate::text::english::admits_ignorance(&said), "{said}");
+    let said = reply(&stage, &npc, "who is the bishop", &["A good man.", "."]).text;
+    assert!(admits_ignorance(&said) && !said.contains("good"), "{said}");
 }
 
 #[test]
