@@ -22,6 +22,7 @@ KINDS = ["plain", "promise", "outside", "asks_my_promise", "asks_your_promise", 
 KINDS += ["asks_absence", "asks_visits", "asks_deals", "asks_quote"]
 HEADS = {"change": list(CHANGES.values()), "invents": ["no", "yes"], "kind": KINDS}
 BATCH = 32
+UNRELATED = 4000
 # A head, the two texts, the label, and the text by which it falls in a part.
 Example = tuple[str, str, str, str, str]
 
@@ -44,6 +45,19 @@ def changes() -> Iterator[Example]:
                     yield "change", old, new, label, old
                 elif label == "outdates" or at % 2:
                     yield "change", new, alike[-1], label, old
+
+
+def unrelated(related: list[Example], chance: random.Random) -> Iterator[Example]:
+    """Facts of two blocks, put to one person. Most pairs in a save are like these."""
+    texts = {text for example in related for text in example[1:3] if example[3] != "outdates"}
+    about = (
+        re.fullmatch(r"(?!The|An?\b|There)([A-Z]\w+)((?:'s)? .*)", text) for text in sorted(texts)
+    )
+    facts = [found.groups() for found in about if found]
+    for _ in range(UNRELATED):
+        (name, old), (_, new) = chance.sample(facts, 2)
+        if not set(re.findall(r"\w{4,}", old)) & set(re.findall(r"\w{4,}", new)):
+            yield "change", name + new, name + old, "apart", name + old
 
 
 def sentences(text: str) -> list[str]:
@@ -178,6 +192,7 @@ def main() -> None:
         model.load(given.resume)
     talks = read_all((HERE / "talks").glob("*.txt"))
     examples = [*changes(), *inventions(talks), *kinds(talks, given.data, chance)]
+    examples += unrelated([own for own in changes() if human.part(own[4]) != "tuning"], chance)
     examples += life_stories(talks, given.data, chance)
     training = [example for example in examples if human.part(example[4]) != "tuning"]
     # The head for kinds starts from nothing, and has the fewest lines.

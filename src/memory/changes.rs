@@ -71,7 +71,7 @@ pub fn compare(
         _ if before.key_terms.is_same_fact(&after.key_terms) => Comparison::Same,
         _ if is_reversed => Comparison::Outdated,
         Some(checker) if could_be_same || may_replace => {
-            match checker.compare(&before.text, &after.text)? {
+            match checker.compare(&before.text, &after.text, cosine >= NEAR)? {
                 Comparison::Same if !could_be_same => Comparison::Different,
                 found => found,
             }

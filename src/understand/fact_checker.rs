@@ -12,7 +12,8 @@ use crate::{
 /// The probabilities from which each judgment holds. `training/fact_checker.py` set them on lines
 /// that it was not trained on.
 const SAME: f32 = 0.97;
-const OUTDATES: f32 = 0.8;
+const OUTDATES: f32 = 0.92;
+const OUTDATES_ALIKE: f32 = 0.5;
 const INVENTS: f32 = 0.6;
 const OF_KIND: f32 = 0.7;
 /// The rest of a longer text goes unread, which bounds a turn's wait.
@@ -112,12 +113,13 @@ impl FactChecker {
         Ok(pooled.into_iter().map(f32::tanh).collect())
     }
 
-    /// In doubt the two are different.
-    pub fn compare(&mut self, old: &str, new: &str) -> Result<Comparison> {
+    /// In doubt the two are different. Most facts that are not worded alike have nothing to do with each other.
+    pub fn compare(&mut self, old: &str, new: &str, are_alike: bool) -> Result<Comparison> {
         let state = self.state([new, old])?;
+        let outdates = if are_alike { OUTDATES_ALIKE } else { OUTDATES };
         Ok(match likeliest(&self.change, &state) {
             (Comparison::Same, SAME..) => Comparison::Same,
-            (Comparison::Outdated, OUTDATES..) => Comparison::Outdated,
+            (Comparison::Outdated, odds) if odds >= outdates => Comparison::Outdated,
             _ => Comparison::Different,
         })
     }

@@ -86,6 +86,19 @@ fn what_was_told_is_told_again_unless_it_is_outdated() {
 }
 
 #[test]
+fn another_fact_about_the_same_person_outdates_nothing() {
+    let (_stage, npc) = opened();
+    let facts = [
+        "Joris comes from Veldhaven.",
+        "Joris studied at the academy in Brenmark.",
+        "Joris wants to own an orchard someday.",
+        "Joris writes home every Sunday.",
+    ];
+    let outcomes = npc.remember(facts.map(NewMemory::new)).wait().unwrap();
+    assert!(outcomes.iter().all(|own| *own == crate::memory::Outcome::Added), "{outcomes:?}");
+}
+
+#[test]
 fn time_is_told_by_the_games_clock() {
     let (_stage, npc) = opened();
     for line in ["2 daggers", "deal", "one dagger please", "deal", "i lost my ring yesterday"] {
