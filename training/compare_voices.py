@@ -76,12 +76,12 @@ def report(way: str, talks: list[Talk], said: list[list[str]]) -> None:
     print(f"habit {habits}, stock words {stock}", *said, sep="\n  ", flush=True)
 
 
-@torch.no_grad()
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adapter", type=Path)
     adapter = parser.parse_args().adapter
     torch.manual_seed(0)
+    torch.set_grad_enabled(False)
     tokenizer = AutoTokenizer.from_pretrained(MODEL, padding_side="left")
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     adapted = PeftModel.from_pretrained(model, adapter)

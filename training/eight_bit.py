@@ -38,7 +38,7 @@ class Matrix:
         return out.view(*given.shape[:-1], -1)
 
 
-class Product(torch.autograd.Function):
+class Product(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
     @staticmethod
     def forward(context: Any, rows: torch.Tensor, layer: "Linear") -> torch.Tensor:
         context.layer = layer
@@ -49,7 +49,7 @@ class Product(torch.autograd.Function):
         return context.layer.transposed.times(gradient), None
 
 
-class Linear(torch.nn.Module):
+class Linear(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     def __init__(self, weight: torch.Tensor, is_trained_through: bool = True) -> None:
         super().__init__()
         self.matrix = Matrix(weight)

@@ -95,7 +95,7 @@ fn talk(engine: &Engine, saves: &Saves, persona: &Persona, lines: &[&str]) -> Re
     let npc = engine.npc(persona, saves.fresh(), crate::store::DEFAULT_PLAYER).wait()?;
     let mut replies = Vec::new();
     for line in lines {
-        let reply = npc.say(*line).wait()?;
+        let reply = npc.say(line).wait()?;
         replies.push(Said {
             say: line.to_string(),
             help_desk: says(&reply.text, HELP_DESK),

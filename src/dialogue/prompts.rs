@@ -10,7 +10,7 @@ use crate::{
     store::{Deal, Memory},
     text::{
         People,
-        english::{capitalised, listed, tokens},
+        english::{capitalised, is_grammar, listed, tokens},
         filled, retold, second_person, template, verb_place,
     },
     trade::goods,
@@ -106,7 +106,9 @@ pub fn correction(fact: &str, turn: usize) -> String {
 pub fn all_i_know(recited: &str, memory: &str, length: Length, turn: usize) -> String {
     let (first, rest) = recited.split_once(' ').unwrap_or((recited, ""));
     let is_name = first == "I"
-        || (memory.starts_with(first) && !listed("the a an my our there it some someone", first));
+        || (memory.starts_with(first)
+            && !is_grammar(first)
+            && !listed("my our there some someone", first));
     let lead = match length {
         Length::Terse => "Only that",
         _ => ["All I know is that", "I only know that", "I do know that"][turn % 3],

@@ -127,7 +127,8 @@ fn could_be_same(old: &Sentence, new: &Sentence) -> bool {
             !is_grammar(opener) && !b.words.iter().any(|word| canonical(word) == canonical(opener))
         })
     };
-    !(opens_apart(old, new) && opens_apart(new, old))
+    let is_of_another = opens_apart(old, new) && opens_apart(new, old);
+    !is_of_another
         && !old.words.iter().any(|word| has_rival(word, &new.words))
         && old.text.is_ascii() == new.text.is_ascii()
         && old.has_names_of(new)

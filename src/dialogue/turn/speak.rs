@@ -360,6 +360,10 @@ fn start(
     };
     generation.banned_openings = single(BAD_OPENINGS.map(String::from).into())?;
     generation.banned_openings.extend(model.vocabulary.control_tokens());
+    if plan.opens_with_habit {
+        let again = model.vocabulary.encode(&format!(" {}", plan.prefix(0).to_lowercase()))?;
+        generation.banned_openings.extend(again.first());
+    }
     if plan.rules.runs_on {
         generation.banned_early = (single(CLOSINGS.map(String::from).into())?, RUN_ON_TOKENS);
     }
