@@ -33,7 +33,7 @@ use crate::{
     store::DEFAULT_PLAYER,
     text::{
         english::{listed, words},
-        nearest, one_line,
+        nearest,
     },
 };
 
@@ -92,6 +92,7 @@ impl Persona {
     /// What the file holds that is not used.
     #[cfg(feature = "cli")]
     pub(crate) fn notes(&self) -> Vec<String> {
+        use crate::text::one_line;
         let unused =
             Vec::from_iter(self.card.iter().flat_map(|card| &card.unused).map(|key| one_line(key)));
         let unused = (!unused.is_empty())

@@ -41,6 +41,7 @@ pub struct Voice {
     pub length: Length,
     pub examples: Vec<String>,
     /// How many more examples were given than fit.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     left_out: usize,
 }
 
@@ -78,6 +79,7 @@ impl Voice {
         Self { length: length.unwrap_or(shown), left_out: words.len() - examples.len(), examples }
     }
 
+    #[cfg(feature = "cli")]
     pub fn note(&self) -> Option<String> {
         (self.left_out > 0).then(|| {
             format!(

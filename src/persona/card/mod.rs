@@ -46,6 +46,7 @@ pub struct Card {
     greeting: String,
     examples: String,
     lore: Vec<Entry>,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub unused: BTreeSet<String>,
 }
 
