@@ -73,6 +73,10 @@ pub fn compare(
         Some(checker) if could_be_same || may_replace => {
             match checker.compare(&before.text, &after.text, cosine >= NEAR)? {
                 Comparison::Same if !could_be_same => Comparison::Different,
+                // What is said in one talk adds up: "I bought a cottage", and "Bertram sold it to me".
+                Comparison::Outdated if old.talk.is_some() && old.talk == new.talk => {
+                    Comparison::Different
+                }
                 found => found,
             }
         }
