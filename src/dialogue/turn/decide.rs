@@ -32,7 +32,7 @@ pub fn decide(
         Sources::new(knowledge, talk, checkout).decide_past(&line.meaning, models)?
     {
         checkout.bargain.digress();
-        return Ok(decision.into());
+        return with_memories_of(decision, &mut knowledge.memories, models);
     }
     match trade_or_action(line, knowledge, talk.unfinished_action.as_ref(), checkout, models)? {
         Some(decision) => Ok(decision.into()),
@@ -107,6 +107,22 @@ fn trade_or_action(
         return Ok(None);
     }
     Ok(ruling.map(Decision::Trade))
+}
+
+/// An answer from the save's records still lists the memories that bear on it, which games show.
+fn with_memories_of(
+    decision: Decision,
+    memories: &mut Memories,
+    models: &mut Models,
+) -> Result<Decided> {
+    let record = match &decision {
+        Decision::Tell(notes) => notes.first(),
+        Decision::Answer(evidence) => Some(&evidence.memory),
+        _ => None,
+    };
+    let Config { recall, weights, .. } = models.loader.config;
+    let found = record.map(|record| memories.search(models, &record.text, recall, weights));
+    Ok(Decided::new(decision, found.transpose()?.unwrap_or_default()))
 }
 
 fn with_keyed(

@@ -110,6 +110,7 @@ fn time_is_told_by_the_games_clock() {
     come_back(&npc, "1204-12-01");
     answers(&npc, "when did i buy the daggers", "last spring");
     answers(&npc, "how many daggers have i bought off u", "3 daggers");
+    assert!(say(&npc, "What did I buy from you?").recalled[0].memory.text.contains("dagger"));
     answers(&npc, "how many times have i been here", "three times");
     answers(&npc, "when did you learn your trade", "I can't say");
 }
