@@ -19,8 +19,8 @@ from transcripts import Talk, Turn, of_persona, quoted
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from voice import MODEL, round_to_eight_bits
 
-HABITS = {"blacksmith": "hmph", "guard": "citizen", "innkeeper": "friend", "mechanic": "flyboy"}
-LINES = ["yo hows it going", "can u help me", "ur useless lol", "r u a bot", "thanks, cya"]
+HABITS = {"blacksmith": "hmph", "innkeeper": "friend"}
+LINES = ["can u help me", "ur useless lol", "r u a bot"]
 # What the player says before each example, where examples are turns.
 CUES = ["hey", "so", "ok"]
 STOCK = ["assist", "help", "sorry", "apologize", "welcome", "pleasure", "AI", "understand"]
@@ -58,7 +58,7 @@ def steered(model: Any, vector: torch.Tensor) -> Iterator[None]:
 def replies(talk: Talk, model: Any, tokenizer: Any, **settings: Any) -> list[str]:
     prompts = [prompt(talk, line, tokenizer) for line in LINES]
     given = tokenizer(prompts, return_tensors="pt", padding=True)
-    settings |= {"do_sample": True, "temperature": 0.6, "max_new_tokens": 48}
+    settings |= {"do_sample": True, "temperature": 0.6, "max_new_tokens": 36}
     drawn = model.generate(**given, stop_strings=['"'], tokenizer=tokenizer, **settings)
     texts = tokenizer.batch_decode(drawn[:, given.input_ids.shape[1] :], skip_special_tokens=True)
     return [text.split('"')[0] for text in texts]

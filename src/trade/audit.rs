@@ -166,7 +166,8 @@ impl Audit {
         let names = self.shop.items.iter().flat_map(Item::names);
         names
             .chain([self.shop.currency.as_str(), &self.missing])
-            .any(|name| name.to_lowercase().contains(&singular(word)))
+            .map(str::to_lowercase)
+            .any(|name| name.contains(word) || name.contains(&singular(word)))
     }
 
     fn has_sound_phrases(&self, own: &[String], states: bool) -> bool {
@@ -228,8 +229,9 @@ impl Audit {
             .total
             .map(|total| total / self.quantity.filter(|_| has("each apiece")).unwrap_or(1.0));
         let is_sound_number = |(end, number): (usize, f64)| {
-            let is_sum = self.shop.currency.to_lowercase().starts_with(&singular(word(end)))
-                && end < said.len();
+            let (currency, unit) = (self.shop.currency.to_lowercase(), singular(word(end)));
+            let is_sum =
+                (currency.starts_with(&unit) || singular(&currency) == unit) && end < said.len();
             let is_count = named.iter().any(|(place, _)| place.start == end);
             match self.is_trade {
                 true if is_count => self.quantity == Some(number),

@@ -112,7 +112,8 @@ fn time_is_told_by_the_games_clock() {
     answers(&npc, "how many daggers have i bought off u", "3 daggers");
     assert!(say(&npc, "What did I buy from you?").recalled[0].memory.text.contains("dagger"));
     answers(&npc, "how many times have i been here", "three times");
-    answers(&npc, "when did you learn your trade", "I can't say");
+    let undated = say(&npc, "when did you learn your trade");
+    assert_eq!(undated.answer, Some(crate::dialogue::Answer::Unknown), "{}", undated.text);
 }
 
 #[test]

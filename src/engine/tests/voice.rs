@@ -131,6 +131,14 @@ fn an_adapted_model_words_a_verdict_itself_as_long_as_it_states_it() {
 }
 
 #[test]
+fn a_price_can_be_in_a_currency_whose_singular_is_spelt_otherwise() {
+    let stage = Stage::judged();
+    let npc = stage.cast(&WIDOW.replace("shop.items", "shop.currency = 'pennies'\nshop.items"));
+    let said = "It's 5 pennies for the rope.";
+    assert_eq!(reply(&stage, &npc, "how much is the rope", &[said]).text, said);
+}
+
+#[test]
 fn a_true_answer_gets_no_false_part() {
     let stage = Stage::judged();
     let npc = stage.cast(WIDOW);

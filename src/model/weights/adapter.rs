@@ -69,6 +69,11 @@ impl Adapter {
 
     pub fn load(folder: &Path) -> Result<Self> {
         let name = folder.display().to_string();
+        if !folder.is_dir() {
+            return Err(Error::model(format!(
+                "the adapter {name} is no folder; give the one that has its {CONFIG}"
+            )));
+        }
         if let Some(file) = [CONFIG, TENSORS].iter().find(|file| !folder.join(file).is_file()) {
             return Err(Error::model(format!(
                 "the adapter {name} has no {file}; give the folder that PEFT's save_pretrained wrote"
