@@ -1,10 +1,10 @@
 //! The command line: each subcommand parses, calls the library and prints. Not a public API.
 
 mod bench;
-
 mod chat;
 mod cost;
 mod default_save;
+mod doctor;
 mod input;
 mod memory;
 mod models;
@@ -54,6 +54,8 @@ enum Command {
     Town(town::Command),
     /// Compare models on this machine, and score trade and memory
     Bench(bench::Bench),
+    /// Find the CPU and GPU back ends, check them and time them, with no download
+    Doctor(doctor::Doctor),
     /// Serve NPCs over HTTP, with a workbench for writers
     #[cfg(feature = "server")]
     Serve(serve::Serve),
@@ -74,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Persona(command) => command.run(),
         Command::Town(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Doctor(command) => command.run(),
         #[cfg(feature = "server")]
         Command::Serve(command) => command.run(),
         Command::Cost(command) => command.run(),

@@ -43,7 +43,7 @@ pub struct Machine {
     quant: Option<Quant>,
     /// Where the models run
     #[arg(long, ignore_case = true, default_value = "auto",
-        value_parser = one_of(&[("auto", Device::Auto), ("cpu", Device::Cpu), ("cuda", Device::Cuda), ("metal", Device::Metal)]))]
+        value_parser = one_of(&[("auto", Device::Auto), ("cpu", Device::Cpu), ("gpu", Device::Gpu), ("cuda", Device::Cuda), ("metal", Device::Metal)]))]
     device: Device,
     /// CPU threads
     #[arg(long, value_name = "N", default_value_t = Config::default().threads)]

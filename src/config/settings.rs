@@ -203,7 +203,7 @@ pub enum Languages {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Device {
-    /// A GPU if this build supports one and it is present, else the CPU.
+    /// The fastest device whose results agree with the CPU's, found by a short trial at first use.
     Auto,
     /// The CPU.
     Cpu,
@@ -211,6 +211,32 @@ pub enum Device {
     Cuda,
     /// Apple's GPU. Needs the `metal` feature.
     Metal,
+    /// Any Vulkan, DirectX 12 or Metal adapter, for the language model. Needs the `gpu` feature.
+    Gpu,
+}
+
+impl Device {
+    pub(crate) const GPUS: [Self; 3] = [Self::Gpu, Self::Cuda, Self::Metal];
+
+    /// As a flag names it. For a GPU, that is also its Cargo feature.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Cpu => "cpu",
+            Self::Cuda => "cuda",
+            Self::Metal => "metal",
+            Self::Gpu => "gpu",
+        }
+    }
+
+    pub(crate) fn is_built(self) -> bool {
+        match self {
+            Self::Auto | Self::Cpu => true,
+            Self::Cuda => cfg!(feature = "cuda"),
+            Self::Metal => cfg!(feature = "metal"),
+            Self::Gpu => cfg!(feature = "gpu"),
+        }
+    }
 }
 
 /// How far a slow part of loading has come.

@@ -24,7 +24,7 @@ fn outputs(isa: Isa) -> Vec<f32> {
     let (qkv, mut cache) = (wave(70 * heads.qkv_width(), 0.3), KvCache::new(1, heads, 70).unwrap());
     let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 48]);
     cache.write(&cores, 0, 0, &qkv);
-    attend(&cores, heads, (&cache, 0), &qkv, |row| row + 1, &mut attended);
+    attend(&cores, heads, (&cache, 0), &qkv, |row| 0..row + 1, None, &mut attended);
     activate(&cores, Activation::GatedSilu, &attended, 48, &mut activated);
     normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 48], &mut activated);
     [all, attended, activated].concat()

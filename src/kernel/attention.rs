@@ -8,7 +8,7 @@ use super::{
     Cores, Heads, KvCache,
     disjoint::Disjoint,
     matmul::{float_tile, rows},
-    pointwise::{exp, largest, sum},
+    pointwise::{exp, largest, soften, sum},
     simd::{Kernel, LANES, Simd},
 };
 
@@ -21,13 +21,14 @@ thread_local! {
 }
 
 /// Attends from each row of `qkv`, whose keys and values are in `cache` already.
-/// `visible` gives the number of positions that a row sees, and never falls.
+/// `visible` gives the positions that a row sees, whose end never falls. Scores stay within `cap`.
 pub fn attend(
     cores: &Cores,
     heads: Heads,
     (cache, layer): (&KvCache, usize),
     qkv: &[f32],
-    visible: impl Fn(usize) -> usize + Sync,
+    visible: impl Fn(usize) -> Range<usize> + Sync,
+    cap: Option<f32>,
     out: &mut [f32],
 ) {
     let count = qkv.len() / heads.qkv_width();
@@ -46,6 +47,7 @@ pub fn attend(
                 values,
                 qkv,
                 visible: &visible,
+                cap,
                 scores,
                 out: &out,
             });
@@ -61,7 +63,8 @@ struct Attend<'a> {
     keys: &'a [[f16; LANES]],
     values: &'a [[f16; LANES]],
     qkv: &'a [f32],
-    visible: &'a dyn Fn(usize) -> usize,
+    visible: &'a dyn Fn(usize) -> Range<usize>,
+    cap: Option<f32>,
     scores: &'a mut Vec<f32>,
     out: &'a Disjoint<'a, f32>,
 }
@@ -93,7 +96,7 @@ impl Attend<'_> {
         });
         let queries =
             places.map(|(row, column)| &self.qkv[row * heads.qkv_width() + column..][..size]);
-        let seen = (self.visible)(places[N - 1].0);
+        let seen = (self.visible)(places[N - 1].0).end;
         let stride = seen.next_multiple_of(LANES);
         if self.scores.len() < N * stride {
             self.scores.resize((N * stride).next_power_of_two(), 0.0);
@@ -106,9 +109,13 @@ impl Attend<'_> {
             }
         }
         for (scores, (row, _)) in self.scores.chunks_exact_mut(stride).zip(places) {
-            let (visible, hidden) = scores.split_at_mut((self.visible)(row));
-            softmax(visible, (size as f32).sqrt().recip());
-            hidden.fill(0.0);
+            let (visible, root) = ((self.visible)(row), (size as f32).sqrt());
+            scores[..visible.start].fill(0.0);
+            scores[visible.end..].fill(0.0);
+            if let Some(cap) = self.cap {
+                soften(&mut scores[visible.clone()], cap * root);
+            }
+            softmax(&mut scores[visible], root.recip());
         }
 
         // SAFETY: each query of each row belongs to one task, and is in one place of one tile.

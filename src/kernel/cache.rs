@@ -16,7 +16,7 @@ use memmap2::MmapMut;
 use super::{Cores, simd::LANES};
 
 /// The shape of attention. A row of `qkv` is all queries, then all keys, then all values.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Heads {
     pub queries: usize,
     /// Key and value heads, each shared by a group of queries.

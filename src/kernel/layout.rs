@@ -27,7 +27,7 @@ pub enum Quant {
 }
 
 /// How one matrix is stored. Each format can hold those before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Format {
     Q4,
     /// 4 bits around a centre of each block's own, as GGUF's Q4_K and Q4_1 need.

@@ -14,6 +14,8 @@ mod avx2;
 mod avx512;
 mod cache;
 mod disjoint;
+#[cfg(feature = "gpu")]
+pub mod gpu;
 mod isa;
 mod layout;
 mod matmul;
@@ -35,7 +37,7 @@ pub use isa::Isa;
 pub use layout::{BLOCK, Format, Matrix, Quant};
 pub use matmul::{Scratch, matmul};
 pub use pack::{pack, pack_for_use};
-pub use pointwise::{Activation, NormKind, activate, dot, largest, normalise, rotate};
+pub use pointwise::{Activation, NormKind, activate, dot, largest, normalise, rotate, soften};
 pub use pool::Pool;
 pub use simd::LANES;
 

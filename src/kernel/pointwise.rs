@@ -16,12 +16,20 @@ pub enum NormKind {
     Layer,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Activation {
-    /// The input is twice as wide as the output: gates, then values.
     GatedSilu,
+    /// With the tanh approximation.
+    GatedGelu,
     Gelu,
     GeluTanh,
+}
+
+impl Activation {
+    /// The input is twice as wide as the output: gates, then values.
+    pub fn is_gated(self) -> bool {
+        matches!(self, Self::GatedSilu | Self::GatedGelu)
+    }
 }
 
 /// Folds `term(a, b)` over two slices, lane by lane and then across the lanes.
@@ -89,6 +97,19 @@ fn gelu(x: f32) -> f32 {
     0.5 * (x + x.abs() * (1.0 - series * exp(-z * z)))
 }
 
+#[inline(always)]
+fn gelu_tanh(x: f32) -> f32 {
+    x / (1.0 + exp(-1.595_769_2 * (x + 0.044_715 * x * x * x)))
+}
+
+/// Bends values by a tanh, so that none passes `cap` either way.
+#[inline(always)]
+pub fn soften(values: &mut [f32], cap: f32) {
+    for value in values {
+        *value = cap * (1.0 - 2.0 / (1.0 + exp(2.0 * *value / cap)));
+    }
+}
+
 struct Activate<'a> {
     kind: Activation,
     input: &'a [f32],
@@ -106,6 +127,11 @@ impl Kernel for Activate<'_> {
                     *out = gate / (1.0 + exp(-gate)) * value;
                 }
             }
+            Activation::GatedGelu => {
+                for ((out, &gate), value) in pairs.zip(values) {
+                    *out = gelu_tanh(gate) * value;
+                }
+            }
             Activation::Gelu => {
                 for (out, &x) in pairs {
                     *out = gelu(x);
@@ -113,7 +139,7 @@ impl Kernel for Activate<'_> {
             }
             Activation::GeluTanh => {
                 for (out, &x) in pairs {
-                    *out = x / (1.0 + exp(-1.595_769_2 * (x + 0.044_715 * x * x * x)));
+                    *out = gelu_tanh(x);
                 }
             }
         }
@@ -122,7 +148,7 @@ impl Kernel for Activate<'_> {
 
 /// Applies `kind` to each row of `input`, giving rows `width` wide.
 pub fn activate(cores: &Cores, kind: Activation, input: &[f32], width: usize, out: &mut [f32]) {
-    let input_width = if kind == Activation::GatedSilu { 2 * width } else { width };
+    let input_width = if kind.is_gated() { 2 * width } else { width };
     cores.pool.chunks(out, width, |row, out| {
         cores.isa.run(Activate { kind, input: &input[row * input_width..][..input_width], out });
     });

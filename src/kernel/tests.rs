@@ -188,7 +188,15 @@ fn attention_matches_candle_and_does_not_depend_on_chunking() {
                 .enumerate()
             {
                 cache.write(&cores, 1, index * chunk, rows);
-                attend(&cores, heads, (&cache, 1), rows, |row| index * chunk + row + 1, out);
+                attend(
+                    &cores,
+                    heads,
+                    (&cache, 1),
+                    rows,
+                    |row| 0..index * chunk + row + 1,
+                    None,
+                    out,
+                );
             }
             out
         };

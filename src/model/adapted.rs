@@ -7,8 +7,8 @@ use tokenizers::Tokenizer;
 use super::{
     Loader, Slot, Trained,
     cross_encoder::pooler,
+    encoder_plan::{JUDGE_FORMAT, plan_encoder},
     fetch::Source,
-    loader::{JUDGE_FORMAT, plan_encoder},
     network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
     text::read_tokenizer,
     trained::Dense,
@@ -114,7 +114,7 @@ impl Loader {
             }
         }
         let cache = CacheShape { layers: 1, heads: shape.heads, positions: MAX_TOKENS };
-        let mut backend = Cpu::new(Rc::clone(&self.cores), weights, cache);
+        let mut backend = Cpu::new(Rc::clone(&self.cores), weights.into(), cache);
         backend.adapter.extend(adapter);
         let mut tokenizer = read_tokenizer(&source.path)?;
         tokenizer.with_truncation(None).map_err(|cause| Error::damaged(&source.path, cause))?;

@@ -240,6 +240,12 @@ impl LanguageModel {
         }
     }
 
+    /// Only the CPU keeps its cache in main memory.
+    #[cfg(test)]
+    pub fn is_on_cpu(&mut self) -> bool {
+        self.network.cache(Slot(u64::MAX - 1)).is_some()
+    }
+
     pub fn release(&mut self, slot: Slot) {
         self.held.remove(&slot);
         self.network.release(slot);

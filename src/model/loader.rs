@@ -7,21 +7,26 @@ use std::{
     sync::{Arc, atomic::AtomicBool},
 };
 
+use candle_core::DType;
+
 use super::{
     CrossEncoder, Embedder, LanguageModel,
     bart::Bart,
     context::Context,
     cross_encoder::Task,
+    device::{Accelerator, Blueprint, disagreement, fastest},
+    encoder_plan::{JUDGE_FORMAT, plan_encoder, sample},
     fetch::{Source, read_json},
     language::Limits,
     network::{
-        Bert, BertLayout, CacheShape, Cpu, Decoder, Layout, Network, Shape, Slot, Span, Tensors,
+        Bert, BertLayout, CacheShape, Cpu, Fallback, Layout, Network, Shape, Slot, Span, Tensors,
+        caught, warn_of_fallback,
     },
     prompt_cache::PromptCache,
     remote::{Meter, Remote},
     t5::T5,
     text::Vocabulary,
-    weights::{Adapter, Checkpoint, Gguf, Label, Packed, Plan, Usage, Use},
+    weights::{Adapter, Checkpoint, Gguf, Label, Packed, Plan, Use},
 };
 use crate::{
     config::{Config, Device, Endpoint},
@@ -29,8 +34,9 @@ use crate::{
     kernel::{Cores, Format, LANES, Quant},
 };
 
-/// Cross-encoders run before the first word, where integer products are worth their small error.
-pub(super) const JUDGE_FORMAT: Format = Format::Q8;
+/// Past this distance from the CPU's logits, a GPU is wrong. Unrelated logits are at 1.4, and
+/// rounding alone has put a sound GPU at 0.1.
+const WRONG_FROM: f32 = 0.5;
 
 /// The name of the summariser that is no model.
 pub(super) const RULES: &str = "rules";
@@ -47,7 +53,10 @@ pub enum Summariser {
 
 pub struct Loader {
     context: Context,
-    pub(super) device: candle_core::Device,
+    /// The language model's GPU. With [`Device::Auto`] it is chosen when first needed.
+    pub(super) accelerator: OnceCell<Option<Accelerator>>,
+    /// Where candle runs the other models: on a GPU only if the settings name CUDA or Metal.
+    device: candle_core::Device,
     pub(super) route: Route,
     meter: OnceCell<Arc<Meter>>,
 }
@@ -78,15 +87,18 @@ pub fn loaded<T>(place: &mut Option<T>, load: impl FnOnce() -> Result<T>) -> Res
     }
 }
 
-enum Loaded {
-    Cpu(Cpu),
-    Tensors(Tensors),
-}
-
 impl Loader {
     pub fn new(config: Config, closing: Arc<AtomicBool>) -> Result<Self> {
         config.check()?;
-        let device = open_device(config.device)?;
+        let accelerator = match config.device {
+            Device::Auto => OnceCell::new(),
+            Device::Cpu => None.into(),
+            named => Some(Accelerator::open(named)?).into(),
+        };
+        let device = match accelerator.get() {
+            Some(Some(Accelerator::Candle(device))) => device.clone(),
+            _ => candle_core::Device::Cpu,
+        };
         let cores = Cores::new(config.threads).map_err(|cause| {
             Error::new(
                 ErrorKind::Io,
@@ -96,16 +108,17 @@ impl Loader {
         let route = if device.is_cpu() { Route::Kernels } else { Route::Quantised };
         let context =
             Context { config, cores: Rc::new(cores), closing, last_packed: Cell::default() };
-        Ok(Self { context, device, route, meter: OnceCell::new() })
+        Ok(Self { context, accelerator, device, route, meter: OnceCell::new() })
     }
 
-    /// The vector code or the GPU that runs the models.
+    fn accelerator(&self) -> Option<&Accelerator> {
+        self.accelerator.get_or_init(|| fastest(self)).as_ref()
+    }
+
+    /// The vector code or the GPU that runs the language model.
+    #[cfg(feature = "cli")]
     pub fn backend(&self) -> &'static str {
-        match self.device {
-            candle_core::Device::Cpu => self.cores.isa.name(),
-            candle_core::Device::Cuda(_) => "cuda",
-            candle_core::Device::Metal(_) => "metal",
-        }
+        self.accelerator().map_or(self.cores.isa.name(), |gpu| gpu.device().name())
     }
 
     pub fn remote(&self, endpoint: &Endpoint) -> Result<Remote> {
@@ -187,8 +200,9 @@ impl Loader {
             2 * shape.layers * shape.heads.shared * shape.heads.size * size_of::<half::f16>();
         let cached = self.config.talk_memory_mb.saturating_mul(1 << 20) / position_bytes;
         let limits = Limits { context, tokens: shape.vocabulary, cached };
-        let cache = CacheShape { layers: shape.layers, heads: shape.heads, positions: context };
-        let identity = format!("{} {shape:?} {}", env!("CARGO_PKG_VERSION"), self.backend());
+        let identity = format!("{} {shape:?} {}", env!("CARGO_PKG_VERSION"), self.cores.isa.name());
+        let blueprint = Blueprint { shape, layout, positions: context };
+        let cache = blueprint.cache();
         // A GGUF file's 4-bit weights are rounded already, and must stay as they are.
         let is_rounded_here = !source.is_gguf()
             && plan
@@ -197,24 +211,22 @@ impl Loader {
                 .any(|weight| weight.role == Use::Matrix && weight.format == Format::Q4);
         let calibrate = |rough: Packed| {
             let (mut backend, usage) =
-                (Cpu::new(Rc::clone(&self.cores), rough, cache), Rc::default());
+                (Cpu::new(Rc::clone(&self.cores), rough.into(), cache), Rc::default());
             backend.usage = Some(Rc::clone(&usage));
             let mut tokens = vocabulary.encode(include_str!("calibration.txt"))?;
-            tokens.retain(|&token| (token as usize) < shape.vocabulary);
+            tokens.retain(|&token| (token as usize) < limits.tokens);
             tokens.truncate(context.min(512));
             let span = Span { slot: Slot(0), start: 0, len: tokens.len(), wanted: 1 };
-            Decoder::new(backend, shape.clone(), layout.clone(), context).forward(
-                &tokens,
-                &[span],
-                &mut Vec::new(),
-            )?;
+            blueprint.on(backend).forward(&tokens, &[span], &mut Vec::new())?;
             Ok(usage.take())
         };
-        let (loaded, weights) =
-            self.backend_for(&source, plan, cache, is_rounded_here.then_some(&calibrate))?;
-        let network: Box<dyn Network> = match loaded {
-            Loaded::Cpu(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
-            Loaded::Tensors(backend) => Box::new(Decoder::new(backend, shape, layout, context)),
+        let (network, weights) = match self.exact(&source, &plan, cache)? {
+            Some(exact) => (blueprint.on(exact), String::new()),
+            None => {
+                let calibrate = is_rounded_here.then_some(calibrate);
+                let packed = Rc::new(Packed::open_calibrated(&source, plan, self, calibrate)?);
+                (self.decoder(&blueprint, &packed), packed.fingerprint.clone())
+            }
         };
         let mut model = LanguageModel::new(network, vocabulary, limits);
         (model.drafting, model.is_adapted) = (self.config.drafting, is_adapted);
@@ -224,6 +236,20 @@ impl Loader {
             limit_bytes: (self.config.prompt_cache_mb as u64).saturating_mul(1 << 20),
         });
         Ok(model)
+    }
+
+    /// On the GPU if there is one, and if it gives the CPU's results with these very weights.
+    fn decoder(&self, blueprint: &Blueprint, packed: &Rc<Packed>) -> Box<dyn Network> {
+        let cache = blueprint.cache();
+        let mut cpu = blueprint.on(Cpu::new(Rc::clone(&self.cores), Rc::clone(packed), cache));
+        let Some(accelerator) = self.accelerator() else { return cpu };
+        let checked = caught(|| {
+            let mut gpu = accelerator.decoder(blueprint, packed, self.config.gives_way)?;
+            let distance = disagreement(&mut *gpu, &mut *cpu, blueprint.shape.vocabulary)?;
+            tracing::debug!("{} is {distance:.3} from the CPU", accelerator.description());
+            (distance < WRONG_FROM).then_some(gpu).ok_or(Error::model("its results are wrong"))
+        });
+        with_fallback(checked, cpu)
     }
 
     pub fn embedder(&self, name: &str) -> Result<Embedder> {
@@ -263,10 +289,18 @@ impl Loader {
         layout: BertLayout,
     ) -> Result<Box<dyn Network>> {
         let cache = CacheShape { layers: 1, heads: shape.heads, positions: shape.positions };
-        Ok(match self.backend_for(source, plan, cache, None)?.0 {
-            Loaded::Cpu(backend) => Box::new(Bert::new(backend, shape.clone(), layout)),
-            Loaded::Tensors(backend) => Box::new(Bert::new(backend, shape.clone(), layout)),
-        })
+        if let Some(exact) = self.exact(source, &plan, cache)? {
+            return Ok(Box::new(Bert::new(exact, shape.clone(), layout)));
+        }
+        let packed = Rc::new(Packed::open(source, plan, self)?);
+        let kernels = Cpu::new(Rc::clone(&self.cores), Rc::clone(&packed), cache);
+        let cpu = Box::new(Bert::new(kernels, shape.clone(), layout.clone()));
+        if self.route == Route::Kernels {
+            return Ok(cpu);
+        }
+        // At 32 bits, so that a save's vectors are the same on every device.
+        let gpu = caught(|| Tensors::quantised(&packed, cache, &self.device, DType::F32));
+        Ok(with_fallback(gpu.map(|gpu| Box::new(Bert::new(gpu, shape.clone(), layout)) as _), cpu))
     }
 
     pub fn summariser(&self) -> Result<Summariser> {
@@ -284,77 +318,18 @@ impl Loader {
         })
     }
 
-    /// The backend with the plan's weights, and their fingerprint.
-    fn backend_for(
-        &self,
-        source: &Source,
-        plan: Plan,
-        cache: CacheShape,
-        calibrate: Option<&dyn Fn(Packed) -> Result<Usage>>,
-    ) -> Result<(Loaded, String)> {
-        if self.route == Route::Exact
-            || !plan.fits_kernels()
-            || !cache.heads.size.is_multiple_of(LANES)
-        {
-            let exact =
-                Tensors::exact(&Checkpoint::adapted(source, &plan)?, &plan, cache, &self.device)?;
-            return Ok((Loaded::Tensors(exact), String::new()));
-        }
-        let packed = Packed::open_calibrated(source, plan, self, calibrate)?;
-        let fingerprint = packed.fingerprint.clone();
-        let loaded = match self.route {
-            Route::Kernels => Loaded::Cpu(Cpu::new(Rc::clone(&self.cores), packed, cache)),
-            _ => Loaded::Tensors(Tensors::quantised(&packed, cache, &self.device)?),
-        };
-        Ok((loaded, fingerprint))
+    /// The checkpoint's own weights, for shapes that our kernels do not take.
+    fn exact(&self, source: &Source, plan: &Plan, cache: CacheShape) -> Result<Option<Tensors>> {
+        let fits = plan.fits_kernels() && cache.heads.size.is_multiple_of(LANES);
+        (self.route == Route::Exact || !fits)
+            .then(|| Tensors::exact(&Checkpoint::adapted(source, plan)?, plan, cache, &self.device))
+            .transpose()
     }
 }
 
-/// A few of an embedder's numbers, which tell it from any other.
-pub(super) fn sample(source: &Source, plan: &Plan) -> Result<Vec<f32>> {
-    match Label::of(source)? {
-        Some(label) => Ok(label.sample.into_iter().map(f32::from_bits).collect()),
-        None => Checkpoint::open(source)?.sample(plan),
-    }
-}
-
-pub(super) fn plan_encoder(source: &Source, format: Format) -> Result<(Shape, Plan, BertLayout)> {
-    let config = read_json(&source.path.join("config.json"))?;
-    let shape = Shape::encoder(&source.name, &config)?;
-    let mut plan = Plan::default();
-    let mut layout = BertLayout::plan(
-        &mut plan,
-        &shape,
-        config["type_vocab_size"].as_u64().unwrap_or(2) as usize,
-    );
-    layout.first_position = if config["model_type"] == "roberta" { 2 } else { 0 };
-    plan.choose_formats(|_| format);
-    Ok((shape, plan, layout))
-}
-
-fn open_device(device: Device) -> Result<candle_core::Device> {
-    let gpu = |name: &str,
-               built: bool,
-               open: fn(usize) -> candle_core::Result<candle_core::Device>| {
-        if !built {
-            return Err(Error::input(format!(
-                "this build has no {name} support; build with `--features {name}`, or use the cpu"
-            )));
-        }
-        // A missing driver library shows as a panic.
-        let opened = std::panic::catch_unwind(|| open(0).map_err(|cause| cause.to_string()));
-        opened.unwrap_or_else(|_| Err("its driver did not load".into())).map_err(|cause| {
-            Error::input(format!(
-                "there is no usable {name} device ({cause}); check the driver, or use the cpu"
-            ))
-        })
-    };
-    let cuda = || gpu("cuda", cfg!(feature = "cuda"), candle_core::Device::new_cuda);
-    let metal = || gpu("metal", cfg!(feature = "metal"), candle_core::Device::new_metal);
-    match device {
-        Device::Auto => Ok(cuda().or_else(|_| metal()).unwrap_or(candle_core::Device::Cpu)),
-        Device::Cpu => Ok(candle_core::Device::Cpu),
-        Device::Cuda => cuda(),
-        Device::Metal => metal(),
+fn with_fallback(gpu: Result<Box<dyn Network>>, cpu: Box<dyn Network>) -> Box<dyn Network> {
+    match gpu.inspect_err(warn_of_fallback) {
+        Ok(gpu) => Box::new(Fallback::new(gpu, cpu)),
+        Err(_) => cpu,
     }
 }

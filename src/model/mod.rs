@@ -7,7 +7,9 @@ mod bundle;
 mod checksums;
 mod context;
 mod cross_encoder;
+mod device;
 mod embedder;
+mod encoder_plan;
 mod fetch;
 mod generation;
 #[cfg(any(feature = "download", feature = "remote"))]
@@ -31,6 +33,8 @@ pub use adapted::Adapted;
 pub use batch::{Lane, Question, Said, Want, work_on};
 use context::Context;
 pub use cross_encoder::{CrossEncoder, Task};
+#[cfg(feature = "cli")]
+pub use device::{Finding, examine};
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;

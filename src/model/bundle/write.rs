@@ -19,8 +19,9 @@ use crate::{
         Builtin, Loader, ModelInfo, Trained,
         checksums::checksum,
         cross_encoder::HEAD_MODULES,
+        encoder_plan::{plan_encoder, sample},
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
-        loader::{RULES, plan_encoder, sample},
+        loader::RULES,
         weights::{Checkpoint, LAYOUT, Label},
     },
 };

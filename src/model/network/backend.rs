@@ -2,7 +2,7 @@
 
 use super::rotary::Rotary;
 use crate::{
-    error::Result,
+    error::{Error, ErrorKind, Result},
     kernel::{Activation, Heads, KvCache, NormKind},
     model::weights::{Part, Plan, Use, WeightId},
 };
@@ -20,6 +20,20 @@ pub struct Span {
     pub len: usize,
     /// How many rows, counted from the last, give an output.
     pub wanted: usize,
+}
+
+/// The rows of a batch that give an output.
+pub fn wanted_rows(spans: &[Span]) -> Vec<u32> {
+    let (mut end, mut wanted) = (0, Vec::new());
+    for span in spans {
+        end += span.len as u32;
+        wanted.extend(end - span.wanted as u32..end);
+    }
+    wanted
+}
+
+pub fn unwritten() -> Error {
+    Error::new(ErrorKind::Internal, "a buffer was read before it was written")
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -73,23 +87,52 @@ impl Norm {
     }
 }
 
+/// A projection with the steps around it.
+#[derive(Clone, Copy)]
+pub struct Product {
+    /// Of the input.
+    pub norm: Option<Norm>,
+    pub linear: Linear,
+    pub activation: Option<Activation>,
+    /// The result is added to what the output holds.
+    pub adds: bool,
+}
+
+impl Product {
+    pub fn of(linear: Linear) -> Self {
+        Self { norm: None, linear, activation: None, adds: false }
+    }
+}
+
 pub struct Attention<'a> {
     pub layer: usize,
     /// With rotary positions a row sees those before it; without, its whole span.
     pub rotary: Option<&'a Rotary>,
     /// Norms for each query head and each key head.
     pub head_norms: Option<[Norm; 2]>,
+    /// How many positions a row sees at most, its own among them.
+    pub window: Option<usize>,
+    /// Scores are softened to stay within this.
+    pub cap: Option<f32>,
 }
 
-/// Our kernels on the CPU, or candle's on any device. Results go to `out`, so that a backend
+/// Our kernels, our shaders, or candle's operations. Results go to `out`, so that a backend
 /// can keep its buffers from one token to the next.
 pub trait Backend {
     /// A row of floats for each token.
     type Rows: Default;
 
+    /// Starts a pass over a batch.
+    fn begin(&mut self, _spans: &[Span]) -> Result<()> {
+        Ok(())
+    }
     fn look_up(&mut self, table: WeightId, ids: &[u32], out: &mut Self::Rows) -> Result<()>;
     fn normalise(&mut self, norm: Norm, rows: &Self::Rows, out: &mut Self::Rows) -> Result<()>;
     fn project(&mut self, linear: Linear, rows: &Self::Rows, out: &mut Self::Rows) -> Result<()>;
+    /// Does all of `product` in one step, and says so, where the backend can.
+    fn project_fused(&mut self, _: Product, _: &Self::Rows, _: &mut Self::Rows) -> Result<bool> {
+        Ok(false)
+    }
     fn activate(&mut self, kind: Activation, rows: &Self::Rows, out: &mut Self::Rows)
     -> Result<()>;
     fn attend(
@@ -103,6 +146,10 @@ pub trait Backend {
     /// Drops the rows that give no output.
     fn keep_wanted(&mut self, spans: &[Span], rows: &mut Self::Rows) -> Result<()>;
     fn read(&mut self, rows: &Self::Rows, out: &mut Vec<f32>) -> Result<()>;
+    /// Ends a pass of which nothing is read.
+    fn end_unread(&mut self) -> Result<()> {
+        Ok(())
+    }
     fn release(&mut self, slot: Slot);
     fn cache(&mut self, slot: Slot) -> Option<&mut KvCache>;
 }

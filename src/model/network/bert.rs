@@ -11,6 +11,7 @@ use crate::{
     model::weights::{Part, Plan, WeightId},
 };
 
+#[derive(Clone)]
 struct Layer {
     qkv: Linear,
     attention_out: Linear,
@@ -20,6 +21,7 @@ struct Layer {
     mlp_norm: Norm,
 }
 
+#[derive(Clone)]
 pub struct BertLayout {
     words: WeightId,
     positions: WeightId,
@@ -122,6 +124,7 @@ impl<B: Backend> Network for Bert<B> {
             positions.extend((layout.first_position..).take(span.len));
             segments.extend((0..span.len).map(|at| u32::from(at > first_len)));
         }
+        backend.begin(spans)?;
         backend.look_up(layout.words, tokens, stream)?;
         for (table, ids) in [(layout.positions, positions), (layout.segments, segments)] {
             backend.look_up(table, &ids, update)?;
@@ -132,7 +135,7 @@ impl<B: Backend> Network for Bert<B> {
             backend.project(layer.qkv, normed, qkv)?;
             // No later call reads these keys, so every layer can use the same cache.
             backend.attend(
-                Attention { layer: 0, rotary: None, head_norms: None },
+                Attention { layer: 0, rotary: None, head_norms: None, window: None, cap: None },
                 spans,
                 qkv,
                 attended,

@@ -18,7 +18,7 @@ use crate::{
 
 pub struct Cpu {
     cores: Rc<Cores>,
-    weights: Packed,
+    weights: Rc<Packed>,
     shape: CacheShape,
     caches: HashMap<Slot, KvCache>,
     scratch: Scratch,
@@ -49,7 +49,7 @@ impl Rows {
 }
 
 impl Cpu {
-    pub fn new(cores: Rc<Cores>, weights: Packed, shape: CacheShape) -> Self {
+    pub fn new(cores: Rc<Cores>, weights: Rc<Packed>, shape: CacheShape) -> Self {
         Self {
             cores,
             weights,
@@ -139,7 +139,7 @@ impl Backend for Cpu {
     }
 
     fn activate(&mut self, kind: Activation, rows: &Rows, out: &mut Rows) -> Result<()> {
-        let width = if kind == Activation::GatedSilu { rows.width / 2 } else { rows.width };
+        let width = if kind.is_gated() { rows.width / 2 } else { rows.width };
         kernel::activate(&self.cores, kind, rows.values(), width, out.reshape(rows.count, width));
         Ok(())
     }
@@ -174,9 +174,11 @@ impl Backend for Cpu {
             let cache = open(&mut self.caches, span.slot, self.shape)?;
             cache.write(&self.cores, attention.layer, span.start, rows);
             let visible = |row: usize| {
-                span.start + if attention.rotary.is_some() { row + 1 } else { span.len }
+                let end = span.start + if attention.rotary.is_some() { row + 1 } else { span.len };
+                attention.window.map_or(0, |window| end.saturating_sub(window))..end
             };
-            kernel::attend(&self.cores, heads, (cache, attention.layer), rows, visible, attended);
+            let layer = (&*cache, attention.layer);
+            kernel::attend(&self.cores, heads, layer, rows, visible, attention.cap, attended);
         }
         Ok(())
     }

@@ -19,6 +19,8 @@ pub struct Layer {
     pub mlp_norm: Norm,
     pub up: Linear,
     pub down: Linear,
+    /// Norms of what attention and the MLP add to the stream.
+    pub update_norms: Option<[Norm; 2]>,
 }
 
 #[derive(Clone)]
@@ -111,6 +113,7 @@ impl Layout {
                 names.up.iter().map(|module| Part::new(name(module), inner)).collect();
             let out_bias = shape.attention_bias && family != Family::Qwen2;
             Layer {
+                update_norms: None,
                 attention_norm: Norm::plan(plan, &name(names.norms[0]), width, kind, epsilon),
                 qkv: Linear::plan(plan, &qkv, width, shape.attention_bias),
                 head_norms: (family == Family::Qwen3).then(|| {

@@ -2,18 +2,26 @@
 
 mod backend;
 mod bert;
+mod cells;
 mod cpu;
 mod decoder;
+mod fallback;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod layout;
 mod low_rank;
 mod rotary;
 mod shape;
+mod tensor_attention;
 mod tensors;
 
 pub use backend::{Backend, CacheShape, Slot, Span};
 pub use bert::{Bert, BertLayout};
 pub use cpu::Cpu;
 pub use decoder::Decoder;
+pub use fallback::{Fallback, caught, warn_of_fallback};
+#[cfg(feature = "gpu")]
+pub use gpu::Gpu;
 pub use layout::Layout;
 pub use low_rank::LowRank;
 pub use shape::Shape;

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 
 use serde_json::Value;
 
+use super::rotary::Rotation;
 use crate::{
     error::{Error, Result},
     kernel::{Activation, Heads},
@@ -29,16 +30,26 @@ pub struct Shape {
     pub positions: usize,
     pub epsilon: f32,
     pub activation: Activation,
-    pub frequencies: Vec<f32>,
+    pub rotations: Vec<Rotation>,
     pub attention_bias: bool,
     pub mlp_bias: bool,
     /// Attention and the MLP both read the layer's input.
     pub parallel: bool,
     /// The output head is the embedding table.
     pub tied: bool,
-    /// For each layer, whether its attention sees positions. In SmolLM3 some do not.
-    pub is_rotary: Vec<bool>,
+    pub attention: Vec<LayerAttention>,
+    /// Attention scores and logits are softened to stay within these.
+    pub score_cap: Option<f32>,
+    pub logit_cap: Option<f32>,
     pub scales: Scales,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct LayerAttention {
+    /// Which of the model's rotations it uses.
+    pub rotation: usize,
+    /// How many positions a token sees at most, its own among them.
+    pub window: Option<usize>,
 }
 
 /// Granite's constants, which are 1 in any other model.
@@ -131,7 +142,14 @@ impl Shape {
         };
         Ok(Self {
             family,
-            is_rotary: (0..layers).map(is_rotary).collect(),
+            attention: (0..layers)
+                .map(|layer| LayerAttention {
+                    rotation: usize::from(is_rotary(layer)),
+                    window: None,
+                })
+                .collect(),
+            score_cap: None,
+            logit_cap: None,
             scales,
             vocabulary: size("vocab_size", None, 1 << 20)?,
             width,
@@ -145,7 +163,10 @@ impl Shape {
                 _ => 1e-6,
             }) as f32,
             activation,
-            frequencies: frequencies(family, config, heads.size).map_err(unsupported)?,
+            // The first turns nothing, for layers that see no positions.
+            rotations: [vec![0.0], frequencies(family, config, heads.size).map_err(unsupported)?]
+                .map(|frequencies| Rotation { frequencies, amplitude: 1.0 })
+                .into(),
             attention_bias: family == Family::Qwen2 || flag("attention_bias", !gated),
             mlp_bias: flag("mlp_bias", !gated),
             parallel: family == Family::NeoX && flag("use_parallel_residual", true),

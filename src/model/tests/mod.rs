@@ -14,7 +14,11 @@ use std::{path::Path, sync::LazyLock};
 
 use serde_json::Value;
 
-use super::{Generation, LanguageModel, Loader, loader::Route};
+use super::{
+    Generation, LanguageModel, Loader,
+    device::{Accelerator, distance},
+    loader::Route,
+};
 use crate::{
     config::{Config, Device},
     kernel::Quant,
@@ -31,6 +35,9 @@ fn config(quant: Option<Quant>) -> Config {
 fn loader(route: Route, config: Config) -> Loader {
     let mut loader = Loader::new(config, Default::default()).unwrap();
     loader.route = route;
+    if route == Route::Quantised {
+        loader.accelerator = Some(Accelerator::Candle(candle_core::Device::Cpu)).into();
+    }
     loader
 }
 
@@ -56,17 +63,6 @@ fn logits(model: &mut LanguageModel, tokens: &[u32]) -> Vec<Vec<f32>> {
     let mut rows = Vec::new();
     model.score(tokens, 0, |_, row| rows.push(row.to_vec())).unwrap();
     rows
-}
-
-/// The root-mean-square difference over the spread of `expected`. Logits are compared about
-/// their means, as a shift changes no probability.
-fn distance(found: &[f32], expected: &[f32]) -> f32 {
-    assert_eq!(found.len(), expected.len());
-    let spread = |values: &[f32]| {
-        let mean = values.iter().sum::<f32>() / values.len() as f32;
-        values.iter().map(|value| (value - mean).powi(2)).sum::<f32>().sqrt()
-    };
-    spread(&found.iter().zip(expected).map(|(a, b)| a - b).collect::<Vec<_>>()) / spread(expected)
 }
 
 /// The worst [`distance`] from a reference case.

@@ -14,7 +14,7 @@ use std::{
 use bytemuck::cast_slice;
 use candle_core::DType;
 use flate2::CrcWriter;
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
 use super::{Checkpoint, Label, Plan, Use, WeightId, label::LAYOUT, plan::Weight};
 use crate::{
@@ -46,7 +46,34 @@ fn size(weight: &Weight) -> usize {
     }
 }
 
+/// Where each weight begins, and the length of all.
+fn places(plan: &Plan) -> (Vec<usize>, usize) {
+    let (mut starts, mut total) = (Vec::new(), 0);
+    for weight in &plan.weights {
+        starts.push(total);
+        total += size(weight).next_multiple_of(LINE);
+    }
+    (starts, total)
+}
+
 impl Packed {
+    /// Weights that `fill` makes up, in memory alone.
+    pub fn filled(plan: Plan, mut fill: impl FnMut(&Weight, &mut [u8])) -> io::Result<Self> {
+        let (starts, total) = places(&plan);
+        let mut map = MmapMut::map_anon(total)?;
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        for (weight, &start) in plan.weights.iter().zip(&starts) {
+            fill(weight, &mut map[start..][..size(weight)]);
+        }
+        Ok(Self { plan, fingerprint: String::new(), starts, map: map.make_read_only()? })
+    }
+
+    /// In bytes.
+    pub fn len(&self) -> usize {
+        self.map.len()
+    }
+
     pub fn open(source: &Source, plan: Plan, context: &Context) -> Result<Self> {
         Self::open_calibrated(source, plan, context, None::<fn(Self) -> Result<Usage>>)
     }
@@ -80,11 +107,7 @@ impl Packed {
                 .join(format!("{stem}-{fingerprint}.packed")),
         };
         context.last_packed.set(Some(path.clone()));
-        let (mut starts, mut total) = (Vec::new(), 0);
-        for weight in &plan.weights {
-            starts.push(total);
-            total += size(weight).next_multiple_of(LINE);
-        }
+        let (starts, total) = places(&plan);
         let open = |path: &Path| {
             let map = map(path).map_err(|cause| Error::io("map", path, cause))?;
             Ok(Self {
@@ -149,7 +172,7 @@ impl Packed {
         write(&path, "Preparing", &usage, Some(&sum_file)).and_then(|()| open(&path))
     }
 
-    fn bytes(&self, id: WeightId) -> &[u8] {
+    pub fn bytes(&self, id: WeightId) -> &[u8] {
         &self.map[self.starts[id.0]..][..size(&self.plan.weights[id.0])]
     }
 
