@@ -134,11 +134,13 @@ fn a_reply_goes_on_unchanged_when_the_gpu_is_lost() {
     }
 }
 
+type Fault = fn(&mut Vec<f32>) -> Result<()>;
+
 /// Gives the sum of its sequence as a logit, until its good passes are used up.
 struct Summing {
     tokens: Vec<u32>,
     good_passes: usize,
-    fault: fn(&mut Vec<f32>) -> Result<()>,
+    fault: Fault,
 }
 
 impl Network for Summing {
@@ -153,7 +155,7 @@ impl Network for Summing {
 
 #[test]
 fn the_cpu_takes_over_after_an_error_a_panic_or_no_numbers() {
-    let faults: [fn(&mut Vec<f32>) -> Result<()>; 3] = [
+    let faults: [Fault; 3] = [
         |_| Err(Error::model("it is out of memory")),
         |_| panic!("in the driver"),
         |out| {
