@@ -1,17 +1,20 @@
 """Write outputs.json: what the Python libraries compute, for the Rust tests to match.
 
-Needs: pip install torch transformers peft sentence-transformers
+Only the cases that the file lacks are computed; delete one to have it made again.
+
+Needs: pip install torch transformers peft sentence-transformers gguf sentencepiece
 """
 
 import json
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import peft
 import torch
 import transformers
-from sentence_transformers import SentenceTransformer
+from gguf_sample import tensor_names, write_sample
 
 TEXT = "The smith of Eldermoor sold 3 swords in 1204, and told Rowan: keep off the road."
 SENTENCES = [
@@ -69,6 +72,14 @@ LLAMA3_SCALING = {
     "original_max_position_embeddings": 64,
 }
 LORA = {"r": 3, "lora_alpha": 4, "target_modules": ["k_proj", "o_proj", "up_proj", "down_proj"]}
+# Windows are shorter than the text, and caps are low, so that both change the logits.
+GEMMA = {"num_key_value_heads": 2, "head_dim": 32, "query_pre_attn_scalar": 32, "sliding_window": 9}
+GEMMA2 = GEMMA | {
+    "model_type": "gemma2",
+    "attn_logit_softcapping": 1.5,
+    "final_logit_softcapping": 2.0,
+}
+PHI3 = {"model_type": "phi3", "num_key_value_heads": 2, "pad_token_id": 0, "eos_token_id": 2}
 # Architectures whose real weights are too large for tests, as the hub's configs spell them.
 RANDOM_MODELS: dict[str, dict[str, Any]] = {
     "qwen2": {"model_type": "qwen2", "num_key_value_heads": 2, "tie_word_embeddings": True},
@@ -98,6 +109,50 @@ RANDOM_MODELS: dict[str, dict[str, Any]] = {
         "logits_scaling": 8.0,
     },
     "odd-width": {"model_type": "llama", "hidden_size": 40, "num_key_value_heads": 2},
+    "deep-smollm3": {
+        "model_type": "smollm3",
+        "num_key_value_heads": 2,
+        "num_hidden_layers": 4,
+        "rope_theta": 5000000.0,
+        "pad_token_id": 0,
+    },
+    "mistral": {"model_type": "mistral", "num_key_value_heads": 2, "sliding_window": None},
+    "sliding-mistral": {"model_type": "mistral", "num_key_value_heads": 2, "sliding_window": 20},
+    "gemma2": GEMMA2,
+    "scaled-gemma2": GEMMA2 | {"query_pre_attn_scalar": 16},
+    "gemma3": GEMMA
+    | {
+        "model_type": "gemma3_text",
+        "num_hidden_layers": 6,
+        "rope_theta": 1000000.0,
+        "rope_scaling": {"rope_type": "linear", "factor": 8.0},
+    },
+    "multimodal-gemma3": {
+        "model_type": "gemma3",
+        "text_config": TINY
+        | GEMMA
+        | {
+            "query_pre_attn_scalar": 20,
+            "layer_types": ["full_attention", "sliding_attention"],
+            "rope_parameters": {
+                "full_attention": {"rope_type": "linear", "factor": 4.0, "rope_theta": 50000.0},
+                "sliding_attention": {"rope_type": "default", "rope_theta": 100.0},
+            },
+        },
+        "vision_config": {"hidden_size": 12, "intermediate_size": 8, "num_hidden_layers": 1},
+    },
+    "phi3": PHI3 | {"sliding_window": 33},
+    "long-phi3": PHI3
+    | {
+        "tie_word_embeddings": True,
+        "partial_rotary_factor": 0.75,
+        "original_max_position_embeddings": 512,
+        "rope_scaling": {
+            "type": "longrope",
+            "short_factor": [1.0, 1.1, 1.3, 1.7, 2.2, 3.0],
+            "long_factor": [1.0, 2.0, 4.0, 8.0, 16.0, 32.0],
+        },
+    },
 }
 
 
@@ -135,14 +190,21 @@ def made_up_weights(name: str, count: int) -> torch.Tensor:
 
 
 def random_model(changes: dict[str, Any], is_adapted: bool = False) -> dict[str, Any]:
-    config = TINY | changes
+    config = changes if "text_config" in changes else TINY | changes
     settings = transformers.AutoConfig.for_model(**json.loads(json.dumps(config)))
-    model = transformers.AutoModelForCausalLM.from_config(settings).eval()
+    # The faster kinds of attention leave Gemma 2's scores uncapped.
+    causal = transformers.AutoModelForCausalLM
+    model = causal.from_config(settings, attn_implementation="eager").eval()
     shapes = {}
     for name, weight in model.named_parameters():
+        if "vision_tower" in name or "projector" in name:
+            continue
         if config["model_type"] == "gpt_neox":
             name = name.replace("lm_head", "embed_out")
+        name = name.replace("model.language_model", "language_model.model")
         weight.copy_(made_up_weights(name, weight.numel()).reshape(weight.shape))
+        if config["model_type"].startswith("gemma") and "norm.weight" in name:
+            weight -= 1
         shapes[name] = list(weight.shape)
     found = {"config": config, "shapes": shapes}
     if is_adapted:
@@ -201,26 +263,39 @@ def random_bart() -> dict[str, Any]:
     return {"config": BART, "shapes": shapes, "tokens": tokens, "output": output[2:]}
 
 
-def main() -> None:
-    torch.set_grad_enabled(False)
+def embedded() -> list[dict[str, Any]]:
+    from sentence_transformers import SentenceTransformer
+
     embedder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2")
     vectors = embedder.encode(SENTENCES, convert_to_tensor=True)
-    outputs = {
-        "transformers": transformers.__version__,
-        "smollm2-135m": real_model("HuggingFaceTB/SmolLM2-135M-Instruct"),
-        "pythia-160m": real_model("EleutherAI/pythia-160m"),
-        "random": {name: random_model(changes) for name, changes in RANDOM_MODELS.items()},
-        "minilm": [
-            {"text": text, "vector": rounded(vector[::4])}
-            for text, vector in zip(SENTENCES, vectors, strict=True)
-        ],
-        "flan-t5-small": t5_answer("google/flan-t5-small"),
-        "judges": judged(),
-        "adapted": random_model(RANDOM_MODELS["qwen2"], is_adapted=True),
-        "bart": random_bart(),
+    return [
+        {"text": text, "vector": rounded(vector[::4])}
+        for text, vector in zip(SENTENCES, vectors, strict=True)
+    ]
+
+
+def main() -> None:
+    torch.set_grad_enabled(False)
+    path = Path(__file__).with_name("outputs.json")
+    outputs = json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    cases: dict[str, Callable[[], Any]] = {
+        "transformers": lambda: transformers.__version__,
+        "smollm2-135m": lambda: real_model("HuggingFaceTB/SmolLM2-135M-Instruct"),
+        "pythia-160m": lambda: real_model("EleutherAI/pythia-160m"),
+        "random": dict,
+        "minilm": embedded,
+        "flan-t5-small": lambda: t5_answer("google/flan-t5-small"),
+        "judges": judged,
+        "adapted": lambda: random_model(RANDOM_MODELS["qwen2"], is_adapted=True),
+        "bart": random_bart,
+        "gguf_names": tensor_names,
+        "gguf_sample": lambda: write_sample(path.with_name("sample.gguf")),
     }
-    text = json.dumps(outputs, ensure_ascii=False)
-    Path(__file__).with_name("outputs.json").write_text(text + "\n", encoding="utf-8")
+    outputs |= {name: compute() for name, compute in cases.items() if name not in outputs}
+    for name, changes in RANDOM_MODELS.items():
+        if name not in outputs["random"]:
+            outputs["random"][name] = random_model(changes)
+    path.write_text(json.dumps(outputs, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 //! A transformer's dimensions, read from its `config.json`.
 
-use std::f32::consts::TAU;
+use serde_json::{Value, json};
 
-use serde_json::Value;
-
-use super::rotary::Rotation;
+use super::rotary::{RotarySettings, Rotation};
 use crate::{
     error::{Error, Result},
     kernel::{Activation, Heads},
@@ -15,8 +13,17 @@ pub enum Family {
     Llama,
     Qwen2,
     Qwen3,
+    Gemma2,
+    Gemma3,
+    Phi3,
     NeoX,
     Bert,
+}
+
+impl Family {
+    pub fn is_gemma(self) -> bool {
+        matches!(self, Self::Gemma2 | Self::Gemma3)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -52,7 +59,7 @@ pub struct LayerAttention {
     pub window: Option<usize>,
 }
 
-/// Granite's constants, which are 1 in any other model.
+/// Granite's and Gemma's constants, which are 1 in any other model.
 #[derive(Debug, Clone, Copy)]
 pub struct Scales {
     pub embedding: f64,
@@ -64,17 +71,20 @@ pub struct Scales {
 impl Shape {
     pub fn decoder(model: &str, config: &Value) -> Result<Self> {
         let family = match config["model_type"].as_str().unwrap_or("unnamed") {
-            "llama" | "smollm3" | "granite" => Family::Llama,
+            "llama" | "mistral" | "smollm3" | "granite" => Family::Llama,
             "qwen2" => Family::Qwen2,
             "qwen3" => Family::Qwen3,
+            "gemma2" => Family::Gemma2,
+            "gemma3" | "gemma3_text" => Family::Gemma3,
+            "phi3" => Family::Phi3,
             "gpt_neox" => Family::NeoX,
             other => {
                 return Err(Error::model(format!(
-                    "{model} is a {other} model; the language model must be a Llama, SmolLM2, SmolLM3, Granite, Qwen2, Qwen3 or GPT-NeoX"
+                    "{model} is a {other} model; the language model must be a Llama, Mistral, SmolLM2, SmolLM3, Granite, Qwen2, Qwen3, Gemma 2, Gemma 3, Phi-3 or GPT-NeoX"
                 )));
             }
         };
-        Self::read(family, model, config)
+        Self::read(family, model, &with_defaults(family, config))
     }
 
     pub fn encoder(model: &str, config: &Value) -> Result<Self> {
@@ -116,7 +126,12 @@ impl Shape {
                 "has attention heads that are no multiple of its key heads".into(),
             ));
         }
-        let activation = match (config["hidden_act"].as_str(), gated) {
+        if family.is_gemma() && flag("use_bidirectional_attention", false) {
+            return Err(unsupported("is that of an embedder, which writes no text".into()));
+        }
+        let activation = if family.is_gemma() { "hidden_activation" } else { "hidden_act" };
+        let activation = match (config[activation].as_str(), gated) {
+            (Some("gelu_pytorch_tanh"), true) => Activation::GatedGelu,
             (None | Some("silu"), true) => Activation::GatedSilu,
             (None | Some("gelu"), false) => Activation::Gelu,
             (Some("gelu_new" | "gelu_fast" | "gelu_pytorch_tanh"), false) => Activation::GeluTanh,
@@ -133,40 +148,58 @@ impl Shape {
             !is_smollm3 || listed.unwrap_or(!(layer + 1).is_multiple_of(interval))
         };
         let scale = |key: &str| config[key].as_f64().filter(|scale| *scale > 0.0);
+        let (embedding, queries) = if family.is_gemma() {
+            (
+                Some((width as f64).sqrt()),
+                scale("query_pre_attn_scalar").map(|own| own.sqrt().recip()),
+            )
+        } else {
+            (scale("embedding_multiplier"), scale("attention_multiplier"))
+        };
         let scales = Scales {
-            embedding: scale("embedding_multiplier").unwrap_or(1.0),
-            queries: scale("attention_multiplier")
-                .map_or(1.0, |own| own * (heads.size as f64).sqrt()),
+            embedding: embedding.unwrap_or(1.0),
+            queries: queries.map_or(1.0, |own| own * (heads.size as f64).sqrt()),
             updates: scale("residual_multiplier").unwrap_or(1.0),
             logits: scale("logits_scaling").map_or(1.0, f64::recip),
         };
+        let window = scale("sliding_window").map(|window| window.ceil() as usize);
+        let period = size("sliding_window_pattern", Some(1), 256)?;
+        let slides = |layer: usize| match config["layer_types"][layer].as_str() {
+            _ if !family.is_gemma() => family == Family::Phi3 || config["model_type"] == "mistral",
+            Some(kind) => kind == "sliding_attention",
+            None => !(layer + 1).is_multiple_of(period),
+        };
+        let (rotations, reach) = rotations(family, config, heads.size).map_err(unsupported)?;
+        let positions = size("max_position_embeddings", Some(2048), 1 << 24)?;
+        let positions = reach.map_or(positions, |reach| reach.min(positions));
+        let attention = |layer: usize| LayerAttention {
+            rotation: if slides(layer) {
+                rotations.len() - 1
+            } else {
+                usize::from(is_rotary(layer))
+            },
+            window: window.filter(|window| slides(layer) && *window < positions),
+        };
+        let cap = |key: &str| scale(key).map(|cap| cap as f32);
         Ok(Self {
             family,
-            attention: (0..layers)
-                .map(|layer| LayerAttention {
-                    rotation: usize::from(is_rotary(layer)),
-                    window: None,
-                })
-                .collect(),
-            score_cap: None,
-            logit_cap: None,
+            attention: (0..layers).map(attention).collect(),
+            score_cap: cap("attn_logit_softcapping").filter(|_| family == Family::Gemma2),
+            logit_cap: cap("final_logit_softcapping").filter(|_| family.is_gemma()),
             scales,
             vocabulary: size("vocab_size", None, 1 << 20)?,
             width,
             inner: size("intermediate_size", None, 1 << 18)?,
             layers,
             heads,
-            positions: size("max_position_embeddings", Some(2048), 1 << 24)?,
+            positions,
             epsilon: epsilon.unwrap_or(match family {
-                Family::NeoX => 1e-5,
+                Family::NeoX | Family::Phi3 => 1e-5,
                 Family::Bert => 1e-12,
                 _ => 1e-6,
             }) as f32,
             activation,
-            // The first turns nothing, for layers that see no positions.
-            rotations: [vec![0.0], frequencies(family, config, heads.size).map_err(unsupported)?]
-                .map(|frequencies| Rotation { frequencies, amplitude: 1.0 })
-                .into(),
+            rotations,
             attention_bias: family == Family::Qwen2 || flag("attention_bias", !gated),
             mlp_bias: flag("mlp_bias", !gated),
             parallel: family == Family::NeoX && flag("use_parallel_residual", true),
@@ -175,43 +208,52 @@ impl Shape {
     }
 }
 
-/// Radians a position for each rotary pair. `transformers` 5 moved these keys into
-/// `rope_parameters`, and GGUF stores Llama 3's scaling as ready divisors.
-fn frequencies(
+/// The text model's config, with what `transformers` assumes for the keys that it leaves out.
+fn with_defaults(family: Family, config: &Value) -> Value {
+    let mut whole = match family {
+        Family::Gemma2 => json!({
+            "vocab_size": 256_000, "max_position_embeddings": 8192, "sliding_window_pattern": 2,
+            "attn_logit_softcapping": 50, "final_logit_softcapping": 30,
+        }),
+        Family::Gemma3 => json!({
+            "vocab_size": 262_208, "max_position_embeddings": 131_072, "sliding_window_pattern": 6,
+            "rope_theta": 1_000_000,
+        }),
+        _ if config["model_type"] == "mistral" => json!({ "sliding_window": 4096 }),
+        _ => return config.clone(),
+    };
+    let gemma = family.is_gemma().then(|| {
+        json!({
+            "num_attention_heads": 8, "num_key_value_heads": 4, "head_dim": 256,
+            "query_pre_attn_scalar": 256, "sliding_window": 4096, "tie_word_embeddings": true,
+            "hidden_activation": "gelu_pytorch_tanh",
+        })
+    });
+    let given = gemma.iter().chain([config, &config["text_config"]]);
+    for (key, value) in given.filter_map(Value::as_object).flatten() {
+        whole[key] = value.clone();
+    }
+    whole
+}
+
+/// The first turns nothing, for layers that see no positions, and the last is for layers with a
+/// window. With them comes how many positions they serve, if that has a limit.
+fn rotations(
     family: Family,
     config: &Value,
     head_size: usize,
-) -> std::result::Result<Vec<f32>, String> {
-    let homes = [&config["rope_parameters"], &config["rope_scaling"], config];
-    let number = |keys: &[&str]| {
-        homes.iter().flat_map(|home| keys.iter().filter_map(|key| home[key].as_f64())).next()
-    };
-    let required = |key: &str| {
-        number(&[key]).map(|value| value as f32).ok_or(format!("lacks the rotary setting {key}"))
-    };
-    let base = number(&["rope_theta", "rotary_emb_base"]).unwrap_or(10_000.0) as f32;
-    let share = number(&["partial_rotary_factor", "rotary_pct"])
-        .unwrap_or(if family == Family::NeoX { 0.25 } else { 1.0 });
-    let pairs = (head_size as f64 * share.clamp(0.0, 1.0)) as usize / 2;
-    let kind =
-        homes[..2].iter().find_map(|home| home["rope_type"].as_str().or(home["type"].as_str()));
-    if pairs == 0 {
-        return Err("has no rotary positions".into());
+) -> std::result::Result<(Vec<Rotation>, Option<usize>), String> {
+    let parameters = &config["rope_parameters"];
+    let full = parameters.get("full_attention").unwrap_or(parameters);
+    let full = RotarySettings([full, &config["rope_scaling"], config]);
+    let mut rotations = vec![
+        Rotation { frequencies: vec![0.0], amplitude: 1.0 },
+        full.rotation(head_size, if family == Family::NeoX { 0.25 } else { 1.0 })?,
+    ];
+    if family == Family::Gemma3 {
+        let older = json!({ "rope_theta": config["rope_local_base_freq"] });
+        let sliding = RotarySettings([&parameters["sliding_attention"], &Value::Null, &older]);
+        rotations.push(sliding.rotation(head_size, 1.0)?);
     }
-    let frequency = |pair: usize| {
-        let plain = base.powf(pair as f32 / pairs as f32).recip()
-            / config["rope_divisors"][pair].as_f64().unwrap_or(1.0) as f32;
-        match kind {
-            None | Some("default") => Ok(plain),
-            Some("linear") => Ok(plain / required("factor")?),
-            Some("llama3") => {
-                let (low, high) = (required("low_freq_factor")?, required("high_freq_factor")?);
-                let cycles = required("original_max_position_embeddings")? * plain / TAU;
-                let kept = ((cycles - low) / (high - low)).clamp(0.0, 1.0);
-                Ok(plain * (kept + (1.0 - kept) / required("factor")?))
-            }
-            Some(other) => Err(format!("asks for {other} rotary scaling")),
-        }
-    };
-    (0..pairs).map(frequency).collect()
+    Ok((rotations, full.reach()))
 }

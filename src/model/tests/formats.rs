@@ -2,112 +2,159 @@
 
 use std::{fs, path::PathBuf};
 
-use candle_core::quantized::{GgmlDType, QTensor, gguf_file};
+use candle_core::quantized::{
+    GgmlDType,
+    gguf_file::Value::{Array, String as Text, U32},
+};
 
 use super::{
+    converter::Converted,
     tiny::{Tiny, tiny},
     *,
 };
-use crate::model::scripted::{TEMPLATE, byte_tokenizer};
+use crate::model::{network::Shape, text::gguf_tokenizer, weights::Part};
 
-const RENAMED: [(&str, &str); 15] = [
-    ("model.embed_tokens", "token_embd"),
-    ("model.layers", "blk"),
-    ("model.norm", "output_norm"),
-    ("lm_head", "output"),
-    ("input_layernorm", "attn_norm"),
-    ("post_attention_layernorm", "ffn_norm"),
-    ("self_attn.q_proj", "attn_q"),
-    ("self_attn.k_proj", "attn_k"),
-    ("self_attn.v_proj", "attn_v"),
-    ("self_attn.o_proj", "attn_output"),
-    ("self_attn.q_norm", "attn_q_norm"),
-    ("self_attn.k_norm", "attn_k_norm"),
-    ("mlp.gate_proj", "ffn_gate"),
-    ("mlp.up_proj", "ffn_up"),
-    ("mlp.down_proj", "ffn_down"),
-];
-
-/// Writes a tiny model as llama.cpp's converter would.
 fn to_gguf(tiny: &Tiny, family: &str, kind: GgmlDType) -> PathBuf {
-    use gguf_file::Value::{Array, F32, String as Text, U32};
-    let config = &tiny.case["config"];
-    let size = |key: &str| U32(config[key].as_u64().unwrap_or(16) as u32);
-    let tokenizer = byte_tokenizer();
-    let shape = [
-        ("embedding_length", size("hidden_size")),
-        ("feed_forward_length", size("intermediate_size")),
-        ("block_count", size("num_hidden_layers")),
-        ("attention.head_count", size("num_attention_heads")),
-        ("attention.head_count_kv", size("num_key_value_heads")),
-        ("attention.key_length", size("head_dim")),
-        ("rope.freq_base", F32(config["rope_theta"].as_f64().unwrap_or(1e4) as f32)),
-    ];
-    let general = [
-        ("general.architecture", Text(family.into())),
-        ("tokenizer.ggml.model", Text("gpt2".into())),
-        ("tokenizer.ggml.pre", Text(if family == "llama" { "llama-bpe" } else { "qwen2" }.into())),
-        (
-            "tokenizer.ggml.tokens",
-            Array((0..258).map(|id| Text(tokenizer.id_to_token(id).unwrap())).collect()),
-        ),
-        (
-            "tokenizer.ggml.token_type",
-            Array((0..258).map(|id| U32(if id < 256 { 1 } else { 3 })).collect()),
-        ),
-        ("tokenizer.ggml.merges", Array(Vec::new())),
-        ("tokenizer.chat_template", Text(TEMPLATE.into())),
-    ];
-    let metadata: Vec<_> = shape
-        .map(|(key, value)| (format!("{family}.{key}"), value))
-        .into_iter()
-        .chain(general.map(|(key, value)| (key.into(), value)))
-        .collect();
-    let mut tensors = Vec::new();
-    for (name, tensor) in &tiny.tensors {
-        let paired = family == "llama" && (name.contains("q_proj") || name.contains("k_proj"));
-        let tensor = if paired {
-            tensor
-                .reshape(((), 2, 8, 64))
-                .unwrap()
-                .transpose(1, 2)
-                .unwrap()
-                .reshape(tensor.shape())
-                .unwrap()
-        } else {
-            tensor.clone()
-        };
-        let name = RENAMED.iter().fold(name.clone(), |name, (hub, gguf)| name.replace(hub, gguf));
-        tensors.push((
-            name,
-            QTensor::quantize(&tensor, if tensor.rank() == 1 { GgmlDType::F32 } else { kind })
-                .unwrap(),
-        ));
-    }
-    if family == "llama" {
-        // Wavelengths of 6, 32 and 167 or more, against the limits of 16 and 64.
-        let middle = 1.0
-            / (0.125
-                + 0.875 * (64.0 / (std::f32::consts::TAU * 500_000f32.powf(0.125)) - 1.0) / 3.0);
-        let divisors = candle_core::Tensor::new(
-            &[1.0, middle, 8.0, 8.0, 8.0, 8.0, 8.0, 8.0],
-            &candle_core::Device::Cpu,
-        )
-        .unwrap();
-        tensors.push((
-            "rope_freqs.weight".into(),
-            QTensor::quantize(&divisors, GgmlDType::F32).unwrap(),
-        ));
-    }
-    let path = tiny.path.join(format!("{family}-{kind:?}.gguf"));
-    let metadata: Vec<_> = metadata.iter().map(|(key, value)| (key.as_str(), value)).collect();
-    let tensors: Vec<_> = tensors.iter().map(|(name, tensor)| (name.as_str(), tensor)).collect();
-    gguf_file::write(&mut fs::File::create(&path).unwrap(), &metadata, &tensors).unwrap();
-    path
+    Converted::new(tiny, family, kind).write(tiny.path.join(format!("{family}-{kind:?}.gguf")))
 }
 
 fn refusal(path: &Path) -> String {
     load_local(path, Route::Kernels, None).err().unwrap().to_string()
+}
+
+#[test]
+fn every_architecture_matches_transformers_as_gguf() {
+    let families = [
+        ("mistral", "llama"),
+        ("granite", "granite"),
+        ("gemma2", "gemma2"),
+        ("gemma3", "gemma3"),
+        ("phi3", "phi3"),
+        ("long-phi3", "phi3"),
+        ("deep-smollm3", "smollm3"),
+    ];
+    for (name, family) in families {
+        let tiny = tiny(name);
+        let path = to_gguf(&tiny, family, GgmlDType::F32);
+        for (route, limit) in [(Route::Exact, 1e-4), (Route::Kernels, 3e-3)] {
+            let distance = distance_from(tiny.case, &mut load_local(&path, route, None).unwrap());
+            assert!(distance < limit, "{name} {route:?} is {distance} off");
+        }
+    }
+}
+
+#[test]
+fn the_largest_gemmas_scale_queries_by_their_width() {
+    for (family, layers, expected) in
+        [("gemma2", 46, 2.0), ("gemma3", 62, 2.0), ("gemma3", 46, 1.0)]
+    {
+        let tiny = tiny(family);
+        let mut file = Gguf::open(&to_gguf(&tiny, family, GgmlDType::F32)).unwrap();
+        file.metadata.insert(format!("{family}.block_count"), U32(layers));
+        let scale = Shape::decoder(family, &file.config().unwrap()).unwrap().scales.queries;
+        assert!((scale * scale - expected).abs() < 1e-9, "{family} {layers}: {scale}");
+    }
+}
+
+#[test]
+fn longrope_keeps_to_the_positions_that_its_short_factors_serve() {
+    let shape = Shape::decoder("phi", &REFERENCE["random"]["long-phi3"]["config"]).unwrap();
+    assert_eq!(shape.positions, 512);
+}
+
+#[test]
+fn a_part_is_described_as_when_its_packed_file_was_named() {
+    let text = format!("{:?}", Part::new("a", 2));
+    assert_eq!(text, r#"Part { name: "a", rows: 2, order: Plain, scale: 1.0 }"#);
+}
+
+#[test]
+fn iq4_gives_the_numbers_that_the_gguf_library_does() {
+    let (file, case) = (sample_gguf(), &REFERENCE["gguf_sample"]);
+    for name in ["IQ4_NL", "IQ4_XS"] {
+        let rows = file.tensor(name).unwrap().unwrap().to_vec2::<f32>().unwrap();
+        let found = rows.concat().into_iter().step_by(case["step"].as_u64().unwrap() as usize);
+        assert_eq!((rows.len(), found.collect()), (2, numbers(&case["tensors"][name])), "{name}");
+    }
+}
+
+#[test]
+fn any_part_of_a_split_file_leads_to_the_rest() {
+    let tiny = tiny("qwen2");
+    let parts = Converted::new(&tiny, "qwen2", GgmlDType::F16).write_in_three(&tiny.path);
+    for part in &parts {
+        let mut model = load_local(part, Route::Kernels, None).unwrap();
+        assert!(distance_from(tiny.case, &mut model) < 3e-3);
+    }
+    let renamed = tiny.path.join("renamed.gguf");
+    fs::rename(&parts[1], &renamed).unwrap();
+    assert!(refusal(&parts[2]).contains("best-of-all-00002-of-00003.gguf is missing"));
+    assert!(refusal(&renamed).contains("renamed.gguf is one of 3 parts"));
+    fs::copy(&parts[2], &parts[1]).unwrap();
+    assert!(refusal(&parts[0]).contains("00002-of-00003.gguf is not part 2"));
+}
+
+#[test]
+fn each_byte_level_tokenizer_cuts_words_in_its_own_way() {
+    use tokenizers::{OffsetReferential, OffsetType, PreTokenizedString, PreTokenizer};
+    let tiny = tiny("qwen2");
+    let path = to_gguf(&tiny, "qwen2", GgmlDType::F32);
+    for (name, expected) in [
+        ("tekken", "Mc|Coy|'s|Ġ|1|2|0|4"),
+        ("gpt-4o", "Mc|Coy's|Ġ|120|4"),
+        ("dbrx", "McCoy|'s|Ġ|120|4"),
+        ("refact", "McCoy|'s|Ġ|1|2|0|4"),
+        ("gpt-2", "McCoy|'s|Ġ1204"),
+    ] {
+        let (mut file, mut text) =
+            (Gguf::open(&path).unwrap(), PreTokenizedString::from("McCoy's 1204"));
+        file.metadata.insert("tokenizer.ggml.pre".into(), Text(name.into()));
+        gguf_tokenizer(&mut file)
+            .unwrap()
+            .get_pre_tokenizer()
+            .unwrap()
+            .pre_tokenize(&mut text)
+            .unwrap();
+        let words = text.get_splits(OffsetReferential::Original, OffsetType::None);
+        assert_eq!(Vec::from_iter(words.iter().map(|word| word.0)).join("|"), expected, "{name}");
+    }
+}
+
+#[test]
+fn a_damaged_header_is_refused_and_other_iq_types_are_named() {
+    let (folder, whole) = (tempfile::tempdir().unwrap(), fs::read(sample_gguf().path).unwrap());
+    let path = folder.path().join("odd.gguf");
+    let changed = |at: usize, bytes: &[u8]| {
+        let mut changed = whole.clone();
+        changed[at..][..bytes.len()].copy_from_slice(bytes);
+        fs::write(&path, changed).unwrap();
+        refusal(&path)
+    };
+    let after =
+        |text: &[u8]| whole.windows(text.len()).position(|own| own == text).unwrap() + text.len();
+    let tensor = after(b"IQ4_XS");
+    assert!(
+        changed(tensor + 20, &[21])
+            .contains("odd.gguf uses a quantisation that is not supported (IQ3_S)")
+    );
+    // The version, each count and length, and a tensor's rank, sides and place.
+    let places =
+        [4, 8, 16, 24, after(b"ggml.tokens") + 8, tensor, tensor + 4, tensor + 12, tensor + 24];
+    for at in places {
+        assert!(changed(at, &[255; 4]).contains("odd.gguf is damaged"), "{at}");
+    }
+    let deep = (0..20).fold(U32(0), |inner, _| Array(vec![inner]));
+    let tiny = tiny("qwen2");
+    for (key, value, expected) in [
+        ("general.alignment", U32(0), "its alignment"),
+        ("general.tags", deep, "nested"),
+        ("qwen2.expert_count", U32(8), "mixture of experts"),
+        ("general.architecture", Text("mamba".into()), "odd.gguf is a mamba model"),
+    ] {
+        let mut file = Converted::new(&tiny, "qwen2", GgmlDType::F32);
+        file.metadata.insert(key.into(), value);
+        assert!(refusal(&file.write(path.clone())).contains(expected), "{key}");
+    }
 }
 
 #[test]
@@ -129,12 +176,8 @@ fn gguf_files_run_as_their_checkpoints_do() {
 }
 
 #[test]
-fn unsupported_and_cut_off_gguf_files_are_refused_by_name() {
+fn cut_off_gguf_files_are_refused_by_name() {
     let tiny = tiny("qwen2");
-    assert!(
-        refusal(&to_gguf(&tiny, "mamba", GgmlDType::F16))
-            .contains("mamba-F16.gguf is a mamba model")
-    );
     let path = to_gguf(&tiny, "qwen2", GgmlDType::Q8_0);
     let whole = fs::read(&path).unwrap();
     for len in [8, 30, 2000, whole.len() / 2, whole.len() - 100] {

@@ -4,10 +4,12 @@
 mod adapters;
 mod allocation;
 mod caching;
+mod converter;
 mod formats;
 mod frames;
 mod gpu;
 mod reference;
+mod sentencepiece;
 mod tiny;
 
 use std::{path::Path, sync::LazyLock};
@@ -18,6 +20,7 @@ use super::{
     Generation, LanguageModel, Loader,
     device::{Accelerator, distance},
     loader::Route,
+    weights::Gguf,
 };
 use crate::{
     config::{Config, Device},
@@ -49,6 +52,11 @@ fn load_local(
 ) -> crate::error::Result<LanguageModel> {
     let cache_dir = path.parent().unwrap().join("cache");
     loader(route, Config { cache_dir, ..config(quant) }).language(path.to_str().unwrap())
+}
+
+/// A vocabulary and two IQ4 tensors, as the `gguf` library wrote them.
+fn sample_gguf() -> Gguf {
+    Gguf::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/reference/sample.gguf")).unwrap()
 }
 
 fn numbers(list: &Value) -> Vec<f32> {

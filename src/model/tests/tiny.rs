@@ -45,7 +45,11 @@ pub fn tiny(name: &str) -> Tiny {
         (REFERENCE["random"].get(name).unwrap_or(&REFERENCE[name]), tempfile::tempdir().unwrap());
     let path = folder.path().join("modèle");
     fs::create_dir(&path).unwrap();
-    let tensors = made_up_tensors(&case["shapes"]);
+    let mut tensors = made_up_tensors(&case["shapes"]);
+    if case["config"]["model_type"].as_str().unwrap().starts_with("gemma") {
+        let gains = tensors.iter_mut().filter(|(name, _)| name.contains("norm.weight"));
+        gains.for_each(|(_, gain)| *gain = (&*gain - 1.0).unwrap());
+    }
     let shard_of =
         |name: &str| if name.contains("layers.1") { "two.safetensors" } else { "one.safetensors" };
     for shard in ["one.safetensors", "two.safetensors"] {

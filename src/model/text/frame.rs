@@ -87,6 +87,8 @@ pub struct ChatTemplate {
     environment: Environment<'static>,
     /// The template takes only user and assistant messages, turn about.
     alternating: bool,
+    /// White space that it puts before the assistant's messages, but not when it asks for one.
+    gap: String,
 }
 
 impl ChatTemplate {
@@ -117,7 +119,7 @@ impl ChatTemplate {
             .add_template_owned("chat", source.to_owned())
             .map_err(|cause| unusable(&cause))?;
 
-        let mut template = Self { environment, alternating: false };
+        let mut template = Self { environment, alternating: false, gap: String::new() };
         let voices = [Voice::System, Voice::Assistant, Voice::System, Voice::User];
         let messages = voices.map(|voice| Message::new(voice, "probe"));
         let probe = Prompt { messages: &messages, opening: Some("") };
@@ -126,7 +128,20 @@ impl ChatTemplate {
         };
         template.alternating = template.pieces(probe).map(shown).ok() != Some(messages.len());
         template.pieces(probe).map_err(|cause| unusable(&cause))?;
+        template.gap = template.find_gap().unwrap_or_default();
         Ok(template)
+    }
+
+    fn find_gap(&self) -> Option<String> {
+        let messages =
+            [Message::new(Voice::User, "probe"), Message::new(Voice::Assistant, "probe")];
+        let asking = self.pieces(Prompt { messages: &messages[..1], opening: Some("") }).ok()?;
+        let answered = self.pieces(Prompt { messages: &messages, opening: None }).ok()?;
+        let (Piece::Markup(asking), Piece::Markup(answered)) = (asking.get(2)?, answered.get(2)?)
+        else {
+            return None;
+        };
+        answered.strip_prefix(asking.as_str()).filter(|gap| gap.trim().is_empty()).map(String::from)
     }
 
     fn pieces(&self, prompt: Prompt<'_>) -> Result<Vec<Piece>> {
@@ -140,7 +155,7 @@ impl ChatTemplate {
             context! { messages => stand_ins, add_generation_prompt => prompt.opening.is_some() };
         let rendered =
             self.environment.get_template("chat").and_then(|template| template.render(values));
-        let rendered =
+        let mut rendered =
             rendered.map_err(|cause| Error::model(format!("the chat template failed: {cause}")))?;
         let piece = |(place, part): (usize, &str)| match part
             .parse()
@@ -150,6 +165,10 @@ impl ChatTemplate {
             Some(message) if place % 2 == 1 => Piece::Text(message.text.clone()),
             _ => Piece::Markup(part.into()),
         };
+        if prompt.opening.is_some_and(|text| text.starts_with(|first: char| !first.is_whitespace()))
+        {
+            rendered += &self.gap;
+        }
         Ok(rendered.split(PLACEHOLDER).enumerate().map(piece).collect())
     }
 }

@@ -1,15 +1,15 @@
 //! A causal model's tokenizer, with its frame and the tokens that end a turn.
 
-use std::{fmt::Display, fs, path::Path};
+use std::{collections::HashSet, fmt::Display, fs, mem, path::Path};
 
-use candle_core::quantized::{gguf_file, tokenizer::TokenizerFromGguf};
 use serde_json::Value;
-use tokenizers::{
-    AddedToken, Tokenizer,
-    pre_tokenizers::{byte_level::ByteLevel, digits::Digits, sequence::Sequence},
-};
+use tokenizers::{AddedToken, Tokenizer};
 
-use super::frame::{ChatTemplate, Frame, Piece, Prompt};
+use super::{
+    frame::{ChatTemplate, Frame, Piece, Prompt},
+    gguf,
+    sentencepiece::{self, Spacing},
+};
 use crate::{
     error::{Error, Result},
     model::{fetch::Source, weights::Gguf},
@@ -23,10 +23,22 @@ const SMOLLM3_TEMPLATE: &str = "{% for message in messages %}<|im_start|>{{ mess
 pub struct Vocabulary {
     tokenizer: Tokenizer,
     frame: Frame,
-    /// Control tokens and their ids, longest first.
-    controls: Vec<(String, u32)>,
+    /// Longest first.
+    controls: Vec<Control>,
+    /// Gemma has thousands of controls, too many to try at every token and every letter.
+    control_ids: HashSet<u32>,
+    control_initials: HashSet<char>,
     /// What the tokenizer puts before every text.
     opening: Vec<u32>,
+    /// For a SentencePiece vocabulary.
+    spacing: Option<Spacing>,
+}
+
+struct Control {
+    text: String,
+    id: u32,
+    /// White space after it is dropped.
+    trims: bool,
 }
 
 /// The tokenizer of a model folder, without the padding and truncation it may be saved with.
@@ -74,58 +86,31 @@ impl Vocabulary {
         Self::new(tokenizer, chat.transpose()?)
     }
 
-    pub fn from_gguf(gguf: &mut Gguf) -> Result<Self> {
-        let name = gguf.path.display().to_string();
-        let kind = gguf.text("tokenizer.ggml.model").unwrap_or("missing").to_owned();
-        let splitting = gguf.text("tokenizer.ggml.pre").unwrap_or("default").to_owned();
-        let known = ["default", "gpt-2", "smollm", "qwen2", "llama-bpe", "llama3", "llama-v3"];
-        if kind != "gpt2" || !known.contains(&splitting.as_str()) {
-            return Err(Error::model(format!(
-                "the tokenizer of {name} ({kind}, {splitting}) is not supported in GGUF; give the model's folder or hub id"
-            )));
-        }
-        if splitting.starts_with("llama") {
-            // candle knows this way of splitting under one of its names only.
-            gguf.content
-                .metadata
-                .insert("tokenizer.ggml.pre".into(), gguf_file::Value::String("llama3".into()));
-            gguf.content
-                .metadata
-                .insert("tokenizer.ggml.ignore_merges".into(), gguf_file::Value::Bool(true));
-        }
-        let mut tokenizer = Tokenizer::from_gguf(&gguf.content)
-            .map_err(|cause| Error::damaged(&gguf.path, cause))?;
-        let bytes = ByteLevel::new(false, true, true);
-        match splitting.as_str() {
-            "smollm" => tokenizer.with_pre_tokenizer(Some(Sequence::new(vec![
-                Digits::new(true).into(),
-                bytes.into(),
-            ]))),
-            "default" | "gpt-2" => tokenizer.with_pre_tokenizer(Some(bytes)),
-            _ => &mut tokenizer,
-        };
-        let token = |role: &str| {
-            let id = gguf.number(&format!("tokenizer.ggml.{role}_token_id"))?.as_u64()?;
-            tokenizer.id_to_token(id as u32)
-        };
-        let (bos, eos) = (token("bos").unwrap_or_default(), token("eos").unwrap_or_default());
-        let chat = gguf
-            .text("tokenizer.chat_template")
-            .map(|text| ChatTemplate::new(&name, text, &bos, &eos));
+    pub fn from_gguf(file: &mut Gguf) -> Result<Self> {
+        let tokenizer = gguf::tokenizer(file)?;
+        let [bos, eos] = ["bos", "eos"].map(|role| {
+            gguf::token_id(file, role).and_then(|id| tokenizer.id_to_token(id)).unwrap_or_default()
+        });
+        let chat = file.text("tokenizer.chat_template").map(|own| {
+            let text = if file.architecture() == "smollm3" { SMOLLM3_TEMPLATE } else { own };
+            ChatTemplate::new(&file.path.display().to_string(), text, &bos, &eos)
+        });
         Self::new(tokenizer, chat.transpose()?)
     }
 
     pub fn new(mut tokenizer: Tokenizer, chat: Option<ChatTemplate>) -> Result<Self> {
+        let spacing = Spacing::take_from(&mut tokenizer).map_err(failure)?;
         // Some models leave markers such as `<think>` unflagged, where a player could type them.
         let is_control =
             |token: &AddedToken| token.special || token.content.starts_with(['<', '#', '[']);
         let added =
             tokenizer.get_added_tokens_decoder().into_iter().filter(|(_, token)| is_control(token));
-        let mut controls: Vec<(String, u32)> =
-            added.map(|(id, token)| (token.content, id)).collect();
-        controls.sort_by_key(|(text, id)| (std::cmp::Reverse(text.len()), *id));
+        let mut controls: Vec<Control> = added
+            .map(|(id, token)| Control { text: token.content, id, trims: token.rstrip })
+            .collect();
+        controls.sort_by_key(|control| (std::cmp::Reverse(control.text.len()), control.id));
         tokenizer
-            .add_special_tokens(controls.iter().map(|(text, _)| AddedToken::from(text, true)))
+            .add_special_tokens(controls.iter().map(|own| AddedToken::from(&own.text, true)))
             .map_err(failure)?;
         tokenizer.set_encode_special_tokens(true);
         let frame = match chat {
@@ -134,7 +119,8 @@ impl Vocabulary {
             None => Frame::Script,
         };
         let opening = match frame {
-            Frame::Chat(_) => Vec::new(),
+            // Some SentencePiece models' templates leave this token to the tokenizer.
+            Frame::Chat(_) if spacing.is_none() => Vec::new(),
             _ => tokenizer
                 .encode_fast("", true)
                 .map_err(failure)?
@@ -144,15 +130,17 @@ impl Vocabulary {
                 .copied()
                 .collect(),
         };
-        Ok(Self { tokenizer, frame, controls, opening })
+        let control_ids = controls.iter().map(|control| control.id).collect();
+        let control_initials = controls.iter().filter_map(|own| own.text.chars().next()).collect();
+        Ok(Self { tokenizer, frame, controls, control_ids, control_initials, opening, spacing })
     }
 
     pub fn is_control(&self, token: u32) -> bool {
-        self.controls.iter().any(|&(_, id)| id == token)
+        self.control_ids.contains(&token)
     }
 
     pub fn control_tokens(&self) -> impl Iterator<Item = u32> {
-        self.controls.iter().map(|&(_, id)| id)
+        self.controls.iter().map(|control| control.id)
     }
 
     /// Whether a turn is one line of a script, and not closed by a control token.
@@ -160,13 +148,21 @@ impl Vocabulary {
         !matches!(self.frame, Frame::Chat(_))
     }
 
-    /// Tokens for text, none of them a control token.
+    /// Tokens for just this text, with no space added and no control token.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
         Ok(self.tokenizer.encode_fast(text, false).map_err(failure)?.get_ids().to_vec())
     }
 
+    /// Tokens for what stands between two control tokens.
+    fn encode_run(&self, run: &str, after: Option<&Control>) -> Result<Vec<u32>> {
+        let run = if after.is_some_and(|control| control.trims) { run.trim_start() } else { run };
+        let lacks_space = self.spacing.is_some_and(|spacing| spacing.is_prefixed)
+            && run.starts_with(|first| first != ' ');
+        if lacks_space { self.encode(&format!(" {run}")) } else { self.encode(run) }
+    }
+
     pub fn encode_prompt(&self, prompt: Prompt<'_>) -> Result<Vec<u32>> {
-        let (mut tokens, mut run) = (self.opening.clone(), String::new());
+        let (mut tokens, mut run, mut last) = (Vec::new(), String::new(), None);
         for piece in self.frame.pieces(prompt)? {
             let mut markup = match &piece {
                 Piece::Markup(markup) => markup.as_str(),
@@ -176,28 +172,35 @@ impl Vocabulary {
                 }
             };
             while let Some(next) = markup.chars().next() {
-                if let Some((control, id)) =
-                    self.controls.iter().find(|(control, _)| markup.starts_with(control))
+                if self.control_initials.contains(&next)
+                    && let Some(control) =
+                        self.controls.iter().find(|control| markup.starts_with(&control.text))
                 {
-                    tokens.extend(self.encode(&std::mem::take(&mut run))?);
-                    tokens.push(*id);
-                    markup = &markup[control.len()..];
+                    tokens.extend(self.encode_run(&mem::take(&mut run), last.replace(control))?);
+                    tokens.push(control.id);
+                    markup = &markup[control.text.len()..];
                 } else {
                     run.push(next);
                     markup = &markup[next.len_utf8()..];
                 }
             }
         }
-        tokens.extend(self.encode(&run)?);
-        Ok(tokens)
+        tokens.extend(self.encode_run(&run, last)?);
+        Ok(if tokens.starts_with(&self.opening) {
+            tokens
+        } else {
+            [&self.opening[..], &tokens].concat()
+        })
     }
 
     /// Text for tokens, less a last character whose bytes have not all come.
     pub fn decode(&self, tokens: &[u32]) -> Result<String> {
-        Ok(self
-            .tokenizer
-            .decode(tokens, true)
-            .map_err(failure)?
-            .replace(char::REPLACEMENT_CHARACTER, ""))
+        let text = if self.spacing.is_some() {
+            let plain = tokens.iter().filter(|token| !self.is_control(**token));
+            sentencepiece::decode(plain.filter_map(|token| self.tokenizer.id_to_token(*token)))
+        } else {
+            self.tokenizer.decode(tokens, true).map_err(failure)?
+        };
+        Ok(text.replace(char::REPLACEMENT_CHARACTER, ""))
     }
 }

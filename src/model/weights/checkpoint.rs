@@ -5,7 +5,7 @@ use std::{path::PathBuf, rc::Rc};
 
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
-use super::{Adapter, Gguf, Order, Part, Plan, Use, gguf::innermost, plan::Weight};
+use super::{Adapter, Gguf, Order, Part, Plan, Use, plan::Weight};
 use crate::{
     error::{Error, Result},
     model::fetch::Source,
@@ -25,11 +25,13 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub fn open(source: &Source) -> Result<Self> {
-        let mut shards = Vec::new();
+        let (name, mut shards) = (source.path.display().to_string(), Vec::new());
+        if source.is_gguf() {
+            shards.push((source.path.clone(), Shard::Gguf(Gguf::open(&source.path)?)));
+            return Ok(Self { name, shards, adapter: None });
+        }
         for file in source.weight_files()? {
-            let shard = if source.is_gguf() {
-                Ok(Shard::Gguf(Gguf::open(&file)?))
-            } else if file.extension().is_some_and(|extension| extension == "bin") {
+            let shard = if file.extension().is_some_and(|extension| extension == "bin") {
                 PthTensors::new(&file, None).map(Shard::Torch)
             } else {
                 // SAFETY: the file is only read, and nothing here rewrites a checkpoint in place.
@@ -38,7 +40,7 @@ impl Checkpoint {
             let shard = shard.map_err(|cause| Error::damaged(&file, innermost(cause)))?;
             shards.push((file, shard));
         }
-        Ok(Self { name: source.path.display().to_string(), shards, adapter: None })
+        Ok(Self { name, shards, adapter: None })
     }
 
     /// The checkpoint with the plan's adapter added to it.
@@ -54,7 +56,7 @@ impl Checkpoint {
                     tensors.get(name).ok().map(|_| tensors.load(name, &Device::Cpu)).transpose()
                 }
                 Shard::Torch(tensors) => tensors.get(name),
-                Shard::Gguf(gguf) => gguf.tensor(name),
+                Shard::Gguf(gguf) => Ok(gguf.tensor(name)?),
             };
             if let Some(tensor) = found.map_err(|cause| Error::damaged(file, innermost(cause)))? {
                 return Ok(Some(tensor));
@@ -70,7 +72,7 @@ impl Checkpoint {
                     tensors.tensors().into_iter().map(|(name, _)| name).collect()
                 }
                 Shard::Torch(tensors) => tensors.tensor_infos().keys().cloned().collect(),
-                Shard::Gguf(gguf) => gguf.content.tensor_infos.keys().cloned().collect(),
+                Shard::Gguf(gguf) => gguf.names(),
             }
         };
         self.shards.iter().flat_map(names).collect()
@@ -99,21 +101,21 @@ impl Checkpoint {
     }
 
     fn part(&self, part: &Part, columns: usize) -> Result<Tensor> {
-        let Part { name, rows, order, scale } = part;
+        let Part { name, rows, order, scale, offset } = part;
         let unfit = |fault: String| {
             Error::model(format!(
                 "{} {fault}; its weights and its config do not belong together",
                 self.name
             ))
         };
-        // A BERT saved with a task head keeps its encoder under a prefix.
-        let mut tensor = match self.find(name)? {
-            Some(tensor) => tensor,
-            None => self
-                .find(&format!("bert.{name}"))?
-                .or(self.find(&format!("roberta.{name}"))?)
-                .ok_or_else(|| unfit(format!("has no tensor {name}")))?,
-        };
+        // A model that is part of a larger one, with a task head or with sight, is under a prefix.
+        let prefixed =
+            ["", "bert.", "roberta.", "language_model."].map(|own| own.to_owned() + name);
+        let mut tensor = prefixed
+            .into_iter()
+            .chain([name.replacen("model.", "model.language_model.", 1)])
+            .find_map(|name| self.find(&name).transpose())
+            .ok_or_else(|| unfit(format!("has no tensor {name}")))??;
         if tensor.dims().first() != Some(rows) || tensor.elem_count() != rows * columns {
             return Err(unfit(format!(
                 "has {name} as {:?}, not {rows} by {columns}",
@@ -122,6 +124,9 @@ impl Checkpoint {
         }
         if let Some(update) = self.adapter.as_ref().map_or(Ok(None), |own| own.update(name))? {
             tensor = (tensor.to_dtype(DType::F32)? + update)?;
+        }
+        if *offset != 0.0 {
+            tensor = (tensor.to_dtype(DType::F32)? + *offset)?;
         }
         if *scale != 1.0 {
             tensor = (tensor.to_dtype(DType::F32)? * *scale)?;
@@ -134,5 +139,14 @@ impl Checkpoint {
             }
         };
         Ok(ordered.reshape((*rows, columns))?)
+    }
+}
+
+/// The cause without candle's path and backtrace around it.
+pub fn innermost(error: candle_core::Error) -> String {
+    match error {
+        candle_core::Error::WithPath { inner, .. }
+        | candle_core::Error::WithBacktrace { inner, .. } => innermost(*inner),
+        other => other.to_string(),
     }
 }

@@ -1,6 +1,6 @@
 //! The list of weights that an architecture needs, and where each is in a checkpoint.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, fmt, rc::Rc};
 
 use super::Adapter;
 use crate::kernel::{BLOCK, Format};
@@ -32,18 +32,33 @@ pub enum Order {
     },
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Part {
     pub name: String,
     pub rows: usize,
     pub order: Order,
     /// A constant of the architecture that is multiplied in, so that no pass needs to.
     pub scale: f64,
+    /// Added before that: Gemma stores each gain less one.
+    pub offset: f64,
+}
+
+/// This text names packed files, so a field that is not in use stays out of it.
+impl fmt::Debug for Part {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, rows, order, scale, offset } = self;
+        let mut fields = out.debug_struct("Part");
+        fields.field("name", name).field("rows", rows).field("order", order).field("scale", scale);
+        if *offset != 0.0 {
+            fields.field("offset", offset);
+        }
+        fields.finish()
+    }
 }
 
 impl Part {
     pub fn new(name: impl Into<String>, rows: usize) -> Self {
-        Self { name: name.into(), rows, order: Order::Plain, scale: 1.0 }
+        Self { name: name.into(), rows, order: Order::Plain, scale: 1.0, offset: 0.0 }
     }
 
     pub fn ordered(self, order: Order) -> Self {
@@ -85,6 +100,10 @@ impl Plan {
 
     pub fn scale(&mut self, weight: WeightId, part: usize, scale: f64) {
         self.weights[weight.0].parts[part].scale = scale;
+    }
+
+    pub fn offset(&mut self, weight: WeightId, offset: f64) {
+        self.weights[weight.0].parts.iter_mut().for_each(|part| part.offset = offset);
     }
 
     /// The rows and columns of each projection's tensor, by its name.
