@@ -190,7 +190,7 @@ def made_up_weights(name: str, count: int) -> torch.Tensor:
 
 
 def random_model(changes: dict[str, Any], is_adapted: bool = False) -> dict[str, Any]:
-    config = changes if "text_config" in changes else TINY | changes
+    config: dict[str, Any] = changes if "text_config" in changes else TINY | changes
     settings = transformers.AutoConfig.for_model(**json.loads(json.dumps(config)))
     # The faster kinds of attention leave Gemma 2's scores uncapped.
     causal = transformers.AutoModelForCausalLM
