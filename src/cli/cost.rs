@@ -45,7 +45,24 @@ struct Total {
     estimated_calls: u64,
     input_tokens: u64,
     output_tokens: u64,
+    /// Of the calls whose prices were known.
     dollars: f64,
+    unpriced_calls: u64,
+}
+
+/// A sum, which is only the least that was spent if some of its calls had no prices.
+fn shown(sign: &str, dollars: f64, unpriced_calls: u64) -> String {
+    match unpriced_calls {
+        0 => format!("{sign}{dollars:.4}"),
+        _ if dollars > 0.0 => format!("{sign}{dollars:.4} + unknown"),
+        _ => "unknown".into(),
+    }
+}
+
+impl Total {
+    fn cost(&self) -> String {
+        shown("", self.dollars, self.unpriced_calls)
+    }
 }
 
 fn totals(charges: &[Charge]) -> Vec<Total> {
@@ -63,6 +80,7 @@ fn totals(charges: &[Charge]) -> Vec<Total> {
         total.input_tokens = total.input_tokens.saturating_add(charge.input_tokens);
         total.output_tokens = total.output_tokens.saturating_add(charge.output_tokens);
         total.dollars += charge.dollars;
+        total.unpriced_calls += u64::from(!charge.is_priced());
     }
     totals.into_values().collect()
 }
@@ -90,6 +108,7 @@ fn curves(charges: &[Charge]) -> Vec<serde_json::Value> {
     let describe = |(name, calls): (&str, Vec<&Charge>)| {
         json!({
             "name": name, "calls": calls.len(), "from": calls[0].time, "to": calls[calls.len() - 1].time,
+            "unpriced_calls": calls.iter().filter(|call| !call.is_priced()).count(),
             "dollars": curve(&calls, |call| call.dollars),
             "tokens": curve(&calls, |call| call.input_tokens as f64 + call.output_tokens as f64),
         })
@@ -129,9 +148,10 @@ impl Cost {
         }
         let totals = totals(&charges);
         if let Some(file) = &self.html {
+            let costs = Vec::from_iter(totals.iter().map(Total::cost));
             let page = render(
                 include_str!("cost.html"),
-                context! { totals => Serde(&totals), experiments => Serde(curves(&charges)) },
+                context! { totals => Serde(&totals), costs => Serde(&costs), experiments => Serde(curves(&charges)) },
             )?;
             write_whole(file, |out| out.write_all(page.as_bytes()))?;
         }
@@ -161,15 +181,18 @@ fn show(totals: &[Total]) -> Result<()> {
     ];
     let row = |total: &Total| {
         let counts = [total.calls, total.estimated_calls, total.input_tokens, total.output_tokens];
-        let money = [
-            format!("{:.4}", total.dollars),
-            "█".repeat((BAR_WIDTH * total.dollars / most).ceil() as usize),
-        ];
+        let money = [total.cost(), "█".repeat((BAR_WIDTH * total.dollars / most).ceil() as usize)];
         let names = [&total.experiment, &total.role, &total.model].map(String::clone);
         names.into_iter().chain(counts.map(|count| count.to_string())).chain(money).collect()
     };
     table(&Vec::from_iter(
         [header.map(String::from).to_vec()].into_iter().chain(totals.iter().map(row)),
     ))?;
-    print(format!("In all: ${:.4}", totals.iter().map(|total| total.dollars).sum::<f64>()))
+    let unpriced = totals.iter().map(|total| total.unpriced_calls).sum();
+    let dollars = totals.iter().map(|total| total.dollars).sum();
+    print(format!("In all: {}", shown("$", dollars, unpriced)))?;
+    if unpriced > 0 {
+        print(format!("Calls with no prices: {unpriced}. Prices come from --openai-config."))?;
+    }
+    Ok(())
 }

@@ -50,6 +50,8 @@ pub struct Endpoint {
     pub input_price: f64,
     /// Dollars for a million tokens of reply.
     pub output_price: f64,
+    /// Prices of 0 mean that calls cost nothing. Otherwise they mean that the cost is unknown.
+    pub free: bool,
     /// The server continues an unfinished message, as vLLM and `llama-server` do. Otherwise the
     /// model is asked to begin with the engine's words.
     pub prefill: bool,
@@ -68,9 +70,14 @@ impl Endpoint {
             azure_version: None,
             input_price: 0.0,
             output_price: 0.0,
+            free: false,
             prefill: false,
             timeout,
         }
+    }
+
+    pub(crate) fn is_priced(&self) -> bool {
+        self.free || self.input_price > 0.0 || self.output_price > 0.0
     }
 
     /// The scheme and host alone, since the rest may hold a secret.
@@ -213,7 +220,7 @@ impl Endpoints {
         endpoints.check().map(|()| endpoints)
     }
 
-    fn all(&self) -> impl Iterator<Item = &Endpoint> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Endpoint> {
         self.generation.iter().chain(&self.embeddings)
     }
 
@@ -278,14 +285,16 @@ impl Settings {
         let price = |side: &str| {
             number(&format!("{role}-costs.{side}"), &costs[side]).map(Option::unwrap_or_default)
         };
+        let (input_price, output_price) = (price("input")?, price("output")?);
         let usual = Endpoint::new(url, model);
         let timeout = number("timeout", &self.0["timeout"])?
             .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default());
         Ok(Some(Endpoint {
             key: part("key")?,
             azure_version,
-            input_price: price("input")?,
-            output_price: price("output")?,
+            input_price,
+            output_price,
+            free: !costs["input"].is_null() && input_price + output_price == 0.0,
             prefill: self.0[format!("{role}-prefill")] == true,
             timeout: timeout.unwrap_or(usual.timeout),
             ..usual

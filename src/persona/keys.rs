@@ -20,10 +20,19 @@ pub struct Keys {
     pub primary: Vec<String>,
     pub secondary: Vec<String>,
     pub logic: Logic,
+    /// If there are any, the line must hold one of them too.
+    pub additional: Vec<String>,
+    /// The line must hold none of them.
+    pub excluded: Vec<String>,
     pub is_case_sensitive: bool,
 }
 
 impl Keys {
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { primary, secondary, additional, excluded, .. } = self;
+        [primary, secondary, additional, excluded].into_iter().flatten()
+    }
+
     /// A key counts as a whole word or its plural.
     pub fn are_in(&self, line: &str) -> bool {
         let plain = |text: &str| {
@@ -41,6 +50,8 @@ impl Keys {
         };
         let mut secondary = self.secondary.iter();
         self.primary.iter().any(is_said)
+            && (self.additional.is_empty() || self.additional.iter().any(is_said))
+            && !self.excluded.iter().any(is_said)
             && match self.logic {
                 _ if self.secondary.is_empty() => true,
                 Logic::Any => secondary.any(is_said),

@@ -92,12 +92,8 @@ impl Persona {
     /// What the file holds that is not used.
     #[cfg(feature = "cli")]
     pub(crate) fn notes(&self) -> Vec<String> {
-        use crate::text::one_line;
-        let unused =
-            Vec::from_iter(self.card.iter().flat_map(|card| &card.unused).map(|key| one_line(key)));
-        let unused = (!unused.is_empty())
-            .then(|| format!("these fields are not used: {}", unused.join(", ")));
-        self.voice.note().into_iter().chain(unused).collect()
+        let dropped = self.card.iter().flat_map(|card| card.dropped.notes());
+        self.voice.note().into_iter().chain(dropped).collect()
     }
 
     /// Reads a TOML file, a character card, or a bundled persona by its trade (`blacksmith`) or its name (`Brenna`).

@@ -47,3 +47,18 @@ fn editing_a_persona_updates_its_save_and_keeps_what_was_learnt() {
         .collect();
     assert_eq!(texts, ["The well is dry.", "I am young."]);
 }
+
+#[test]
+fn what_a_card_loses_is_named() {
+    let terminal = Terminal::new();
+    terminal.write(
+        "mara.json",
+        r#"{ "name": "Mara", "character_book": { "entries": [
+            { "content": "@@dont_activate\nShe sank the ship." },
+            { "content": "@@depth 2\nShe has {{roll:6}} lamps at {{time}}." }] } }"#,
+    );
+    let said = terminal.text("persona check mara.json", "");
+    for expected in ["@@depth", "{{time}}", "1 (@@dont_activate)", "with 1 memories"] {
+        assert!(said.contains(expected), "{said}");
+    }
+}

@@ -175,3 +175,53 @@ fn a_lead_that_the_model_does_not_continue_gives_way_to_a_written_line() {
         |reply: &Value| reply["trade"]["outcome"] == "done" && reply["fell_back"] == true;
     assert!(replies.iter().any(is_written_deal), "{replies:?}");
 }
+
+#[test]
+fn a_thinking_model_with_a_strict_template_answers_after_a_greeting_at_an_unknown_cost() {
+    let mock = Mock::start(|_, asked| {
+        let Some(messages) = asked.body["messages"].as_array() else { return sound(asked, "") };
+        if (0..).zip(messages).any(|(at, said)| said["role"] != ["user", "assistant"][at % 2]) {
+            return "400 Bad\n{\"error\":{\"message\":\"Conversation roles must alternate\"}}"
+                .into();
+        }
+        if asked.body["reasoning_effort"] == "none" {
+            return sound(asked, "Odo: \"Good day to you.\"");
+        }
+        let thought = json!({ "delta": { "content": "<think>Hm" }, "finish_reason": "length" });
+        format!("200 OK\ndata: {}\n\n", json!({ "choices": [thought] }))
+    });
+    let terminal = Terminal::new();
+    terminal.write("odo.toml", "name = 'Odo'\ngreeting = 'Crossing?'\nvoice.examples = ['Aye.']");
+    let chat = CHAT.replace(
+        "--openai-config remote.json",
+        &format!("--model big --model-url {0} --embedder small --embedder-url {0}", mock.url),
+    );
+    let events = terminal.json(&chat, "Hello.\n");
+    assert_eq!([&events[0]["text"], &events[1]["text"]], ["Crossing?", "Good day to you."]);
+
+    let table = terminal.text("cost --html cost.html", "");
+    assert!(table.contains("In all: unknown"), "{table}");
+    for shown in [table, fs::read_to_string(terminal.path("cost.html")).unwrap()] {
+        assert!(shown.matches("unknown").count() >= 3 && !shown.contains("0.0000"), "{shown}");
+    }
+    let total = &terminal.json("cost", "")[1];
+    assert_eq!([&total["dollars"], &total["unpriced_calls"]], [&json!(0.0), &json!(2)]);
+}
+
+#[test]
+fn free_calls_and_those_of_unknown_cost_are_told_apart_also_in_an_older_log() {
+    let terminal = Terminal::new();
+    let line = |(model, dollars, priced): (&str, f64, &str)| {
+        format!(
+            r#"{{"time":"t","experiment":"e","role":"generation","model":"{model}","input_tokens":9,"output_tokens":9,"dollars":{dollars}{priced}}}"#
+        )
+    };
+    let calls = [("free", 0.0, r#","priced":true"#), ("mixed", 0.5, ""), ("mixed", 0.0, "")];
+    terminal.write("log.jsonl", calls.map(line).join("\n"));
+    let table = terminal.text("cost log.jsonl --html cost.html", "");
+    let rows = Vec::from_iter(table.lines());
+    assert!(rows[1].contains("0.0000") && rows[2].contains("0.5000 + unknown"), "{table}");
+    assert_eq!(rows[3], "In all: $0.5000 + unknown");
+    let page = fs::read_to_string(terminal.path("cost.html")).unwrap();
+    assert!(page.contains("1 of 3 calls is unknown") && page.contains("Known dollars"), "{page}");
+}

@@ -14,6 +14,8 @@ use serde_json::Value;
 
 use super::{
     cost::Meter,
+    dialect::{Dialect, THINKING_TOKENS},
+    relay::{Part, Relay, reply_tokens},
     transport::{Failure, Response, Transport},
 };
 use crate::{
@@ -30,20 +32,17 @@ const MAX_ANSWER_BYTES: u64 = 64 << 20;
 const MAX_FAULT_CHARS: usize = 300;
 /// Tokens that a server's own template may add to a prompt.
 const TEMPLATE_TOKENS: u64 = 64;
-/// Fields that some endpoints refuse by name. The call is then made without them.
-const OPTIONAL: [&str; 6] =
-    ["stream_options", "temperature", "top_p", "seed", "max_tokens", "response_format"];
 
 pub struct Client {
     pub endpoint: Endpoint,
     pub meter: Arc<Meter>,
     transport: Transport,
-    refused: Mutex<Vec<&'static str>>,
+    dialect: Mutex<Dialect>,
 }
 
-/// Each JSON object of the answer comes through `parts`, which closes after the last.
+/// The answer comes through `parts`, which closes after the last.
 pub struct Call {
-    pub parts: Receiver<Result<Value>>,
+    pub parts: Receiver<Result<Part>>,
     /// Once this is dropped, no further attempt is made. One under way is read to its end, for its cost.
     _wanted: Arc<()>,
 }
@@ -57,10 +56,20 @@ pub struct Streaming {
     pub(super) text: String,
 }
 
-struct Setback {
-    cause: String,
-    /// How long to wait, if another attempt may help.
-    retry: Option<Duration>,
+enum Outcome {
+    Done,
+    /// The tokens went on thinking, or may have, and nothing was passed on.
+    Unanswered,
+    Rejected {
+        status: u16,
+        complaint: String,
+        retry: Option<Duration>,
+    },
+    /// With how long to wait, if another attempt may help.
+    Failed {
+        cause: String,
+        retry: Option<Duration>,
+    },
 }
 
 impl Client {
@@ -69,7 +78,7 @@ impl Client {
             transport: Transport::new(endpoint),
             endpoint: endpoint.clone(),
             meter,
-            refused: Mutex::default(),
+            dialect: Mutex::default(),
         }
     }
 
@@ -87,8 +96,12 @@ impl Client {
             .map_err(|cause| self.fault(&cause.to_string()))
     }
 
-    /// An endpoint may quote the key back, so it is taken out of every message.
     pub fn fault(&self, cause: &str) -> Error {
+        self.fault_with(cause, "check the endpoint, its key and the model's name")
+    }
+
+    /// An endpoint may quote the key back, so it is taken out of every message.
+    fn fault_with(&self, cause: &str, cure: &str) -> Error {
         let Endpoint { model, key, .. } = &self.endpoint;
         let cause = key
             .iter()
@@ -96,39 +109,48 @@ impl Client {
             .fold(cause.to_owned(), |cause, key| cause.replace(key, "[key]"));
         let cause: String = one_line(&cause).chars().take(MAX_FAULT_CHARS).collect();
         let host = self.endpoint.host();
-        Error::new(
-            ErrorKind::Remote,
-            format!(
-                "{model} at {host} failed: {cause}; check the endpoint, its key and the model's name"
-            ),
-        )
+        Error::new(ErrorKind::Remote, format!("{model} at {host} failed: {cause}; {cure}"))
     }
 
     fn persist(
         &self,
         route: &str,
         body: &Value,
-        parts: &Sender<Result<Value>>,
+        parts: &Sender<Result<Part>>,
         wanted: &Weak<()>,
     ) -> Result<()> {
-        let mut attempt = 0;
+        let known = locked(&self.dialect).clone();
+        let (mut dialect, mut extra, mut attempt) = (known.clone(), known.thinking_tokens, 0);
         while wanted.strong_count() > 0 {
-            let refused = locked(&self.refused).clone();
-            let Some(Setback { cause, retry }) =
-                self.attempt(route, &without(body, &refused), parts, FIRST_WAIT * (1 << attempt))?
-            else {
-                break;
+            let (sent, wait) = (dialect.request(body, extra), FIRST_WAIT * (1 << attempt));
+            let mut relay = Relay::new(&sent, &dialect, extra, parts);
+            let (cause, retry) = match self.attempt(route, &sent, &mut relay, wait)? {
+                Outcome::Done => {
+                    relay.teach(&mut dialect);
+                    // Only what led to an answer is kept, as a complaint may have been misread.
+                    if dialect != known {
+                        *locked(&self.dialect) = dialect;
+                    }
+                    let refusal = relay.answer.refusal.trim();
+                    if !refusal.is_empty() {
+                        let cause = format!("it declined to answer ({refusal})");
+                        tracing::warn!("{}", self.fault_with(&cause, "see its content rules"));
+                    }
+                    relay.finish();
+                    break;
+                }
+                Outcome::Unanswered => {
+                    extra = self.make_room(&mut dialect, &relay)?;
+                    continue;
+                }
+                Outcome::Rejected { status, complaint, retry } => {
+                    if dialect.concede(&sent, status, &complaint) {
+                        continue;
+                    }
+                    (format!("HTTP {status}, {complaint}"), retry)
+                }
+                Outcome::Failed { cause, retry } => (cause, retry),
             };
-            let is_refused = |field: &&str| {
-                cause.starts_with("HTTP 4")
-                    && cause.contains(field)
-                    && body.get(field).is_some()
-                    && !refused.contains(field)
-            };
-            if let Some(field) = OPTIONAL.into_iter().find(is_refused).filter(|_| retry.is_none()) {
-                locked(&self.refused).push(field);
-                continue;
-            }
             attempt += 1;
             let until = match retry.filter(|_| attempt < ATTEMPTS) {
                 Some(wait) if wait <= LONGEST_WAIT => Instant::now() + wait,
@@ -145,22 +167,50 @@ impl Client {
         Ok(())
     }
 
+    /// After an attempt with no answer: first thinking is switched off, and then it is given
+    /// tokens. Returns how many the next attempt gets.
+    fn make_room(&self, dialect: &mut Dialect, relay: &Relay<'_>) -> Result<u64> {
+        const CURE: &str = "switch thinking off in its server, or choose another model";
+        let Relay { answer, extra, .. } = relay;
+        let was_curbed = std::mem::replace(&mut dialect.curbs_thinking, true);
+        // Text that may be an unmarked thought has to be read to its end, to find out.
+        if !was_curbed && answer.has_thought {
+            return Ok(*extra);
+        }
+        if !answer.is_cut {
+            return Err(self.fault_with("it thought, and then gave no answer", CURE));
+        }
+        let more = THINKING_TOKENS.into_iter().find(|tokens| tokens > extra).ok_or_else(|| {
+            let cause = format!("it was given {extra} tokens to think in, and came to no answer");
+            self.fault_with(&cause, CURE)
+        })?;
+        if answer.has_thought {
+            dialect.allow_thinking(more);
+        }
+        Ok(more)
+    }
+
     fn attempt(
         &self,
         route: &str,
         body: &Value,
-        parts: &Sender<Result<Value>>,
+        relay: &mut Relay<'_>,
         wait: Duration,
-    ) -> Result<Option<Setback>> {
-        let text = body.to_string();
-        let reply = body["max_tokens"].as_u64().or(body["max_completion_tokens"].as_u64());
+    ) -> Result<Outcome> {
+        let (text, reply) = (body.to_string(), reply_tokens(body));
         let role = if reply.is_some() { "generation" } else { "embeddings" };
         // No token is shorter than a byte.
-        let call = self.meter.reserve(
-            role,
-            &self.endpoint,
-            [text.len() as u64 + TEMPLATE_TOKENS, reply.unwrap_or(0)],
-        )?;
+        let most = [text.len() as u64 + TEMPLATE_TOKENS, reply.unwrap_or(0)];
+        let call = self.meter.reserve(role, &self.endpoint, most).map_err(|error| {
+            let (model, extra) = (&self.endpoint.model, relay.extra);
+            match extra {
+                0 => error,
+                _ => Error::new(
+                    error.kind(),
+                    format!("{model} may need {extra} tokens to think, but {error}"),
+                ),
+            }
+        })?;
         match self.transport.post(&self.endpoint, route, &text) {
             Err(Failure { cause, was_sent }) => {
                 if was_sent {
@@ -168,45 +218,47 @@ impl Client {
                 } else {
                     self.meter.release(call)
                 }
-                Ok(Some(Setback { cause, retry: Some(wait) }))
+                Ok(Outcome::Failed { cause, retry: Some(wait) })
             }
             Ok(Response { status: 200..300, body, .. }) => {
                 let (mut used, mut has_begun) = (None, false);
                 let read = read_answer(body, |part| {
-                    let count = |name: &str| part["usage"][name].as_u64();
-                    used = count("prompt_tokens")
-                        .map(|input| [input, count("completion_tokens").unwrap_or(0)])
-                        .or(used);
-                    has_begun = true;
-                    drop(parts.send(Ok(part)));
+                    (used, has_begun) = (tokens_used(&part["usage"]).or(used), true);
+                    relay.pass(part);
                 });
                 self.meter.settle(call, used.map(|used| (&self.endpoint, used)))?;
-                Ok(read.err().map(|cause| Setback { cause, retry: (!has_begun).then_some(wait) }))
+                Ok(match read {
+                    Ok(()) if relay.is_answered() => Outcome::Done,
+                    Ok(()) => Outcome::Unanswered,
+                    Err(mut cause) => {
+                        if relay.answer.has_thought && relay.answer.is_empty() {
+                            cause += " while it was thinking";
+                        }
+                        Outcome::Failed { cause, retry: (!has_begun).then_some(wait) }
+                    }
+                })
             }
             Ok(Response { status, retry_after, body }) => {
                 self.meter.release(call);
                 let text = std::io::read_to_string(body.take(1 << 16)).unwrap_or_default();
-                let said = serde_json::from_str(&text)
+                let complaint = serde_json::from_str(&text)
                     .ok()
                     .and_then(|answer| complaint(&answer))
                     .unwrap_or(text);
                 let retry =
                     matches!(status, 408 | 429 | 500..).then_some(retry_after.unwrap_or(wait));
-                Ok(Some(Setback { cause: format!("HTTP {status}, {said}"), retry }))
+                Ok(Outcome::Rejected { status, complaint, retry })
             }
         }
     }
 }
 
-/// The length of a reply is never left open, as the cost limit rests on it.
-fn without(body: &Value, refused: &[&str]) -> Value {
-    let kept = |(field, value): (&String, &Value)| match field.as_str() {
-        "max_tokens" if refused.contains(&"max_tokens") => {
-            Some(("max_completion_tokens".to_owned(), value.clone()))
-        }
-        field => (!refused.contains(&field)).then(|| (field.to_owned(), value.clone())),
-    };
-    body.as_object().into_iter().flatten().filter_map(kept).collect()
+/// Some servers count thinking in the total alone.
+fn tokens_used(usage: &Value) -> Option<[u64; 2]> {
+    let input = usage["prompt_tokens"].as_u64()?;
+    let [output, total] =
+        ["completion_tokens", "total_tokens"].map(|name| usage[name].as_u64().unwrap_or(0));
+    Some([input, output.max(total.saturating_sub(input))])
 }
 
 fn complaint(answer: &Value) -> Option<String> {

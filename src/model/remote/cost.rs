@@ -30,9 +30,17 @@ pub struct Charge {
     /// The endpoint gave no counts, so these are the most that the call can have used.
     #[serde(default)]
     pub estimated: bool,
+    /// The endpoint's prices were known. If not, `dollars` is 0. Older logs do not say.
+    #[serde(default)]
+    pub priced: Option<bool>,
 }
 
 impl Charge {
+    #[cfg(any(test, feature = "cli"))]
+    pub fn is_priced(&self) -> bool {
+        self.priced.unwrap_or(self.dollars > 0.0)
+    }
+
     fn counted(self, endpoint: &Endpoint, [input_tokens, output_tokens]: [u64; 2]) -> Self {
         let dollars = (input_tokens as f64 * endpoint.input_price
             + output_tokens as f64 * endpoint.output_price)
@@ -84,6 +92,12 @@ impl Meter {
         if !unread.is_empty() {
             writeln!(log).map_err(fault)?;
         }
+        let unpriced = settings.all().filter(|endpoint| !endpoint.is_priced());
+        for Endpoint { model, .. } in unpriced.filter(|_| settings.cost_limit.is_some()) {
+            tracing::warn!(
+                "the cost limit does not cover {model}, whose prices are unknown; give them in openai_config.json"
+            );
+        }
         let own = charges.iter().filter(|charge| charge.experiment == settings.experiment);
         let books = Books {
             log,
@@ -107,6 +121,7 @@ impl Meter {
             output_tokens: 0,
             dollars: 0.0,
             estimated: true,
+            priced: Some(endpoint.is_priced()),
         }
         .counted(endpoint, most);
         let worst = books

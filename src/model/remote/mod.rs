@@ -5,7 +5,13 @@
 
 mod call;
 mod cost;
+mod dialect;
+mod messages;
 mod opening;
+mod relay;
+#[cfg(all(test, feature = "remote"))]
+mod tests;
+mod thinking;
 mod transport;
 
 use std::{
@@ -32,6 +38,7 @@ use call::{Call, Client};
 pub use cost::Meter;
 #[cfg(feature = "cli")]
 pub use cost::{Charge, read_log};
+use relay::Part;
 use serde_json::{Value, json};
 
 const CHAT: &str = "chat/completions";
@@ -46,14 +53,6 @@ const CHOICE_FRAME: usize = 16;
 pub struct Remote {
     client: Arc<Client>,
     closing: Arc<AtomicBool>,
-}
-
-fn content(part: &Value) -> &str {
-    let choice = &part["choices"][0];
-    choice["delta"]["content"]
-        .as_str()
-        .or(choice["message"]["content"].as_str())
-        .unwrap_or_default()
 }
 
 /// Which of `options` an answer picks, also from a server that has ignored the schema.
@@ -80,16 +79,9 @@ impl Remote {
     }
 
     fn chat(&self, messages: &[Message], sampling: Sampling) -> Value {
-        // Some templates take one system message only, and it must come first.
-        let leading = messages.iter().take_while(|message| message.voice == Voice::System).count();
-        let system =
-            Vec::from_iter(messages[..leading].iter().map(|message| message.text.as_str()))
-                .join("\n\n");
-        let system = (leading > 0).then(|| Message::new(Voice::System, system));
-        let all = system.iter().chain(&messages[leading..]);
         json!({
             "model": self.client.endpoint.model,
-            "messages": Value::from_iter(all.map(|message| json!({ "role": message.voice.role(), "content": message.text }))),
+            "messages": messages::as_json(messages),
             "max_tokens": sampling.max_tokens, "temperature": sampling.temperature.min(2.0), "top_p": sampling.top_p.max(0.01),
             "seed": sampling.seed.unwrap_or(0) >> 33,
         })
@@ -159,6 +151,7 @@ impl Remote {
             Some(streaming) => streaming,
             None => {
                 let (messages, opening) = bytes::messages(vocabulary, tokens)?;
+                let messages = messages::alternating(messages);
                 let call = if choices.is_empty() {
                     self.ask_to_write(messages, &opening, sampling)
                 } else {
@@ -178,8 +171,10 @@ impl Remote {
             Err(TryRecvError::Disconnected) => *ending = Some(Ending::Finished),
             Ok(part) => {
                 let part = part?;
-                streaming.text += content(&part);
-                let is_cut = part["choices"][0]["finish_reason"] == "length"
+                if let Part::Text(text) = &part {
+                    streaming.text += text;
+                }
+                let is_cut = matches!(part, Part::Cut)
                     || streaming.text.len() > 16 * sampling.max_tokens + 1000;
                 *ending = is_cut.then_some(Ending::CutOff);
             }
@@ -204,7 +199,11 @@ impl Remote {
         let (mut answer, mut grace) = (Value::Null, GRACE);
         loop {
             match call.parts.recv_timeout(10 * PAUSE) {
-                Ok(part) => answer = part?,
+                Ok(part) => {
+                    if let Part::Json(json) = part? {
+                        answer = json;
+                    }
+                }
                 Err(RecvTimeoutError::Disconnected) => return Ok(answer),
                 Err(RecvTimeoutError::Timeout) if self.closing.load(Ordering::Relaxed) => {
                     grace = grace.checked_sub(10 * PAUSE).ok_or_else(|| {

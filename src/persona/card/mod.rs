@@ -4,16 +4,21 @@
 //! they cannot reach a prompt.
 
 mod container;
+mod decorators;
+mod macros;
 mod prose;
 #[cfg(test)]
 mod tests;
 mod unused;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 pub use container::unwrapped;
-use prose::{example_lines, expanded, passages, spoken};
+use decorators::Decorators;
+use macros::{expanded, unknown_macros};
+use prose::{example_lines, passages, spoken};
 use serde_json::Value;
+use unused::Dropped;
 
 use super::{Keys, Known, Persona, Voice, keys::Logic, source::MAX_PARTS};
 use crate::{
@@ -47,7 +52,7 @@ pub struct Card {
     examples: String,
     lore: Vec<Entry>,
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
-    pub unused: BTreeSet<String>,
+    pub dropped: Dropped,
 }
 
 #[derive(Debug)]
@@ -70,7 +75,16 @@ fn field(object: &Value, keys: &[&str]) -> Result<String> {
 }
 
 impl Entry {
-    fn read(entry: &Value) -> Result<Option<Self>> {
+    /// `None` for an entry that can never be called up.
+    fn read(number: usize, entry: &Value, dropped: &mut Dropped) -> Result<Option<Self>> {
+        let text = field(entry, &["content"]);
+        let decorators = Decorators::read(text.as_deref().unwrap_or_default());
+        let is_disabled = entry["enabled"] == false || entry["disable"] == true;
+        if let Some(reason) = is_disabled.then_some("disabled").or(decorators.bar()) {
+            dropped.entries.push(format!("{number} ({reason})"));
+            return Ok(None);
+        }
+        dropped.decorators.extend(decorators.ignored);
         // Editors keep some settings under other names, or among the extensions.
         let setting = |names: [&str; 2]| {
             let homes = [entry, &entry["extensions"]].into_iter();
@@ -98,11 +112,13 @@ impl Entry {
                 Some(3) => Logic::All,
                 _ => Logic::Any,
             },
+            additional: decorators.additional_keys,
+            excluded: decorators.exclude_keys,
             is_case_sensitive: setting(["case_sensitive", "caseSensitive"]) == true,
         };
-        let rating = if entry["constant"] == true { CONSTANT_RATING } else { LORE_RATING };
-        let is_enabled = entry["enabled"] != false && entry["disable"] != true;
-        Ok(is_enabled.then_some(Self { text: field(entry, &["content"])?, keys, rating }))
+        let is_constant = entry["constant"] == true || decorators.activate;
+        let rating = if is_constant { CONSTANT_RATING } else { LORE_RATING };
+        Ok(Some(Self { text: text?, keys, rating }))
     }
 }
 
@@ -139,12 +155,14 @@ impl Card {
             Value::Object(entries) => entries.values().collect(),
             other => other.as_array().into_iter().flatten().collect(),
         };
+        let mut dropped =
+            Dropped { fields: unused::unused_fields(data, &entries), ..Dropped::default() };
         let entry = |(number, entry): (usize, &Value)| {
-            Entry::read(entry)
+            Entry::read(number, entry, &mut dropped)
                 .map_err(|cause| Error::input(format!("lorebook entry {number}: {cause}")))
                 .transpose()
         };
-        let card = Self {
+        let mut card = Self {
             called: checked("the nickname", &field(data, &["nickname"])?, MAX_NAME_CHARS)
                 .unwrap_or(name.clone()),
             name,
@@ -153,20 +171,21 @@ impl Card {
             scenario: field(data, &["scenario", "world_scenario"])?,
             greeting: field(data, &["first_mes", "char_greeting"])?,
             examples: field(data, &["mes_example", "example_dialogue"])?,
-            unused: unused::unused_fields(data, &entries),
             lore: (1..).zip(entries).filter_map(entry).collect::<Result<_>>()?,
+            dropped,
         };
         let texts =
             [&card.description, &card.personality, &card.scenario, &card.greeting, &card.examples];
-        let length: usize = texts
-            .into_iter()
-            .chain(card.lore.iter().map(|entry| &entry.text))
-            .map(|text| text.chars().count())
-            .sum();
+        let texts = texts.into_iter().chain(card.lore.iter().map(|entry| &entry.text));
+        let length: usize = texts.clone().map(|text| text.chars().count()).sum();
         if length > MAX_CARD_CHARS {
             return Err(Error::input(format!(
                 "its text is over the limit of {MAX_CARD_CHARS} characters; shorten it"
             )));
+        }
+        card.dropped.macros = texts.flat_map(|text| unknown_macros(text)).collect();
+        for key in card.lore.iter_mut().flat_map(|entry| entry.keys.all_mut()) {
+            card.dropped.macros.extend(unknown_macros(key));
         }
         Ok(card)
     }
@@ -177,7 +196,7 @@ impl Card {
             let player = named.unwrap_or(UNNAMED);
             let (text, names_player) = expanded(text, &self.called, player);
             let mut keys = keys.clone();
-            for key in keys.primary.iter_mut().chain(&mut keys.secondary) {
+            for key in keys.all_mut() {
                 *key = expanded(key, &self.called, player).0;
             }
             let sharing = if names_player { Sharing::Private } else { Sharing::Players };
@@ -207,8 +226,8 @@ impl Card {
         let greeting = spoken(&expanded(&self.greeting, &self.called, named.unwrap_or(STRANGER)).0);
         let mut greeting = sentences(&greeting);
         greeting.truncate(fitting(greeting.iter().copied(), MAX_GREETING_CHARS));
-        let examples =
-            example_lines(&self.examples, [&self.name, &self.called], named.unwrap_or(STRANGER));
+        let examples = expanded(&self.examples, &self.called, named.unwrap_or(STRANGER)).0;
+        let examples = example_lines(&examples, [&self.name, &self.called]);
         Persona {
             voice: Voice::new(None, examples),
             situation: Default::default(),

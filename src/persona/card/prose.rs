@@ -1,8 +1,4 @@
-//! A card's free text as plain sentences: macros expanded, and long passages divided.
-
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+//! A card's free text as plain sentences: long passages divided, and speech picked out.
 
 use crate::text::{english::capitalised, is_finished, one_line, sentences};
 
@@ -10,37 +6,6 @@ use crate::text::{english::capitalised, is_finished, one_line, sentences};
 const PASSAGE_CHARS: usize = 300;
 /// Below this, a sentence says too little to stand alone.
 const SCRAP_CHARS: usize = 30;
-const MACRO_DEPTH: usize = 4;
-
-static MACRO: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)\{\{([^{}]*)\}\}|<(bot|char|user|start)>").expect("the tests use the pattern")
-});
-/// Stand for the two names while other macros are expanded, so that a name is never read as one.
-const NAMES: [char; 2] = ['\u{E001}', '\u{E002}'];
-
-/// `text` with its macros replaced, and whether it names the player. Unknown macros leave nothing.
-pub fn expanded(text: &str, npc: &str, player: &str) -> (String, bool) {
-    let value = |found: &Captures<'_>| {
-        let inside = found.get(1).or(found.get(2)).map_or("", |inside| inside.as_str());
-        let (name, arguments) = inside.split_once(':').unwrap_or((inside, ""));
-        match name.trim().to_lowercase().as_str() {
-            "char" | "bot" => NAMES[0].into(),
-            "user" => NAMES[1].into(),
-            // A persona is the same at each load, so a choice takes its first.
-            "random" | "pick" => arguments
-                .split([',', ':'])
-                .find(|part| !part.is_empty())
-                .unwrap_or_default()
-                .to_owned(),
-            _ => String::new(),
-        }
-    };
-    let text = (0..MACRO_DEPTH)
-        .fold(text.replace(NAMES, ""), |text, _| MACRO.replace_all(&text, value).into_owned());
-    let names_player = text.contains(NAMES[1]);
-    let parts = text.split(NAMES[1]).map(|part| part.replace(NAMES[0], npc));
-    (Vec::from_iter(parts).join(player), names_player)
-}
 
 /// Sentences and list items, none much longer than a passage.
 pub fn passages(text: &str) -> Vec<String> {
@@ -110,12 +75,11 @@ pub fn spoken(scene: &str) -> String {
 }
 
 /// What the character says in a card's example dialogue. `names` are its name and its nickname.
-pub fn example_lines(dialogue: &str, names: [&str; 2], player: &str) -> Vec<String> {
+pub fn example_lines(dialogue: &str, names: [&str; 2]) -> Vec<String> {
     const LABEL_WORDS: usize = 3;
     // Lines with no speaker go on from the line before, and at first are the character's.
     let (mut turns, mut is_own) = (Vec::<(bool, String)>::new(), None);
     for line in dialogue.lines() {
-        let line = expanded(line, names[1], player).0;
         let labelled =
             line.split_once(':').map(|(label, said)| (label.trim_matches(['*', ' ']), said));
         match labelled
@@ -129,7 +93,7 @@ pub fn example_lines(dialogue: &str, names: [&str; 2], player: &str) -> Vec<Stri
             }
             _ => match turns.last_mut().filter(|_| is_own.is_some()) {
                 Some((_, said)) => *said += &format!(" {line}"),
-                None => turns.push((true, line)),
+                None => turns.push((true, line.into())),
             },
         }
     }

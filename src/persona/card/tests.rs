@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
+use super::macros::expanded;
 use crate::{error::ErrorKind, persona::Persona, store::Sharing};
 
 fn fields(name: &str) -> Value {
@@ -123,6 +124,75 @@ fn lore_heeds_case_and_secondary_keys_and_dropped_fields_are_named() {
         "these fields are not used: alternate_greetings, character_book.entries.extensions, \
         character_book.entries.priority, character_book.scan_depth, system_prompt"
     );
+}
+
+#[test]
+fn decorators_decide_which_lore_is_kept_and_what_calls_it_up() {
+    let entries = [
+        "@@dont_activate\nSECRET one.",
+        "@@dont_activate\r\n@@activate\r\n\r\nThe lamp is always lit.",
+        "@@is_greeting 2\n@@is_greeting 0\nSECRET two.",
+        "@@is_greeting 0\n@@@dont_activate\nThe lamp is of brass.",
+        "@@their_own 4\n@@@is_greeting soon\n@@@dont_activate\nSECRET three.",
+        "@@additional_keys oil, wick\n@@depth 4\nThe lamp burns whale oil.",
+        "@@activate_only_after 3\n@@@exclude_keys oil,{{char}}\nThe lamp is tall.{{time}}",
+    ];
+    let mut entries = entries.map(|text| json!({ "keys": ["lamp"], "content": text })).to_vec();
+    entries.push(json!({ "content": "@@activate\nSECRET four.", "enabled": false }));
+    let card = json!({
+        "name": "Mara", "description": "Aged {{roll:many}}.{{// quiet}}",
+        "mes_example": "{{char}}: Aye.{{// a note\nover SECRET lines}}",
+        "character_book": { "entries": entries },
+    });
+    let persona = Persona::from_bytes(card.to_string().as_bytes()).unwrap();
+    assert_eq!(persona.voice.examples, ["Aye."]);
+    assert_eq!(
+        Vec::from_iter(persona.memories.iter().map(|known| (known.text.as_str(), known.rating))),
+        [
+            ("The lamp is always lit.", 9),
+            ("The lamp is of brass.", 5),
+            ("The lamp burns whale oil.", 5),
+            ("The lamp is tall.", 5)
+        ]
+    );
+    let called =
+        |line| Vec::from_iter(persona.memories[2..].iter().map(|known| known.keys.are_in(line)));
+    assert_eq!(called("the lamp"), [false, true]);
+    assert_eq!(called("oil for the lamp"), [true, false]);
+    assert_eq!(called("the lamp, Mara"), [false, false]);
+    assert_eq!(
+        persona.notes(),
+        [
+            "these decorators have no effect: @@activate_only_after, @@depth",
+            "these macros leave nothing: {{roll}}, {{time}}",
+            "these lorebook entries are left out: 1 (@@dont_activate), 3 (@@is_greeting), \
+            5 (@@dont_activate), 8 (disabled)"
+        ]
+    );
+}
+
+#[test]
+fn macros_are_replaced_as_the_specification_says() {
+    for (text, expected) in [
+        ("{{reverse:Hello}} {{REVERSE::e\u{301}a}}", "olleH ae\u{301}"),
+        ("{{reverse:{{char}} & <user>}}", "oJ ,lA & araM"),
+        ("{{random:a\\, b,c}} {{pick::d,e}} {{random::f, g::h}}", "a, b d f, g"),
+        ("{{pick:at 12:30,never}} {{random:{{user}},x}}", "at 12:30 Al, Jo"),
+        ("a{{// b {c} {{char}} }}{{comment: d}}{{hidden_key:e}}{{//f}}", "a"),
+        ("{{roll:1}} {{roll:D1}} {{roll 3d1+2}} {{roll:0}}{{roll:999d6}}", "1 1 5 "),
+        ("{{ char }} {{{char}}} }} {{open", "Mara {Mara}  open"),
+    ] {
+        assert_eq!(expanded(text, "Mara", "Al, Jo").0, expected, "{text}");
+    }
+    let dice = "{{user}} {{roll:d6}} ".repeat(200);
+    let rolls = |player| {
+        let text = expanded(&dice, "Mara", player).0;
+        Vec::from_iter(text.split(' ').filter_map(|word| word.parse::<u8>().ok()))
+    };
+    assert_eq!(rolls("Al"), rolls("Rowan"));
+    assert_eq!(std::collections::BTreeSet::from_iter(rolls("Al")), (1..=6).collect());
+    let deep = format!("{}x{}", "{{reverse:a".repeat(20_000), "}}".repeat(20_000));
+    assert_eq!(expanded(&deep, "Mara", "Al").0, "a".repeat(17));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The fields of a card that are not read, for `persona check` to name.
+//! What a card holds that is not used, for `persona check` to name.
 
 use std::collections::BTreeSet;
 
@@ -9,6 +9,33 @@ const OF_CARD: &str = "name char_name nickname description char_persona personal
 const OF_BOOK: &str = "entries";
 const OF_ENTRY: &str = "keys key secondary_keys keysecondary selective selectiveLogic case_sensitive caseSensitive \
     content constant enabled disable";
+
+#[derive(Debug, Default)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub struct Dropped {
+    pub fields: BTreeSet<String>,
+    pub decorators: BTreeSet<String>,
+    pub macros: BTreeSet<String>,
+    /// Each lorebook entry's number, with the reason.
+    pub entries: Vec<String>,
+}
+
+#[cfg(feature = "cli")]
+impl Dropped {
+    pub fn notes(&self) -> Vec<String> {
+        let lists: [(&str, Vec<&String>); 4] = [
+            ("these fields are not used", self.fields.iter().collect()),
+            ("these decorators have no effect", self.decorators.iter().collect()),
+            ("these macros leave nothing", self.macros.iter().collect()),
+            ("these lorebook entries are left out", self.entries.iter().collect()),
+        ];
+        let note = |(what, names): (&str, Vec<&String>)| {
+            let names = Vec::from_iter(names.into_iter().map(|name| crate::text::one_line(name)));
+            (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
+        };
+        lists.into_iter().filter_map(note).collect()
+    }
+}
 
 /// Editors write every field, so one that is empty or off loses nothing.
 fn holds_something(value: &Value) -> bool {
