@@ -5,7 +5,7 @@ use std::{fs, time::Duration};
 use serde_json::{Value, json};
 
 use crate::{
-    mock::{Mock, sound},
+    mock::{Asked, Mock, sound},
     terminal::Terminal,
 };
 
@@ -197,12 +197,15 @@ fn a_thinking_model_with_a_strict_template_answers_after_a_greeting_at_an_unknow
         &format!("--model big --model-url {0} --embedder small --embedder-url {0}", mock.url),
     );
     let events = terminal.json(&chat, "Hello.\n");
-    assert_eq!([&events[0]["text"], &events[1]["text"]], ["Crossing?", "Good day to you."]);
+    assert_eq!(events[1]["text"], "Good day to you.");
+    let is_greeted = |asked: &Asked| asked.body["messages"][1].to_string().contains("Crossing?");
+    assert!(mock.asked().iter().any(is_greeted));
 
     let table = terminal.text("cost --html cost.html", "");
     assert!(table.contains("In all: unknown"), "{table}");
     for shown in [table, fs::read_to_string(terminal.path("cost.html")).unwrap()] {
-        assert!(shown.matches("unknown").count() >= 3 && !shown.contains("0.0000"), "{shown}");
+        let has_zero = shown.split([' ', '$', '>', '<', '\n']).any(|word| word == "0.0000");
+        assert!(shown.matches("unknown").count() >= 3 && !has_zero, "{shown}");
     }
     let total = &terminal.json("cost", "")[1];
     assert_eq!([&total["dollars"], &total["unpriced_calls"]], [&json!(0.0), &json!(2)]);

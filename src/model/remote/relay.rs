@@ -8,7 +8,10 @@ use super::{
     dialect::{Dialect, THINKING_TOKENS},
     thinking::Answer,
 };
-use crate::{error::Result, model::language::BYTES_A_TOKEN};
+use crate::error::Result;
+
+/// A little over what English takes, so that an answer is not cut sooner than a server would cut it.
+const BYTES_A_TOKEN: usize = 5;
 
 pub enum Part {
     /// More of a model's answer, with no thinking in it.

@@ -294,7 +294,7 @@ fn a_server_that_will_not_prefill_while_thinking_has_it_switched_off() {
 #[test]
 fn a_long_winded_model_is_tested_once_and_keeps_to_its_length() {
     let mut rig = Rig::new(|body| stream(body, spelt(&"a".repeat(400))));
-    assert_eq!((rig.reply(&GREETED, "").unwrap().len(), rig.asked().len()), (64 * 4, 2));
+    assert_eq!((rig.reply(&GREETED, "").unwrap().len(), rig.asked().len()), (64 * 5, 2));
     assert_eq!((rig.reply(&GREETED, "").unwrap().len(), rig.asked().len()), (64, 1));
 }
 
