@@ -162,7 +162,8 @@ fn every_order_of_messages_suits_a_template_that_alternates() {
         let turns = &messages[usize::from(messages[0]["role"] == "system")..];
         let is_in_turn =
             (0..).zip(turns).all(|(at, turn)| turn["role"] == ["user", "assistant"][at % 2]);
-        if !is_in_turn || (turns.len() % 2 == 0) != (body["continue_final_message"] == true) {
+        if !is_in_turn || turns.len().is_multiple_of(2) != (body["continue_final_message"] == true)
+        {
             return Err((400, "they must alternate"));
         }
         stream(body, spelt(ANSWER))
