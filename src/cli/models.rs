@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    error::Result,
+    error::{Error, ErrorKind, Result},
     model::{Loader, ModelInfo},
 };
 
@@ -23,7 +23,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Fetch and prepare models, so that they start at once and offline
+    /// Fetch and prepare models, so that they start at once and offline, and keep their downloads
     Pull {
         /// Catalogue names or hub ids [default: those that `chat` needs]
         models: Vec<String>,
@@ -32,6 +32,18 @@ pub enum Command {
         json: bool,
         #[command(flatten)]
         machine: Machine,
+    },
+    /// Remove converted weights that are stale or were not used for 30 days
+    Prune {
+        /// Also remove the large downloads of catalogue models that are converted, whoever fetched them
+        #[arg(long)]
+        originals: bool,
+        /// Only say what would be removed
+        #[arg(long)]
+        dry_run: bool,
+        /// Write JSON lines
+        #[arg(long)]
+        json: bool,
     },
     /// Write the models and their licences to a folder that a game ships
     Bundle {
@@ -47,20 +59,30 @@ impl Command {
         match self {
             Self::List { json: true } => ModelInfo::catalogue().iter().try_for_each(print_json),
             Self::List { json: false } => {
-                let header = ["name", "role", "download", "licence", "fetched", "note"]
-                    .map(String::from)
-                    .to_vec();
-                let row = |entry: &ModelInfo| {
-                    let (role, fetched) = (
-                        format!("{:?}", entry.role).to_lowercase(),
-                        if entry.is_downloaded() { "yes" } else { "no" },
-                    );
+                let header = [
+                    "name",
+                    "role",
+                    "download",
+                    "licence",
+                    "fetched",
+                    "originals",
+                    "converted",
+                    "note",
+                ]
+                .map(String::from)
+                .to_vec();
+                let row = |entry: &'static ModelInfo| {
+                    let role = format!("{:?}", entry.role).to_lowercase();
+                    let on_disk = entry.on_disk(&Config::default());
+                    let size = |bytes: u64| if bytes == 0 { "-".into() } else { megabytes(bytes) };
                     vec![
                         entry.name.clone(),
                         role,
                         format!("{} MB", entry.download_mb),
                         entry.licence.clone(),
-                        fetched.into(),
+                        if on_disk.fetched { "yes" } else { "no" }.into(),
+                        size(on_disk.original_bytes),
+                        size(on_disk.packed_bytes),
                         entry.note.clone(),
                     ]
                 };
@@ -72,9 +94,10 @@ impl Command {
                 )
             }
             Self::Bundle { folder, roles } => bundle(&folder, &roles),
+            Self::Prune { originals, dry_run, json } => prune(originals, dry_run, json),
             Self::Pull { models, json, machine } => {
                 let loader = Loader::new(
-                    Config { reads_whole_files: true, ..machine.config() },
+                    Config { reads_whole_files: true, keeps_downloads: true, ..machine.config() },
                     Default::default(),
                 )?;
                 let Config { model, embedder, ranker, reader, comparer, .. } =
@@ -116,6 +139,7 @@ fn pull(loader: &Loader, name: &str, json: bool) -> Result<()> {
             }
         })?;
     }
+    loader.fetch_to_keep(name)?;
     loader.pull(name)?;
     match (json, entry) {
         (true, Some(entry)) => print_json(entry),
@@ -124,8 +148,52 @@ fn pull(loader: &Loader, name: &str, json: bool) -> Result<()> {
     }
 }
 
-fn print_json(entry: &ModelInfo) -> Result<()> {
-    let mut line = json!(entry);
-    line["fetched"] = entry.is_downloaded().into();
+fn print_json(entry: &'static ModelInfo) -> Result<()> {
+    let (mut line, on_disk) = (json!(entry), entry.on_disk(&Config::default()));
+    line["fetched"] = on_disk.fetched.into();
+    line["original_bytes"] = on_disk.original_bytes.into();
+    line["packed_bytes"] = on_disk.packed_bytes.into();
     print(line)
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes.div_ceil(1_000_000))
+}
+
+fn prune(originals: bool, is_dry_run: bool, json: bool) -> Result<()> {
+    // Originals go only for packed files that are read whole and found sound.
+    let config = Config { reads_whole_files: true, threads: 1, ..Config::default() };
+    let found = Loader::new(config, Default::default())?.prune(originals, is_dry_run)?;
+    let (mut freed, mut failures) = (0, 0);
+    for (file, error) in found {
+        let (path, reason) = (file.path.display().to_string(), json!(file.reason));
+        let removed = !is_dry_run && error.is_none();
+        if json {
+            print(
+                json!({ "path": path, "bytes": file.bytes, "reason": reason, "removed": removed }),
+            )?;
+        } else if error.is_none() {
+            let reason = reason.as_str().unwrap_or_default();
+            print(format!("{:>8}  {reason:10}  {path}", megabytes(file.bytes)))?;
+        }
+        match error {
+            Some(error) => {
+                warn(error);
+                failures += 1;
+            }
+            None => freed += file.bytes,
+        }
+    }
+    if !json {
+        print(format!(
+            "{} {}.",
+            if is_dry_run { "Would free" } else { "Freed" },
+            megabytes(freed)
+        ))?;
+    }
+    if failures > 0 {
+        let cure = "close the programs that use them, and run this again";
+        return Err(Error::new(ErrorKind::Io, format!("{failures} of the files stayed; {cure}")));
+    }
+    Ok(())
 }

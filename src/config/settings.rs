@@ -72,6 +72,11 @@ pub struct Config {
     pub(crate) bundled_files: Vec<(PathBuf, u32)>,
     /// Checksums are verified even where a file seems untouched.
     pub(crate) reads_whole_files: bool,
+    /// No download is removed once it is packed.
+    pub(crate) keeps_downloads: bool,
+    /// The bytes from which a downloaded file is worth removing.
+    #[cfg_attr(not(any(feature = "cli", feature = "download")), allow(dead_code))]
+    pub(crate) large_download: u64,
     pub(crate) drafting: bool,
     /// The engine shares its process with a game, whose threads come first.
     pub(crate) gives_way: bool,
@@ -82,7 +87,9 @@ impl Default for Config {
     fn default() -> Self {
         let available = std::thread::available_parallelism().map_or(1, usize::from);
         let user_cache = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("townsfolk");
-        let offline = std::env::var("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
+        let setting = |name: &str| std::env::var(name).unwrap_or_default().trim().to_lowercase();
+        let is_on = |name: &str| ["1", "true", "yes", "on"].contains(&setting(name).as_str());
+        let large_mb: u64 = setting("TOWNSFOLK_KEEP_UNDER_MB").parse().unwrap_or(200);
         Self {
             model: "smollm2-1.7b".into(),
             adapter: None,
@@ -110,7 +117,9 @@ impl Default for Config {
             talk_memory_mb: 1024,
             prompt_cache_mb: 1024,
             cache_dir: env_path("TOWNSFOLK_CACHE").unwrap_or_else(user_cache),
-            offline: ["1", "true", "yes", "on"].contains(&offline.trim()),
+            offline: is_on("HF_HUB_OFFLINE"),
+            keeps_downloads: is_on("TOWNSFOLK_KEEP_DOWNLOADS"),
+            large_download: large_mb.saturating_mul(1_000_000),
             drafting: true,
             gives_way: true,
             observer: Observer(Arc::new(|_| {})),

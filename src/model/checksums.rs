@@ -4,7 +4,7 @@
 use std::{
     fs::{self, File},
     io::{self, BufReader},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use flate2::CrcWriter;
@@ -33,10 +33,18 @@ fn stamp(path: &Path) -> io::Result<String> {
     Ok(format!("{} {changed:?}", about.len()))
 }
 
+fn record_of(path: &Path, config: &Config) -> PathBuf {
+    config.cache_dir.join("checked").join(fingerprint(path.as_os_str().as_encoded_bytes()))
+}
+
+/// For a file that has been removed.
+pub fn forget(path: &Path, config: &Config) {
+    let _ = fs::remove_file(record_of(path, config));
+}
+
 pub fn is_sound(path: &Path, expected: u32, config: &Config) -> bool {
     let Ok(stamp) = stamp(path).map(|stamp| format!("{expected} {stamp}")) else { return false };
-    let record =
-        config.cache_dir.join("checked").join(fingerprint(path.as_os_str().as_encoded_bytes()));
+    let record = record_of(path, config);
     if !config.reads_whole_files && fs::read(&record).is_ok_and(|held| held == stamp.as_bytes()) {
         return true;
     }

@@ -2,17 +2,21 @@
 
 use std::{
     cell::Cell,
-    path::PathBuf,
+    fs::{File, TryLockError},
+    path::{Path, PathBuf},
     rc::Rc,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
     },
+    thread,
+    time::Duration,
 };
 
 use crate::{
     config::{Config, Progress},
     error::{Error, ErrorKind, Result},
+    files::create_parent,
     kernel::Cores,
 };
 
@@ -28,6 +32,27 @@ pub struct Context {
 impl Context {
     pub fn report(&self, task: &str, done: u64, total: u64) -> Result<()> {
         (self.config.observer.0)(&Progress { task: task.into(), done, total });
+        self.check_open()
+    }
+
+    /// Waits until no other process holds `path`, and holds it until the result is dropped.
+    pub(super) fn wait_for(&self, path: &Path) -> Result<File> {
+        let failure = |cause| Error::io("lock", path, cause);
+        create_parent(path)?;
+        let file = File::options().create(true).write(true).truncate(false).open(path);
+        let file = file.map_err(failure)?;
+        // The other may be fetching gigabytes, and a game must be able to quit meanwhile.
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(file),
+                Err(TryLockError::WouldBlock) => self.check_open()?,
+                Err(TryLockError::Error(cause)) => return Err(failure(cause)),
+            }
+            thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    fn check_open(&self) -> Result<()> {
         if self.closing.load(Ordering::Relaxed) {
             return Err(Error::new(ErrorKind::Internal, "the engine was dropped while it loaded"));
         }

@@ -10,7 +10,7 @@ use super::{
     network::{Network, Shape, Span},
     text::read_tokenizer,
     trained::Dense,
-    weights::Checkpoint,
+    weights::{Checkpoint, read_small},
 };
 use crate::{
     config::Config,
@@ -23,9 +23,6 @@ const MAX_TOKENS: usize = 128;
 const MAX_READ_TOKENS: usize = 384;
 const MAX_ANSWER_TOKENS: usize = 20;
 const POOLERS: [&str; 2] = ["classifier.dense", "bert.pooler.dense"];
-/// Where `CrossEncoder::new` looks for the layers that follow the encoder.
-#[cfg(feature = "cli")]
-pub(super) const HEAD_MODULES: [&str; 3] = ["bert.pooler.", "classifier.", "qa_outputs."];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Task {
@@ -68,16 +65,18 @@ pub struct Relation {
 
 /// The first of `modules` that a checkpoint has, if it has that shape.
 fn dense(source: &Source, modules: &[&str], rows: usize, width: usize) -> Result<Option<Dense>> {
-    let checkpoint = Checkpoint::open(source)?;
-    let floats = |suffix: &str, count: usize| -> Result<Option<Vec<f32>>> {
-        let mut names = modules.iter().map(|module| format!("{module}.{suffix}"));
-        let found = names.find_map(|name| checkpoint.find(&name).transpose()).transpose()?;
-        let Some(tensor) = found.filter(|tensor| tensor.elem_count() == count) else {
-            return Ok(None);
+    let floats =
+        |checkpoint: &Checkpoint, suffix: &str, count: usize| -> Result<Option<Vec<f32>>> {
+            let mut names = modules.iter().map(|module| format!("{module}.{suffix}"));
+            let found = names.find_map(|name| checkpoint.find(&name).transpose()).transpose()?;
+            let Some(tensor) = found.filter(|tensor| tensor.elem_count() == count) else {
+                return Ok(None);
+            };
+            Ok(Some(tensor.to_dtype(candle_core::DType::F32)?.flatten_all()?.to_vec1()?))
         };
-        Ok(Some(tensor.to_dtype(candle_core::DType::F32)?.flatten_all()?.to_vec1()?))
-    };
-    let found = floats("weight", rows * width)?.zip(floats("bias", rows)?);
+    let found = read_small(source, |checkpoint| {
+        Ok(floats(checkpoint, "weight", rows * width)?.zip(floats(checkpoint, "bias", rows)?))
+    })?;
     Ok(found.map(|(weights, biases)| Dense { weights, biases }))
 }
 

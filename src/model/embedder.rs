@@ -6,8 +6,9 @@ use tokenizers::{Tokenizer, TruncationParams};
 
 use super::{
     Slot,
-    fetch::Source,
+    fetch::{SENTENCE_FILE, Source},
     network::{Absent, Network, Shape, Span},
+    pooling::reads_first_token,
     remote::Remote,
     text::{bytes, read_tokenizer},
 };
@@ -48,7 +49,11 @@ impl Embedder {
                 "its tokenizer has tokens that its weights lack",
             ));
         }
-        let stated = source.optional_json("sentence_bert_config.json")?["max_seq_length"].as_u64();
+        // Newer models state their length only with the tokenizer.
+        let stated = match source.optional_json(SENTENCE_FILE)?["max_seq_length"].as_u64() {
+            None => source.optional_json("tokenizer_config.json")?["model_max_length"].as_u64(),
+            stated => stated,
+        };
         let max_length = stated
             .map_or(usize::MAX, |length| length.max(8) as usize)
             .min(shape.positions.saturating_sub(2));
@@ -56,8 +61,8 @@ impl Embedder {
         tokenizer
             .with_truncation(Some(truncation))
             .map_err(|cause| Error::damaged(&source.path, cause))?;
-        let first_token =
-            source.optional_json("1_Pooling/config.json")?["pooling_mode_cls_token"] == true;
+        let first_token = reads_first_token(source)?;
+        // A save's vectors are made again when this changes, as after a mended pooling.
         let identity = fingerprint(format!("{max_length} {first_token} {sample:?}"));
         Ok(Self {
             identity,

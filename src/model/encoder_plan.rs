@@ -3,7 +3,7 @@
 use super::{
     fetch::{Source, read_json},
     network::{BertLayout, Shape},
-    weights::{Checkpoint, Label, Plan},
+    weights::{Label, Plan, read_small},
 };
 use crate::{error::Result, kernel::Format};
 
@@ -14,7 +14,7 @@ pub(super) const JUDGE_FORMAT: Format = Format::Q8;
 pub(super) fn sample(source: &Source, plan: &Plan) -> Result<Vec<f32>> {
     match Label::of(source)? {
         Some(label) => Ok(label.sample.into_iter().map(f32::from_bits).collect()),
-        None => Checkpoint::open(source)?.sample(plan),
+        None => read_small(source, |checkpoint| checkpoint.sample(plan)),
     }
 }
 

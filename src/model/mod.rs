@@ -17,6 +17,7 @@ mod http;
 mod language;
 mod loader;
 mod network;
+mod pooling;
 mod prompt_cache;
 pub mod remote;
 mod sampler;

@@ -4,11 +4,17 @@ mod bench;
 mod chat;
 mod content;
 #[cfg(feature = "download")]
+mod disk;
+#[cfg(feature = "download")]
 mod download;
+#[cfg(feature = "download")]
+mod hub;
 mod memory;
 #[cfg(feature = "remote")]
 mod mock;
 mod persona;
+#[cfg(feature = "download")]
+mod pooling;
 #[cfg(feature = "remote")]
 mod remote;
 mod saves;
@@ -16,6 +22,8 @@ mod saves;
 mod serve;
 mod shipping;
 mod terminal;
+#[cfg(feature = "download")]
+mod tiny;
 mod town;
 mod trade;
 mod understanding;

@@ -1,7 +1,7 @@
 //! Writes a bundle.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::BTreeMap,
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -18,11 +18,10 @@ use crate::{
     model::{
         Builtin, Loader, ModelInfo, Trained,
         checksums::checksum,
-        cross_encoder::HEAD_MODULES,
         encoder_plan::{plan_encoder, sample},
         fetch::{OPTIONAL_FILES, REQUIRED_FILES, Source, WEIGHT_FILES},
         loader::RULES,
-        weights::{Checkpoint, LAYOUT, Label},
+        weights::{LAYOUT, Label, is_head, write_tensors},
     },
 };
 
@@ -49,17 +48,6 @@ fn put(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
 fn copy(from: &Path, to: &Path) -> Result<()> {
     let mut file = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
     write_whole(to, |out| io::copy(&mut file, out).map(drop))
-}
-
-/// A cross-encoder's last layers are not packed, so they go beside it as a checkpoint of their own.
-fn write_head(source: &Source, folder: &Path) -> Result<()> {
-    let (checkpoint, mut head) = (Checkpoint::open(source)?, HashMap::new());
-    for name in checkpoint.names() {
-        if HEAD_MODULES.iter().any(|module| name.starts_with(module)) {
-            head.extend(checkpoint.find(&name)?.map(|tensor| (name, tensor)));
-        }
-    }
-    Ok(candle_core::safetensors::save(&head, folder.join("model.safetensors"))?)
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = String> {
@@ -229,12 +217,18 @@ impl Writer<'_> {
                 };
                 put(&target.join(Label::FILE), json!(label).to_string())?;
                 if ["ranker", "reader", "comparer"].contains(&role) {
-                    write_head(source, &target)?;
+                    // Their last layers are not packed, so they go beside as a checkpoint.
+                    write_tensors(source, is_head, &target.join(WEIGHT_FILES[0]))?;
                 }
             }
             None if source.is_gguf() => {
-                place += "/model.gguf";
-                copy(&source.path, &self.folder.join(&place))?;
+                let parts = source.parts()?;
+                let name = |at: usize| match parts.len() {
+                    1 => "model.gguf".to_owned(),
+                    count => format!("model-{at:05}-of-{count:05}.gguf"),
+                };
+                place = format!("{role}/{}", name(1));
+                (1..).zip(&parts).try_for_each(|(at, part)| copy(part, &target.join(name(at))))?;
             }
             None => {
                 files.extend(WEIGHT_FILES.into_iter().filter(|file| file.ends_with(".json")));

@@ -13,7 +13,7 @@ use sha2::Digest;
 use ureq::{Agent, RequestBuilder, typestate::WithoutBody};
 
 use super::{
-    hub::{self, Repository, is_plain_name},
+    hub::{self, Repository, Snapshot, Wanted, is_plain_name},
     source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES, weight_files},
 };
 use crate::{
@@ -41,42 +41,31 @@ struct Download<'a> {
     token: Option<String>,
     /// `main` until the first answer names its commit, so that all files are of one version.
     revision: String,
+    /// Large files are marked as ours to remove once they are packed.
+    borrows: bool,
 }
 
-/// Returns the model's folder. Weights come last, so a folder that has them has the rest.
-pub fn fetch_model(name: &str, repository: &Repository, context: &Context) -> Result<PathBuf> {
-    let mut download = Download::new(name, repository, context);
-    let missing = |what: &str| {
-        let message = format!(
-            "the hub has no {what} for {}; check the name, or give a folder",
-            repository.id
-        );
-        Error::new(ErrorKind::Download, message)
-    };
-    for file in REQUIRED_FILES {
-        download.file(file)?.then_some(()).ok_or_else(|| missing(file))?;
-    }
-    for file in OPTIONAL_FILES {
-        download.file(file)?;
-    }
-    for file in WEIGHT_FILES {
-        if download.file(file)? {
-            let folder = download.folder();
-            for shard in weight_files(&folder)?.iter().filter_map(|path| path.file_name()?.to_str())
-            {
-                download.file(shard)?.then_some(()).ok_or_else(|| missing(shard))?;
-            }
-            write_whole(&repository.root.join("refs/main"), |out| {
+/// Returns the snapshot that the files are in.
+pub fn fetch(name: &str, from: &Snapshot, wanted: Wanted, context: &Context) -> Result<Snapshot> {
+    let mut download = Download::new(name, from, context);
+    match wanted {
+        // Weights come last, so a folder that has them has the rest.
+        Wanted::Model => {
+            REQUIRED_FILES.iter().try_for_each(|file| download.required(file))?;
+            OPTIONAL_FILES.iter().try_for_each(|file| download.file(file).map(drop))?;
+            download.weights(true)?;
+            write_whole(&from.repository.root.join("refs/main"), |out| {
                 out.write_all(download.revision.as_bytes())
             })?;
-            return Ok(folder);
         }
+        Wanted::Weights { borrows } => download.weights(borrows)?,
+        Wanted::Optional(file) => download.file(file).map(drop)?,
     }
-    Err(missing("weights"))
+    Ok(download.snapshot())
 }
 
 impl<'a> Download<'a> {
-    fn new(name: &'a str, repository: &'a Repository, context: &'a Context) -> Self {
+    fn new(name: &'a str, from: &'a Snapshot, context: &'a Context) -> Self {
         let setting = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let patience = setting("HF_HUB_DOWNLOAD_TIMEOUT")
             .and_then(|seconds| seconds.parse().ok())
@@ -94,17 +83,46 @@ impl<'a> Download<'a> {
         });
         Self {
             name,
-            repository,
+            repository: &from.repository,
             context,
             agent,
             endpoint: endpoint.trim_end_matches('/').into(),
             token,
-            revision: "main".into(),
+            revision: from.commit.clone(),
+            borrows: false,
         }
     }
 
-    fn folder(&self) -> PathBuf {
-        self.repository.root.join("snapshots").join(&self.revision)
+    fn snapshot(&self) -> Snapshot {
+        Snapshot { repository: self.repository.clone(), commit: self.revision.clone() }
+    }
+
+    fn missing(&self, what: &str) -> Error {
+        let Repository { id, root } = self.repository;
+        let cure = match self.snapshot().dropped() {
+            Some(_) => format!("delete {} to fetch its newest revision", root.display()),
+            None => "check the name, or give a folder".into(),
+        };
+        Error::new(ErrorKind::Download, format!("the hub has no {what} for {id}; {cure}"))
+    }
+
+    fn required(&mut self, file: &str) -> Result<()> {
+        self.file(file)?.then_some(()).ok_or_else(|| self.missing(file))
+    }
+
+    fn weights(&mut self, borrows: bool) -> Result<()> {
+        let borrows = borrows && !self.context.config.keeps_downloads;
+        for file in WEIGHT_FILES {
+            // An index is what names the shards, and must stay.
+            self.borrows = borrows && !file.ends_with(".json");
+            if self.file(file)? {
+                self.borrows = borrows;
+                let shards = weight_files(&self.snapshot().folder())?;
+                let mut names = shards.iter().filter_map(|path| path.file_name()?.to_str());
+                return names.try_for_each(|shard| self.required(shard));
+            }
+        }
+        Err(self.missing("weights"))
     }
 
     fn url(&self, file: &str) -> String {
@@ -132,7 +150,7 @@ impl<'a> Download<'a> {
         let Some(remote) = self.ask(file)? else { return Ok(false) };
         self.revision.clone_from(&remote.commit);
         let blob = self.repository.root.join("blobs").join(&remote.hash);
-        let target = self.folder().join(file);
+        let target = self.snapshot().folder().join(file);
         let partial = blob.with_extension("incomplete");
         let _only_downloader = lock(&self.repository.lock_file(&remote.hash))?;
         if target.is_file() {
@@ -147,6 +165,9 @@ impl<'a> Download<'a> {
                 fs::remove_file(&partial).map_err(|cause| Error::io("remove", &partial, cause))?;
                 return Err(self
                     .failure(file, "what arrived does not match its checksum, and was discarded"));
+            }
+            if self.borrows && remote.size >= self.context.config.large_download {
+                self.snapshot().mark_borrowed(file, &partial)?;
             }
             fs::rename(&partial, &blob).map_err(|cause| Error::io("write", &blob, cause))?;
         }
@@ -174,7 +195,14 @@ impl<'a> Download<'a> {
                 .map_err(|cause| self.failure(file, cause))?;
             let header = |name: &str| response.headers().get(name)?.to_str().ok();
             match response.status().as_u16() {
-                404 => return Ok(None),
+                404 => {
+                    if OPTIONAL_FILES.contains(&file) {
+                        // Without this note, the hub is only asked again.
+                        let absence = self.snapshot().absence(file);
+                        let _ = create_parent(&absence).map(|()| File::create(&absence));
+                    }
+                    return Ok(None);
+                }
                 401 | 403 if OPTIONAL_FILES.contains(&file) => return Ok(None),
                 401 | 403 => {
                     let message = format!(

@@ -1,11 +1,11 @@
 //! Finds a model by catalogue name, hub id, folder or GGUF file.
 
-use std::path::{Path, PathBuf};
+use std::{fs::File, path::Path};
 
 use super::{
     ModelInfo,
-    hub::Repository,
-    source::{REQUIRED_FILES, Source},
+    hub::{Repository, Snapshot, Wanted},
+    source::{POOLING_FILE, REQUIRED_FILES, SENTENCE_FILE, Source, gguf_parts},
 };
 use crate::{
     error::{Error, ErrorKind, Result},
@@ -21,8 +21,12 @@ impl Source {
             || path.join(REQUIRED_FILES[0]).is_file()
             || (path.is_dir() && entry.is_none())
         {
-            let mut bundled =
-                context.config.bundled_files.iter().filter(|(file, _)| file.starts_with(path));
+            let parts = gguf_parts(path);
+            let mut bundled = context
+                .config
+                .bundled_files
+                .iter()
+                .filter(|(file, _)| parts.iter().any(|part| file.starts_with(part)));
             if let Some((file, _)) =
                 bundled.find(|(file, sum)| !is_sound(file, *sum, &context.config))
             {
@@ -31,7 +35,7 @@ impl Source {
                     file.display()
                 )));
             }
-            return Ok(Self { name: name.into(), path: path.into(), entry: None });
+            return Ok(Self { name: name.into(), path: path.into(), entry: None, snapshot: None });
         }
         let id = entry.map_or(name, |entry| &entry.repository);
         if !Repository::is_id(id) || name.to_lowercase().ends_with(".gguf") {
@@ -45,40 +49,129 @@ impl Source {
         }
         let name = entry.map_or(name, |entry| &entry.name);
         let repository = Repository::new(id);
-        let path = match repository.snapshot().filter(|folder| Self::is_complete(folder)) {
-            Some(folder) => folder,
-            None => download(name, &repository, context)?,
+        let on_disk = || {
+            let source = Self::at(name, entry, repository.snapshot()?);
+            source.is_usable(&context.config).then_some(source)
         };
-        Ok(Self { name: name.into(), path, entry })
+        if let Some(source) = on_disk() {
+            return Ok(source);
+        }
+        let refusal = |reason: &str| {
+            format!(
+                "{name} ({id}) is not in {}, and {reason}; run `townsfolk models pull {name}` online, or give a folder",
+                repository.root.display()
+            )
+        };
+        let _only_user = if is_online(context) { hold(&repository, context)? } else { None };
+        if let Some(source) = on_disk() {
+            return Ok(source);
+        }
+        let main = Snapshot { repository: repository.clone(), commit: "main".into() };
+        Ok(Self::at(name, entry, fetch(name, &main, Wanted::Model, context, refusal)?))
     }
-}
 
-impl ModelInfo {
-    /// Whether its files are on this machine.
+    fn at(name: &str, entry: Option<&'static ModelInfo>, snapshot: Snapshot) -> Self {
+        Self { name: name.into(), path: snapshot.folder(), entry, snapshot: Some(snapshot) }
+    }
+
+    /// Whatever the hub cache has of a catalogue model.
     #[cfg(feature = "cli")]
-    pub fn is_downloaded(&self) -> bool {
-        Repository::new(&self.repository)
-            .snapshot()
-            .is_some_and(|folder| Source::is_complete(&folder))
+    pub fn in_hub(entry: &'static ModelInfo) -> Option<Self> {
+        Some(Self::at(&entry.name, Some(entry), Repository::new(&entry.repository).snapshot()?))
+    }
+
+    /// Until the result is dropped, no other process fetches or removes this model's originals.
+    pub fn hold(&self, context: &Context) -> Result<Option<File>> {
+        self.snapshot.as_ref().map_or(Ok(None), |snapshot| hold(&snapshot.repository, context))
+    }
+
+    /// Fetches originals that were dropped. The caller holds the model.
+    ///
+    /// They are borrowed again only for the `purpose` that they first served: who needs them for a
+    /// second is likely to need them for a third.
+    pub fn restore(&self, purpose: Option<&str>, context: &Context) -> Result<()> {
+        let Some(snapshot) = self.snapshot.as_ref().filter(|_| !self.has_weights()) else {
+            return Ok(());
+        };
+        let name = &self.name;
+        let refusal = |reason: &str| {
+            format!(
+                "{name} has no sound converted weights for these settings in {}, its download was removed to save space, and {reason}; run `townsfolk models pull {name}` online, which keeps the download",
+                context.config.cache_dir.display()
+            )
+        };
+        let borrows = snapshot.dropped().is_some_and(|note| Some(&*note.purpose) == purpose);
+        fetch(name, snapshot, Wanted::Weights { borrows }, context, refusal).map(drop)
+    }
+
+    /// Has the originals on disk for good, for a use that reads them at every start.
+    pub fn keep_originals(&self, context: &Context) -> Result<()> {
+        let _only_user = self.hold(context)?;
+        self.snapshot.iter().for_each(Snapshot::clear_marks);
+        self.restore(None, context)
+    }
+
+    /// Another tool may have filled the cache without the files that say how to read an embedder.
+    pub fn complete_embedder(&self, context: &Context) {
+        let Some(snapshot) = &self.snapshot else { return };
+        let is_unknown =
+            |file: &&str| !self.path.join(file).is_file() && !snapshot.absence(file).exists();
+        let unknown = || [SENTENCE_FILE, POOLING_FILE].into_iter().filter(is_unknown);
+        let cause = unknown().find_map(|file| {
+            fetch(&self.name, snapshot, Wanted::Optional(file), context, str::to_owned).err()
+        });
+        let lacking = Vec::from_iter(unknown()).join(" and ");
+        if !lacking.is_empty() {
+            tracing::warn!(
+                "{0} lacks {lacking} ({1}), so its vectors may be wrong; run `townsfolk models pull {0}` online, and saves are mended as they are opened",
+                self.name,
+                cause.map_or("the hub refuses it".into(), |error| error.to_string())
+            );
+        }
     }
 }
 
-fn download(name: &str, repository: &Repository, context: &Context) -> Result<PathBuf> {
+impl Context {
+    /// The explicit fetch of `models pull`. Offline, what is packed may still be enough.
+    #[cfg(feature = "cli")]
+    pub fn fetch_to_keep(&self, name: &str) -> Result<()> {
+        let source = Source::locate(name, self)?;
+        if source.has_weights() || is_online(self) {
+            source.keep_originals(self)?;
+        }
+        Ok(())
+    }
+}
+
+fn hold(repository: &Repository, context: &Context) -> Result<Option<File>> {
+    match context.wait_for(&repository.lock_file("townsfolk")) {
+        // A cache that cannot be written to still serves, and nothing is removed from it.
+        Err(error) if error.kind() == ErrorKind::Io => Ok(None),
+        held => held.map(Some),
+    }
+}
+
+fn is_online(context: &Context) -> bool {
+    cfg!(feature = "download") && !context.config.offline
+}
+
+/// `refusal` words the error, from the reason that nothing can be fetched.
+#[cfg_attr(not(feature = "download"), expect(unused_variables))]
+fn fetch(
+    name: &str,
+    snapshot: &Snapshot,
+    wanted: Wanted,
+    context: &Context,
+    refusal: impl FnOnce(&str) -> String,
+) -> Result<Snapshot> {
     #[cfg(feature = "download")]
-    if !context.config.offline {
-        return super::download::fetch_model(name, repository, context);
+    if is_online(context) {
+        return super::download::fetch(name, snapshot, wanted, context);
     }
     let reason = if context.config.offline {
         "offline mode is on (HF_HUB_OFFLINE)"
     } else {
         "this build cannot download"
     };
-    Err(Error::new(
-        ErrorKind::Download,
-        format!(
-            "{name} ({}) is not in {}, and {reason}; run `townsfolk models pull {name}` online, or give a folder",
-            repository.id,
-            repository.root.display()
-        ),
-    ))
+    Err(Error::new(ErrorKind::Download, refusal(reason)))
 }

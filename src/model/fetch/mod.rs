@@ -3,11 +3,14 @@
 mod catalogue;
 #[cfg(feature = "download")]
 mod download;
+mod dropped;
 mod hub;
 mod locate;
 mod source;
 
 pub use catalogue::ModelInfo;
+pub use dropped::{Dropped, remove_original};
+pub use hub::Snapshot;
 #[cfg(feature = "cli")]
 pub use source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES};
-pub use source::{Source, read_json};
+pub use source::{POOLING_FILE, SENTENCE_FILE, Source, read_json};

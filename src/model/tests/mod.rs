@@ -4,6 +4,7 @@
 mod adapters;
 mod allocation;
 mod caching;
+mod eviction;
 mod formats;
 mod frames;
 mod gpu;
@@ -29,7 +30,15 @@ static REFERENCE: LazyLock<Value> = LazyLock::new(|| {
 });
 
 fn config(quant: Option<Quant>) -> Config {
-    Config { quant, device: Device::Cpu, threads: 2, prompt_cache_mb: 0, ..Config::default() }
+    // Tests read one real model in several ways.
+    Config {
+        quant,
+        keeps_downloads: true,
+        device: Device::Cpu,
+        threads: 2,
+        prompt_cache_mb: 0,
+        ..Config::default()
+    }
 }
 
 fn loader(route: Route, config: Config) -> Loader {

@@ -16,12 +16,19 @@ use candle_core::DType;
 use flate2::CrcWriter;
 use memmap2::{Mmap, MmapMut};
 
-use super::{Checkpoint, Label, Plan, Use, WeightId, label::LAYOUT, plan::Weight};
+use super::{
+    Checkpoint, Label, Plan, Use, WeightId,
+    cached::{self, CHECKSUM, Record, has_its_checksum},
+    eviction::evict,
+    excerpt::drop_originals,
+    label::LAYOUT,
+    plan::Weight,
+};
 use crate::{
-    error::{Error, Result},
+    error::{Error, ErrorKind, Result},
     files::{fingerprint, write_whole},
     kernel::{Matrix, pack_for_use},
-    model::{Context, checksums::is_sound, fetch::Source},
+    model::{Context, fetch::Source},
 };
 
 const LINE: usize = 64;
@@ -85,57 +92,67 @@ impl Packed {
         context: &Context,
         calibrate: Option<impl FnOnce(Self) -> Result<Usage>>,
     ) -> Result<Self> {
-        let label = Label::of(source)?;
-        let fingerprint = match &label {
-            Some(label) => label.fingerprint.clone(),
-            None => fingerprint(format!("{LAYOUT} {} {plan:?}", source.stamp()?)),
-        };
-        let stem: String = source
-            .name
-            .rsplit(['/', '\\'])
-            .flat_map(str::chars)
-            .take(24)
-            .filter(char::is_ascii_alphanumeric)
-            .collect();
-        let stem = source.entry.map_or(stem, |entry| entry.name.replace('.', "_"));
-        let path = match label {
-            Some(_) => source.path.join(Label::WEIGHTS),
-            None => context
-                .config
-                .cache_dir
-                .join("weights")
-                .join(format!("{stem}-{fingerprint}.packed")),
-        };
-        context.last_packed.set(Some(path.clone()));
-        let (starts, total) = places(&plan);
-        let open = |path: &Path| {
-            let map = map(path).map_err(|cause| Error::io("map", path, cause))?;
-            Ok(Self {
-                plan: plan.clone(),
-                fingerprint: fingerprint.clone(),
-                starts: starts.clone(),
-                map,
-            })
-        };
+        let config = &context.config;
+        let total = places(&plan).1 as u64;
+        let is_whole = |path: &Path| fs::metadata(path).is_ok_and(|about| about.len() == total);
         // A bundle's checksums are in its manifest, and have been checked.
-        let sum_file = path.with_extension("crc");
-        let sum = fs::read_to_string(&sum_file).ok().and_then(|sum| sum.parse().ok());
-        if fs::metadata(&path).is_ok_and(|about| about.len() == total as u64)
-            && (label.is_some() || sum.is_some_and(|sum| is_sound(&path, sum, &context.config)))
-        {
-            return open(&path);
+        if let Some(label) = Label::of(source)? {
+            let path = source.path.join(Label::WEIGHTS);
+            if !is_whole(&path) {
+                return Err(Error::model(format!(
+                    "{} is missing or cut off; copy the bundle again, or install the game again",
+                    path.display()
+                )));
+            }
+            context.last_packed.set(Some(path.clone()));
+            return Self::mapped(&path, &plan, &label.fingerprint);
         }
-        if label.is_some() {
-            return Err(Error::model(format!(
-                "{} is missing or cut off; copy the bundle again, or install the game again",
-                path.display()
-            )));
+        let record = Record::new(source, &plan)?;
+        let fingerprint = fingerprint(format!("{LAYOUT} {} {plan:?}", record.stamp));
+        let path = cached::path_of(source, &fingerprint, config);
+        context.last_packed.set(Some(path.clone()));
+        let is_ready = || is_whole(&path) && has_its_checksum(&path, config);
+        let open = || Self::mapped(&path, &plan, &fingerprint).inspect(|_| record.note_use(&path));
+        // After each wait for a lock, another process may have done the work.
+        let make = || {
+            let _only_user = source.hold(context)?;
+            if !is_ready() {
+                source.restore(Some(&record.purpose(config)), context)?;
+            }
+            let _only_writer = context.wait_for(&cached::lock_file(config))?;
+            if !is_ready() {
+                discard(&path)?;
+                evict(config, &path);
+                Self::pack(source, &plan, &path, context, calibrate)?;
+            }
+            open().inspect(|_| evict(config, &path))
+        };
+        let packed = is_ready().then(open).and_then(Result::ok).map_or_else(make, Ok)?;
+        if let Err(error) = drop_borrowed(source, &record, context) {
+            tracing::warn!("the download of {} stays for now: {error}", source.name);
         }
-        if path.exists() {
-            let fault = if sum.is_some() { "is damaged" } else { "has no checksum" };
-            tracing::warn!("{} {fault}, and is being made again", path.display());
-        }
-        let checkpoint = Checkpoint::adapted(source, &plan)?;
+        Ok(packed)
+    }
+
+    fn mapped(path: &Path, plan: &Plan, fingerprint: &str) -> Result<Self> {
+        let map = map(path).map_err(|cause| Error::io("map", path, cause))?;
+        Ok(Self {
+            plan: plan.clone(),
+            fingerprint: fingerprint.into(),
+            starts: places(plan).0,
+            map,
+        })
+    }
+
+    fn pack(
+        source: &Source,
+        plan: &Plan,
+        path: &Path,
+        context: &Context,
+        calibrate: Option<impl FnOnce(Self) -> Result<Usage>>,
+    ) -> Result<()> {
+        let (starts, total) = places(plan);
+        let checkpoint = Checkpoint::adapted(source, plan)?;
         let write = |path: &Path, verb: &str, usage: &Usage, sum_file: Option<&Path>| {
             let report = |done: usize| {
                 context
@@ -164,12 +181,12 @@ impl Packed {
         if let Some(calibrate) = calibrate {
             let rough = path.with_extension(format!("{:08x}.part", rand::random::<u32>()));
             let found = write(&rough, "Measuring", &usage, None)
-                .and_then(|()| open(&rough))
+                .and_then(|()| Self::mapped(&rough, plan, ""))
                 .and_then(calibrate);
             let _ = fs::remove_file(&rough);
             usage = found?;
         }
-        write(&path, "Preparing", &usage, Some(&sum_file)).and_then(|()| open(&path))
+        write(path, "Preparing", &usage, Some(&path.with_extension(CHECKSUM)))
     }
 
     pub fn bytes(&self, id: WeightId) -> &[u8] {
@@ -184,6 +201,37 @@ impl Packed {
     pub fn vector(&self, id: WeightId) -> &[f32] {
         cast_slice(self.bytes(id))
     }
+}
+
+/// Removes an unsound file, if there is one. Windows refuses while a program has it mapped.
+fn discard(path: &Path) -> Result<()> {
+    if !path.exists() {
+        return Ok(());
+    }
+    let has_sum = path.with_extension(CHECKSUM).exists();
+    let fault =
+        format!("{} {}", path.display(), if has_sum { "is damaged" } else { "has no checksum" });
+    tracing::warn!("{fault}, and is being made again");
+    fs::remove_file(path).map_err(|cause| {
+        let cure = "close the other programs that use Townsfolk, and check its permissions";
+        Error::new(ErrorKind::Io, format!("{fault}, and cannot be replaced ({cause}); {cure}"))
+    })
+}
+
+/// Tried at every start, which finishes what a kill or a busy file left undone.
+fn drop_borrowed(source: &Source, record: &Record, context: &Context) -> Result<()> {
+    let Some(snapshot) = &source.snapshot else { return Ok(()) };
+    if context.config.keeps_downloads || snapshot.borrowed().is_empty() {
+        return Ok(());
+    }
+    let Some(_only_user) = source.hold(context)? else { return Ok(()) };
+    let mut files = snapshot.borrowed();
+    files.retain(|file| snapshot.holds_alone(file));
+    if !files.is_empty() {
+        drop_originals(source, snapshot, &files, record.purpose(&context.config))?;
+    }
+    snapshot.clear_marks();
+    Ok(())
 }
 
 /// A short text leaves some columns quiet by chance, so none counts for nothing.
