@@ -255,6 +255,7 @@ impl Loader {
     pub fn embedder(&self, name: &str) -> Result<Embedder> {
         let source = Source::locate(name, self)?;
         let (shape, plan, layout) = plan_encoder(&source, Format::F16)?;
+        source.complete_embedder(self);
         let sample = sample(&source, &plan)?;
         Embedder::new(&source, &shape, self.encoder(&source, &shape, plan, layout)?, &sample)
     }
@@ -277,8 +278,9 @@ impl Loader {
 
     pub fn prepare_cross_encoder(&self, name: &str) -> Result<()> {
         let source = Source::locate(name, self)?;
-        let (_, plan, _) = plan_encoder(&source, JUDGE_FORMAT)?;
-        if plan.fits_kernels() { Packed::open(&source, plan, self).map(drop) } else { Ok(()) }
+        let (shape, plan, _) = plan_encoder(&source, JUDGE_FORMAT)?;
+        let fits = plan.fits_kernels() && shape.heads.size.is_multiple_of(LANES);
+        if fits { Packed::open(&source, plan, self).map(drop) } else { Ok(()) }
     }
 
     fn encoder(
@@ -322,7 +324,10 @@ impl Loader {
     fn exact(&self, source: &Source, plan: &Plan, cache: CacheShape) -> Result<Option<Tensors>> {
         let fits = plan.fits_kernels() && cache.heads.size.is_multiple_of(LANES);
         (self.route == Route::Exact || !fits)
-            .then(|| Tensors::exact(&Checkpoint::adapted(source, plan)?, plan, cache, &self.device))
+            .then(|| {
+                source.keep_originals(self)?;
+                Tensors::exact(&Checkpoint::adapted(source, plan)?, plan, cache, &self.device)
+            })
             .transpose()
     }
 }
