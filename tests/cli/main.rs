@@ -5,6 +5,7 @@ mod chat;
 mod content;
 #[cfg(feature = "download")]
 mod disk;
+mod doctor;
 #[cfg(feature = "download")]
 mod download;
 #[cfg(feature = "download")]
