@@ -4,6 +4,8 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, Read},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use sha2::{Digest, Sha256};
@@ -65,6 +67,39 @@ pub fn data_dir() -> PathBuf {
         .unwrap_or_else(|| dirs::data_dir().unwrap_or_default().join("townsfolk"))
 }
 
+/// The same for every spelling of a file's path. Some of Windows' virtual drives cannot resolve links.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+/// Whether Windows takes a file with this stem for a device, in any folder and with any ending.
+#[cfg(feature = "cli")]
+pub fn is_device_name(stem: &str) -> bool {
+    let stem = stem.to_lowercase();
+    let is_port = |kind: &str| {
+        stem.strip_prefix(kind).and_then(|rest| rest.parse().ok()).is_some_and(char::is_numeric)
+    };
+    ["con", "prn", "aux", "nul"].contains(&stem.as_str()) || is_port("com") || is_port("lpt")
+}
+
+/// Windows refuses while another program has either file open, as a virus scanner has for a moment.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |cause: &io::Error| {
+        cfg!(windows) && matches!(cause.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    for _ in 0..40 {
+        match fs::rename(from, to) {
+            Err(cause) if is_held(&cause) => thread::sleep(Duration::from_millis(50)),
+            outcome => return outcome,
+        }
+    }
+    fs::rename(from, to).map_err(|cause| {
+        io::Error::new(cause.kind(), format!("{cause}; close any program that has it open"))
+    })
+}
+
 pub fn create_parent(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))
@@ -95,11 +130,21 @@ pub fn write_whole(
         let mut out = BufWriter::with_capacity(4 << 20, &file);
         fill(&mut out)?;
         out.into_inner()?.sync_all()?;
-        fs::rename(&partial, path)
+        rename(&partial, path)
     };
     write().map_err(|cause| {
         // The first failure is the one to report.
         let _ = fs::remove_file(&partial);
         cause.downcast::<Error>().unwrap_or_else(|cause| Error::io("write", path, cause))
     })
+}
+
+#[cfg(all(test, feature = "cli"))]
+mod tests {
+    #[test]
+    fn only_the_names_that_windows_reserves_are_devices() {
+        let names = ["Con", "nul", "com1", "LPT²", "conan", "com", "com10", "coma"];
+        let devices = Vec::from_iter(names.into_iter().filter(|name| super::is_device_name(name)));
+        assert_eq!(devices, names[..4]);
+    }
 }

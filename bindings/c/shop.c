@@ -67,9 +67,12 @@ static void say(TownsfolkNpc npc, const char *line) {
 
 int main(int argc, char **argv) {
     if (argc != 3) fail("usage: shop BUNDLE SAVE");
-    if (strpbrk(argv[1], "\\\"")) fail("the bundle's path goes into JSON: write / for \\, and no quotes");
-    char settings[4096];
-    snprintf(settings, sizeof settings, "{\"bundle\": \"%s\"}", argv[1]);
+    // In JSON a backslash or a quote is escaped.
+    char bundle[4096] = "", settings[sizeof bundle + 16], *end = bundle;
+    if (2 * strlen(argv[1]) >= sizeof bundle) fail("the bundle's path is too long");
+    for (const char *next = argv[1]; *next; *end++ = *next++)
+        if (strchr("\\\"", *next)) *end++ = '\\';
+    snprintf(settings, sizeof settings, "{\"bundle\": \"%s\"}", bundle);
 
     TownsfolkEngine engine;
     TownsfolkNpc smith;

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::output::warn;
 use crate::{
     error::Result,
-    files::{data_dir, fingerprint},
+    files::{data_dir, fingerprint, is_device_name},
     store::Store,
     text::composed,
 };
@@ -23,12 +23,12 @@ fn stem(id: &str) -> String {
 }
 
 /// The file is named after the id. If another persona has that name, as "D Arcy" has "D'Arcy"'s,
-/// a hash is added. Where the two have shared a file, each goes on from a copy of it.
+/// or Windows reserves it, a hash is added. Where two have shared a file, each goes on from a copy.
 pub fn default_save(id: &str) -> Result<PathBuf> {
     let (id, file) =
         (composed(id), |stem: String| data_dir().join("saves").join(format!("{stem}.db")));
     let hashed = file(format!("{}-{}", stem(&id), &fingerprint(&id)[..8]));
-    if hashed.exists() {
+    if hashed.exists() || (cfg!(windows) && is_device_name(&stem(&id))) {
         return Ok(hashed);
     }
     // Earlier versions named the file after the id as it was spelt.

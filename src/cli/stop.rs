@@ -56,4 +56,20 @@ pub fn watch_signals() {
     if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
         thread::spawn(move || signals.forever().for_each(|_| on_signal(143)));
     }
+    #[cfg(windows)]
+    watch_console();
+}
+
+/// When its window is closed, a process ends as soon as a handler returns, which that of Ctrl-C does
+/// at once. The handler that was added last is called first.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "a call to Windows")]
+fn watch_console() {
+    use windows_sys::Win32::System::Console::{CTRL_C_EVENT, SetConsoleCtrlHandler};
+
+    extern "system" fn on_event(event: u32) -> i32 {
+        if event == CTRL_C_EVENT { 0 } else { exit(143) }
+    }
+    // SAFETY: the handler lives as long as the process, and may run on any thread.
+    unsafe { SetConsoleCtrlHandler(Some(on_event), 1) };
 }

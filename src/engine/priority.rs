@@ -1,23 +1,44 @@
 //! Lets a game's own threads have a core whenever they want one.
 
+use crate::kernel::priority;
+
 /// Lowers the priority of this thread, and so of the kernel threads that it starts.
-/// Elsewhere than on Linux, the same call would lower the whole game's.
 pub fn lower() {
-    // Five steps leave a game three quarters of a shared core. A refusal only costs frames.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
+    priority::set(if cfg!(windows) {
+        // "Below normal".
+        -1
+    } else if cfg!(target_os = "macos") {
+        -5
+    } else {
+        // Five steps of niceness leave a game three quarters of a shared core.
+        priority::current() + 5
+    });
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
+    use std::{sync::Barrier, thread};
+
+    use crate::kernel::{Pool, priority::current};
+
     #[test]
-    fn only_the_calling_thread_and_its_children_give_way() {
-        let niceness = || rustix::process::getpriority_process(None).unwrap();
-        let before = niceness();
-        let parent = std::thread::spawn(move || {
+    fn only_the_calling_thread_and_its_pool_give_way() {
+        let before = current();
+        let engine = thread::spawn(|| {
             super::lower();
-            std::thread::spawn(niceness).join().unwrap()
+            // No task ends before all have begun, so each has a thread of its own.
+            let (mut levels, all_begun) = ([0; 3], Barrier::new(3));
+            Pool::new(3).unwrap().chunks(&mut levels, 1, |_, level| {
+                all_begun.wait();
+                level[0] = current();
+            });
+            levels
         });
-        assert_eq!((parent.join().unwrap(), niceness()), ((before + 5).min(19), before));
+        let lowered = cfg_select! {
+            windows => { -1 }
+            target_os = "macos" => { -5 }
+            _ => { (before + 5).min(19) }
+        };
+        assert_eq!((engine.join().unwrap(), current()), ([lowered; 3], before));
     }
 }

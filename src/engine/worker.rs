@@ -20,6 +20,7 @@ use super::{
 use crate::{
     dialogue::{NpcState, TurnId},
     error::{Error, ErrorKind, Result},
+    files::identity,
     model::{CHUNK, Generation, LanguageModel, Slot},
     model_set::Models,
     persona::Persona,
@@ -194,16 +195,11 @@ impl Worker {
     /// NPCs that name the same file share one connection to it.
     pub(super) fn save(&mut self, path: &Path) -> Result<Rc<Store>> {
         self.saves.retain(|_, store| store.strong_count() > 0);
-        if let Some(store) =
-            path.canonicalize().ok().and_then(|real| self.saves.get(&real)?.upgrade())
-        {
+        if let Some(store) = self.saves.get(&identity(path)).and_then(Weak::upgrade) {
             return Ok(store);
         }
         let store = Rc::new(Store::open(path)?);
-        self.saves.insert(
-            path.canonicalize().map_err(|cause| Error::io("open", path, cause))?,
-            Rc::downgrade(&store),
-        );
+        self.saves.insert(identity(path), Rc::downgrade(&store));
         Ok(store)
     }
 

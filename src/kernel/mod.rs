@@ -25,6 +25,7 @@ mod pack;
 mod pointwise;
 mod pool;
 mod portable;
+pub mod priority;
 #[cfg(feature = "cli")]
 pub mod probe;
 mod simd;

@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::disjoint::Disjoint;
+use super::{disjoint::Disjoint, priority};
 
 /// Longer than the gaps within a token, far shorter than a frame.
 const SPIN: Duration = Duration::from_micros(300);
@@ -41,13 +41,17 @@ pub struct Pool {
 }
 
 impl Pool {
-    /// A pool of `threads` in all, counting the caller of `run`.
+    /// A pool of `threads` in all, counting the caller of `run`, at this thread's priority.
     pub fn new(threads: usize) -> io::Result<Self> {
-        let mut pool = Self::alone();
+        let (mut pool, level) = (Self::alone(), priority::current());
         for _ in 1..threads {
             let board = Arc::clone(&pool.board);
             let builder = thread::Builder::new().name("townsfolk-kernel".into());
-            pool.workers.push(builder.spawn(move || board.serve())?);
+            pool.workers.push(builder.spawn(move || {
+                // Only on Linux does a thread inherit it.
+                priority::set(level);
+                board.serve();
+            })?);
         }
         Ok(pool)
     }

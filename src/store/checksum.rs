@@ -15,6 +15,27 @@ use crate::error::{Error, Result};
 
 /// The counters in SQLite's header, which writing the checksum may itself change.
 const COUNTERS: [std::ops::Range<usize>; 2] = [24..28, 92..100];
+/// SQLite never writes the page at this place. It locks it, and Windows lets nobody else read it.
+const LOCK_PAGE_AT: usize = 1 << 30;
+
+/// Of the first `pages` of `file`, without the page numbered `own`.
+fn sum_pages(mut file: &File, page_size: usize, pages: i64, own: Option<i64>) -> io::Result<u32> {
+    file.rewind()?;
+    // The buffer's size divides a gigabyte, so it never reads ahead into the lock page.
+    let mut file = io::BufReader::with_capacity(1 << 18, file);
+    let (mut page, mut crc) = (vec![0; page_size], Crc::new());
+    for number in 1..=pages {
+        if number as usize - 1 == LOCK_PAGE_AT / page_size {
+            file.seek_relative(page_size as i64)?;
+            page.fill(0);
+        } else {
+            file.read_exact(&mut page)?;
+        }
+        COUNTERS.into_iter().filter(|_| number == 1).for_each(|counter| page[counter].fill(0));
+        crc.update(if Some(number) == own { &[] } else { &page });
+    }
+    Ok(crc.sum())
+}
 
 impl Store {
     pub(super) fn pragma(&self, name: &str) -> Result<i64> {
@@ -51,23 +72,10 @@ impl Store {
         Ok(rows.first().map(|(crc,)| *crc))
     }
 
-    fn checksum(&self, mut file: &File) -> Result<u32> {
-        let (pages, own, mut crc) = (self.pragma("page_count")?, self.own_page()?, Crc::new());
-        let mut page = vec![0; self.pragma("page_size")? as usize];
-        let mut read = || {
-            file.rewind()?;
-            let mut file = io::BufReader::with_capacity(1 << 18, file);
-            for number in 1..=pages {
-                file.read_exact(&mut page)?;
-                COUNTERS
-                    .into_iter()
-                    .filter(|_| number == 1)
-                    .for_each(|counter| page[counter].fill(0));
-                crc.update(if Some(number) == own { &[] } else { &page });
-            }
-            Ok(crc.sum())
-        };
-        read().map_err(|cause| Error::io("read", &self.path, cause))
+    fn checksum(&self, file: &File) -> Result<u32> {
+        let (page_size, pages) = (self.pragma("page_size")? as usize, self.pragma("page_count")?);
+        sum_pages(file, page_size, pages, self.own_page()?)
+            .map_err(|cause| Error::io("read", &self.path, cause))
     }
 
     /// With no checksum to go by, only the file's structure can be checked.
@@ -96,5 +104,24 @@ impl Drop for Store {
         if let Some(Err(error)) = self.file.as_ref().map(|file| self.close(file)) {
             tracing::warn!("the save was closed without its checksum: {error}");
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{SeekFrom, Write};
+
+    use super::*;
+
+    #[test]
+    fn the_lock_page_counts_as_zeros_and_the_next_one_as_it_is() {
+        const PAGE: usize = 1 << 16;
+        let mut file = tempfile::tempfile().unwrap();
+        file.seek(SeekFrom::Start(LOCK_PAGE_AT as u64)).unwrap();
+        file.write_all(&[[1; PAGE], [2; PAGE]].concat()).unwrap();
+        let (before, mut expected) = (LOCK_PAGE_AT / PAGE, Crc::new());
+        (0..=before).for_each(|_| expected.update(&[0; PAGE]));
+        expected.update(&[2; PAGE]);
+        assert_eq!(sum_pages(&file, PAGE, before as i64 + 2, None).unwrap(), expected.sum());
     }
 }

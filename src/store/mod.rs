@@ -12,6 +12,7 @@ mod state;
 mod talks;
 #[cfg(test)]
 mod tests;
+mod time;
 mod town;
 mod trade;
 
@@ -19,7 +20,7 @@ use std::{
     cell::{Cell, RefCell},
     fs::File,
     path::PathBuf,
-    time::{Duration, SystemTime, UNIX_EPOCH},
+    time::SystemTime,
 };
 
 pub use own_words::Quote;
@@ -31,6 +32,7 @@ use rusqlite::{Connection, Params, Row};
 use tempfile::TempDir;
 
 pub use state::Value;
+pub use time::{moment, rfc_3339, seconds};
 pub use town::{Progress, StreamEntry};
 pub use trade::Deal;
 
@@ -145,25 +147,4 @@ impl Store {
     fn sql<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         work(&self.connection.borrow()).map_err(|cause| explain(&self.path, cause))
     }
-}
-
-pub fn seconds(time: SystemTime) -> i64 {
-    match time.duration_since(UNIX_EPOCH) {
-        Ok(after) => after.as_secs() as i64,
-        Err(before) => -(before.duration().as_secs() as i64),
-    }
-}
-
-pub fn rfc_3339(time: SystemTime) -> Option<String> {
-    jiff::Timestamp::try_from(time).ok().map(|time| time.to_string())
-}
-
-pub fn moment(seconds: i64) -> SystemTime {
-    let distance = Duration::from_secs(seconds.unsigned_abs());
-    let time = if seconds < 0 {
-        UNIX_EPOCH.checked_sub(distance)
-    } else {
-        UNIX_EPOCH.checked_add(distance)
-    };
-    time.unwrap_or(UNIX_EPOCH)
 }

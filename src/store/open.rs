@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorKind, Result},
-    files::create_parent,
+    files::{create_parent, identity},
     text::composed,
 };
 
@@ -49,6 +49,20 @@ pub fn copy_save(from: &Path, to: &Path) -> Result<()> {
     copied.map_err(|cause| Error::io("copy", from, cause))
 }
 
+/// `file` is a full path.
+fn open_database(file: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
+        | OpenFlags::SQLITE_OPEN_CREATE
+        | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    if cfg!(windows) {
+        // Windows takes over 260 characters only in the form that a resolved folder has.
+        let resolved = file.parent().zip(file.file_name());
+        let file = resolved.map_or(file.into(), |(folder, name)| identity(folder).join(name));
+        return Connection::open_with_flags_and_vfs(file, flags, "win32-longpath");
+    }
+    Connection::open_with_flags(file, flags)
+}
+
 /// The log is written beside the save, so the folder counts too.
 fn is_read_only(path: &Path) -> bool {
     use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
@@ -57,7 +71,7 @@ fn is_read_only(path: &Path) -> bool {
             .is_err_and(|cause| matches!(cause.kind(), PermissionDenied | ReadOnlyFilesystem))
     };
     let is_others =
-        || Connection::open(path).and_then(|connection| connection.is_readonly("main")) == Ok(true);
+        || open_database(path).and_then(|connection| connection.is_readonly("main")) == Ok(true);
     fs::metadata(path).is_ok_and(|about| {
         about.permissions().readonly() || path.parent().is_some_and(is_refused) || is_others()
     })
@@ -74,6 +88,12 @@ impl Store {
         create_parent(path)?;
         // A full path is never taken for one of SQLite's special names.
         let full = std::path::absolute(path).map_err(|cause| Error::io("open", path, cause))?;
+        if cfg!(windows) && full.as_os_str().as_encoded_bytes().starts_with(br"\\.\") {
+            return Err(Error::new(
+                ErrorKind::Save,
+                format!("Windows keeps the name of the save {path:?} for a device; choose another"),
+            ));
+        }
         if full.metadata().is_ok_and(|about| about.len() == 0) {
             tracing::warn!(
                 "the save {} is empty, so this is a new game; if it held one, restore it from a copy",
@@ -97,11 +117,7 @@ impl Store {
     pub(super) fn connect(file: &Path, name: &Path) -> Result<Self> {
         let (bytes, has_log) =
             (file.metadata().map_or(0, |about| about.len()), log_of(file).exists());
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE
-            | OpenFlags::SQLITE_OPEN_CREATE
-            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection =
-            Connection::open_with_flags(file, flags).map_err(|cause| explain(name, cause))?;
+        let connection = open_database(file).map_err(|cause| explain(name, cause))?;
         let mut store = Self {
             connection: RefCell::new(connection),
             path: name.into(),

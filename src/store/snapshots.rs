@@ -11,13 +11,13 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorKind, Result},
-    files::create_parent,
+    files::{create_parent, identity, rename},
 };
 
 impl Store {
     /// Refuses this save itself, another that is open, and a file that is no save.
     fn check_slot(&self, slot: &Path) -> Result<()> {
-        if slot.canonicalize().ok() == self.path.canonicalize().ok() || log_of(slot).exists() {
+        if identity(slot) == identity(&self.path) || log_of(slot).exists() {
             let message = format!(
                 "{} is a save in use, or one that was not closed; choose another file for the snapshot",
                 slot.display()
@@ -53,7 +53,7 @@ impl Store {
         let copy = Self::connect(&partial, slot)?;
         self.copy_into(&copy).and_then(|()| change(&copy))?;
         drop(copy);
-        fs::rename(&partial, slot).map_err(unwritten)
+        rename(&partial, slot).map_err(unwritten)
     }
 
     fn copy_into(&self, other: &Self) -> Result<()> {

@@ -13,11 +13,12 @@ use crate::{
 #[derive(GodotClass)]
 #[class(init, base = Node)]
 pub struct TownsfolkEngine {
-    /// A bundle's folder: in the project, and beside the executable once the game is exported.
+    /// A bundle's folder in the project. Once the game is exported it is beside the executable, or
+    /// in `Contents/Resources` on macOS.
     #[export]
     #[init(val = "models".into())]
     bundle: GString,
-    /// Further settings, such as `{"threads": 2}`.
+    /// Further settings, such as `{"threads": 2, "cache_dir": "user://cache"}`.
     #[export]
     settings: VarDictionary,
     engine: Option<Result<Handle>>,
@@ -60,6 +61,7 @@ impl TownsfolkEngine {
     pub fn started(&mut self) -> Result<&Handle> {
         let start = || {
             let mut settings = to_json(&self.settings.to_variant())?;
+            paths::resolve(&mut settings);
             if !self.bundle.is_empty() {
                 settings["bundle"] = paths::beside_game(&self.bundle.to_string()).into();
             }

@@ -6,6 +6,7 @@ use godot::{
     classes::{Engine, FileAccess, Os},
     prelude::*,
 };
+use serde_json::Value;
 
 use crate::handle::{Persona, Result};
 
@@ -21,13 +22,28 @@ pub fn real(path: &str) -> String {
 
 /// Models are mapped from disk, so they lie beside an exported game and not in its pack.
 pub fn beside_game(path: &str) -> String {
+    let inside = real(path.trim_start_matches("res://"));
     let home = if Os::singleton().has_feature("editor") {
         PathBuf::from(real("res://"))
     } else {
         let executable = Os::singleton().get_executable_path().to_string();
-        Path::new(&executable).with_file_name("")
+        let folder = Path::new(&executable).with_file_name("");
+        // A macOS app cannot be signed with anything but code in that folder.
+        let is_app = folder.ends_with("Contents/MacOS") && !folder.join(&inside).exists();
+        if is_app { folder.with_file_name("Resources") } else { folder }
     };
-    home.join(real(path.trim_start_matches("res://"))).to_string_lossy().into_owned()
+    home.join(inside).to_string_lossy().into_owned()
+}
+
+/// Makes a real path of each setting that is one of Godot's.
+pub fn resolve(settings: &mut Value) {
+    for setting in settings.as_object_mut().into_iter().flat_map(|settings| settings.values_mut()) {
+        if let Value::String(path) = setting
+            && (path.starts_with("user://") || path.starts_with("res://"))
+        {
+            *path = beside_game(path);
+        }
+    }
 }
 
 /// Only Godot can read what is in a pack.

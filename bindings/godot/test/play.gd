@@ -7,6 +7,7 @@ var faults := 0
 
 func _initialize() -> void:
 	shop = load("res://shop.tscn").instantiate()
+	shop.get_node("Models").settings = {"cache_dir": "user://kept"}
 	root.add_child(shop)
 	await shop.get_node("Models").loaded
 	if shop.talk.get_parsed_text().is_empty():
@@ -33,6 +34,7 @@ func buy() -> void:
 	expect(trades[0].reason, "vetoed")
 	expect(trades[2].purse, 60)
 	expect(shop.status.text.begins_with("100 gold"), true)
+	expect(DirAccess.dir_exists_absolute("user://kept/prompts"), true)
 
 	var aliases: Array[String] = ["blade"]
 	var sword := {"name": "iron sword", "aliases": aliases, "price": 30.0}
