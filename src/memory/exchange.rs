@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{Memories, NewMemory};
 use crate::{
     error::{Error, Result, within},
-    store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, rfc_3339, seconds},
+    store::{Label, MAX_NAME_CHARS, Memory, MemoryId, Origin, Sharing, moment, rfc_3339, seconds},
     text::{checked, in_plain_words, one_line},
 };
 
@@ -51,7 +51,7 @@ pub fn parse_time(text: &str) -> Result<SystemTime> {
         .parse::<jiff::Timestamp>()
         .ok()
         .or_else(in_utc)
-        .and_then(|time| time.try_into().ok());
+        .map(|time| moment(time.as_second()));
     time.ok_or_else(|| {
         Error::input(format!(
             "{:?} is not a time; write it as 2024-05-01T09:30:00Z",

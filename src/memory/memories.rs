@@ -16,7 +16,7 @@ use crate::{
     error::Result,
     model_set::Models,
     persona::Keys,
-    store::{Memory, MemoryId, Origin, Owner, Revision, Store, seconds},
+    store::{Memory, MemoryId, Origin, Owner, Revision, Store, moment, seconds},
     understand::Comparison,
 };
 
@@ -241,8 +241,10 @@ impl Memories {
                     if old.origin != Origin::Persona {
                         old.rating = old.rating.max(memory.rating);
                     }
-                    (old.strength, old.time) =
-                        (old.strength.saturating_add(1), old.time.max(memory.time));
+                    (old.strength, old.time) = (
+                        old.strength.saturating_add(1),
+                        moment(seconds(old.time).max(seconds(memory.time))),
+                    );
                     return self.save_change(at).map(|()| Outcome::Duplicate);
                 }
                 Comparison::Outdated => outdated.push(at),
