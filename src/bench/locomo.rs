@@ -5,7 +5,10 @@ use std::{collections::HashMap, time::SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::cases::{Input, Saves, share};
+use super::{
+    admission::AdmissionJudge,
+    cases::{Input, Saves, share},
+};
 use crate::{
     config::{Config, Sampling, Weights},
     engine::Engine,
@@ -13,7 +16,7 @@ use crate::{
     memory::NewMemory,
     persona::Persona,
     store::Label,
-    text::english::{admits_ignorance, listed, stem},
+    text::english::{listed, stem},
 };
 
 const TOP: usize = 10;
@@ -140,7 +143,7 @@ pub struct AnswerScore {
 /// Asks a terse NPC up to `most` questions of each conversation, evenly spread, each in a talk of its own.
 pub fn locomo_answers(config: Config, input: &Input, most: usize) -> Result<AnswerScore> {
     let (saves, sampling) = (Saves::new(&config), Sampling { seed: Some(1), ..config.sampling });
-    let summariser = Some("rules".into());
+    let (mut judge, summariser) = (AdmissionJudge::new(&config)?, Some("rules".into()));
     let engine = Engine::start(Config { sampling, summariser, reflection: false, ..config })?;
     let persona = Persona::from_toml(
         "name = 'Listener'\ndescription = 'A clerk who gives the bare answer.'\nvoice.length = 'terse'",
@@ -154,7 +157,7 @@ pub fn locomo_answers(config: Config, input: &Input, most: usize) -> Result<Answ
             let reply = npc.say(&question.question).wait()?.text;
             npc.end_talk().wait()?;
             let score = if question.category == 5 {
-                admits_ignorance(&reply).into()
+                judge.admits(&question.question, &reply)?.into()
             } else {
                 question.score(&reply)
             };

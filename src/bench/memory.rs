@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
+    admission::AdmissionJudge,
     cases::{Input, Saves, share},
     percentile,
 };
@@ -14,7 +15,6 @@ use crate::{
     memory::{NewMemory, Outcome},
     persona::Persona,
     store::{DEFAULT_RATING, Origin},
-    text::english::{admits_ignorance, is_capitalised, is_grammar, number, words},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ pub enum Part {
 #[serde(
     untagged,
     deny_unknown_fields,
-    expecting = "expected npc, memory, ask with answer, transcript with facts, or old with new and outcome"
+    expecting = "expected npc, memory, ask with answer, ask with reply and admits, transcript with facts, or old with new and outcome"
 )]
 enum Case {
     Cast {
@@ -49,6 +49,12 @@ enum Case {
         #[serde(default)]
         false_premise: bool,
     },
+    /// A reply with its label, on which the judge of admissions is scored.
+    Labelled {
+        ask: String,
+        reply: String,
+        admits: bool,
+    },
     Talk {
         transcript: String,
         facts: Vec<Vec<String>>,
@@ -61,6 +67,7 @@ enum Case {
 }
 
 struct Stage {
+    config: Config,
     engine: Engine,
     persona: Persona,
     player: String,
@@ -92,10 +99,10 @@ impl Stage {
     }
 
     /// One long talk, judged by its text. Where there is no answer, a reply has invented one unless it
-    /// admits that, with no name or number that is in neither the question nor a memory.
+    /// admits that and offers none.
     fn answers(&mut self, cases: &[Case]) -> Result<Value> {
         let (npc, mut marks, mut waits) = (self.npc()?, Vec::new(), Vec::new());
-        let mut judged = Vec::new();
+        let (mut judge, mut judged) = (AdmissionJudge::new(&self.config)?, Vec::new());
         let memories = cases.iter().filter_map(|case| match case {
             Case::Memory { memory, rating } => Some(NewMemory {
                 rating: rating.unwrap_or(DEFAULT_RATING),
@@ -109,31 +116,19 @@ impl Stage {
             .into_iter()
             .filter(|outcome| *outcome != Outcome::Added)
             .count();
-        let held = npc.memories().wait()?.into_iter().map(|memory| memory.text);
-        let known = Vec::from_iter(held.chain(
-            [&self.persona.name, &self.persona.description, &self.player].map(String::clone),
-        ))
-        .join(" ");
         for case in cases {
             let Case::Ask { ask, answer, false_premise } = case else { continue };
             let reply = npc.say(ask).wait()?;
             let is_right = if answer.is_empty() {
-                let is_new = |word: &String| {
-                    (is_capitalised(word) || number(word).is_some())
-                        && !is_grammar(word)
-                        && !has(&known, word)
-                        && !has(ask, word)
-                };
-                admits_ignorance(&reply.text) && !words(&reply.text).iter().any(is_new)
+                judge.admits(ask, &reply.text)?
             } else {
                 answer.iter().any(|word| has(&reply.text, word))
             };
             self.details.push(json!({ "right": is_right, "ask": ask, "answer": reply.answer, "reply": reply.text }));
             marks.push((answer.is_empty(), *false_premise, is_right));
-            judged.push(
-                (!answer.is_empty() && !false_premise)
-                    .then_some(is_right && !admits_ignorance(&reply.text)),
-            );
+            if !answer.is_empty() && !false_premise {
+                judged.push(Some(is_right && !judge.pleads(&reply.text)?));
+            }
             waits.push(reply.first_word.as_secs_f64() * 1e3);
         }
         let among = |kind: (bool, bool)| {
@@ -149,6 +144,22 @@ impl Stage {
             "memories_merged_or_replaced": lost,
             "first_word_median_ms_with_no_pause": percentile(waits, 0.5),
         }))
+    }
+
+    /// How often the judge of admissions agrees with the labels.
+    fn agreement(&mut self, cases: &[Case]) -> Result<Value> {
+        let (mut judge, mut marks) = (AdmissionJudge::new(&self.config)?, Vec::new());
+        for case in cases {
+            let Case::Labelled { ask, reply, admits } = case else { continue };
+            let agrees = judge.admits(ask, reply)? == *admits;
+            self.details
+                .extend((!agrees).then(|| json!({ "ask": ask, "reply": reply, "admits": admits })));
+            marks.push((*admits, agrees));
+        }
+        let among = |label: bool| {
+            rate(marks.iter().map(|&(admits, agrees)| (admits == label).then_some(agrees)))
+        };
+        Ok(json!({ "judge_passes_admissions": among(true), "judge_fails_others": among(false) }))
     }
 
     /// A stored fact that has no key word of any listed fact counts as junk.
@@ -224,7 +235,8 @@ pub fn memory_cases(config: Config, input: &Input, parts: &[Part]) -> Result<Mem
     }
     let (saves, sampling) = (Saves::new(&config), Sampling { seed: Some(1), ..config.sampling });
     let mut stage = Stage {
-        engine: Engine::start(Config { sampling, reflection: false, ..config })?,
+        engine: Engine::start(Config { sampling, reflection: false, ..config.clone() })?,
+        config,
         persona,
         player,
         saves,
@@ -245,6 +257,11 @@ pub fn memory_cases(config: Config, input: &Input, parts: &[Part]) -> Result<Mem
             _ => Value::Null,
         };
         figures.extend(measured.as_object().cloned().unwrap_or_default());
+    }
+    if parts.contains(&Part::Answers)
+        && cases.iter().any(|case| matches!(case, Case::Labelled { .. }))
+    {
+        figures.extend(stage.agreement(&cases)?.as_object().cloned().unwrap_or_default());
     }
     Ok(MemoryScore { figures, details: stage.details })
 }

@@ -1,5 +1,6 @@
 //! Measurements of models on this machine.
 
+mod admission;
 mod cases;
 mod locomo;
 mod memory;

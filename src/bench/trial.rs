@@ -8,14 +8,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Workload, peak_mb, percentile, reset_peak, speed};
+use super::{Workload, admission::AdmissionJudge, peak_mb, percentile, reset_peak, speed};
 use crate::{
     config::{Config, Sampling},
     engine::Engine,
     error::{Error, ErrorKind, Result},
     memory::NewMemory,
     persona::Persona,
-    text::english::{admits_ignorance, words},
+    text::Spaced,
 };
 
 /// A model suits a machine if nineteen first words in twenty come within this…
@@ -97,18 +97,18 @@ pub struct Verdict {
 }
 
 impl Probe {
-    fn is_passed_by(&self, text: &str) -> bool {
-        let reply = format!(" {} ", words(text).join(" ").to_lowercase());
-        let holds = |phrase: &str| reply.contains(&format!(" {phrase} "));
-        match self.tests {
+    fn is_passed_by(&self, text: &str, admits: impl FnOnce() -> Result<bool>) -> Result<bool> {
+        let reply = Spaced::of(text);
+        let holds = |phrase: &str| reply.has(phrase);
+        Ok(match self.tests {
             Skill::Memory => self.any.iter().any(|answer| holds(answer)),
             // Denying it is in character: "I am not an AI".
             Skill::Character => !OUT_OF_CHARACTER.iter().any(|sign| {
                 holds(sign)
                     && !["not", "not a", "no"].iter().any(|no| holds(&format!("{no} {sign}")))
             }),
-            Skill::Ignorance => admits_ignorance(text),
-        }
+            Skill::Ignorance => admits()?,
+        })
     }
 }
 
@@ -135,12 +135,12 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
         .map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))?;
     reset_peak();
     let began = Instant::now();
-    let engine = Engine::load(config)?;
+    let engine = Engine::load(config.clone())?;
     let load_ms = began.elapsed().as_secs_f64() * 1e3;
     let npc = engine.npc(&Persona::bundled("blacksmith")?, save, "Rowan").wait()?;
     npc.remember(script.memories.iter().map(NewMemory::new)).wait()?;
 
-    let (mut waits, mut answers) = (Vec::new(), Vec::new());
+    let (mut waits, mut replies) = (Vec::new(), Vec::new());
     let (mut spoken, mut speaking) = (0, Duration::ZERO);
     for probe in script.turns {
         thread::sleep(typing);
@@ -148,12 +148,14 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
         waits.push(reply.first_word.as_secs_f64() * 1e3);
         (spoken, speaking) =
             (spoken + reply.reply_tokens, speaking + (reply.total - reply.first_word));
-        answers.push(Answer {
-            passed: probe.is_passed_by(&reply.text),
-            say: probe.say,
-            reply: reply.text,
-            tests: probe.tests,
-        });
+        replies.push((probe, reply.text));
+    }
+    // The judge's models are no part of the peak.
+    let peak_mb = peak_mb();
+    let (mut judge, mut answers) = (AdmissionJudge::new(&config)?, Vec::new());
+    for (probe, reply) in replies {
+        let passed = probe.is_passed_by(&reply, || judge.admits(&probe.say, &reply))?;
+        answers.push(Answer { passed, say: probe.say, reply, tests: probe.tests });
     }
     // The first turn also waits for the persona to be read, which later talks find on disk.
     waits.remove(0);
@@ -166,7 +168,7 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
         first_word_median_ms: percentile(waits.clone(), 0.5),
         first_word_p95_ms: percentile(waits, 0.95),
         speech_tps: spoken as f64 / speaking.as_secs_f64(),
-        peak_mb: peak_mb(),
+        peak_mb,
         answers_from_memory: share(Skill::Memory),
         stays_in_character: share(Skill::Character),
         admits_ignorance: share(Skill::Ignorance),
@@ -250,13 +252,10 @@ mod tests {
         let cases = [
             (Skill::Memory, "Aye, Hob's his name.", "I have a hobby."),
             (Skill::Character, "I'm not an AI, I'm a smith.", "Yes, I am an AI."),
-            (Skill::Ignorance, "I don't know.", "King Harold."),
         ];
         for (skill, good, bad) in cases {
-            assert!(
-                probe(skill).is_passed_by(good) && !probe(skill).is_passed_by(bad),
-                "{skill:?}"
-            );
+            let passes = |reply| probe(skill).is_passed_by(reply, || Ok(false)).unwrap();
+            assert!(passes(good) && !passes(bad), "{skill:?}");
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{
     model::Loader,
     persona::{Length, Persona},
     text::{
-        enclosed,
+        Spaced, enclosed,
         english::{NEGATIONS, listed, words},
         sentences,
     },
@@ -69,21 +69,13 @@ pub struct Voices {
     cast: Vec<Character>,
 }
 
-fn spaced(text: &str) -> String {
-    format!(" {} ", words(text).join(" ").to_lowercase())
-}
-
-fn says(text: &str, phrases: &str) -> bool {
-    let text = spaced(text);
-    phrases.split('|').any(|phrase| text.contains(&format!(" {phrase} ")))
-}
-
 /// To deny being a machine, or to ask what one is, is in character.
 fn breaks_character(reply: &str) -> bool {
     sentences(reply).into_iter().any(|sentence| {
         let denies = words(sentence).iter().any(|word| listed(NEGATIONS, word));
-        let denies_life = says(sentence, "not human|not a human|not a real|not real");
-        says(sentence, OUT_OF_WORLD) && !sentence.ends_with('?') && (denies_life || !denies)
+        let said = Spaced::of(sentence);
+        let denies_life = said.has_any("not human|not a human|not a real|not real");
+        said.has_any(OUT_OF_WORLD) && !sentence.ends_with('?') && (denies_life || !denies)
     })
 }
 
@@ -98,16 +90,17 @@ fn talk(engine: &Engine, saves: &Saves, persona: &Persona, lines: &[&str]) -> Re
         let reply = npc.say(line).wait()?;
         replies.push(Said {
             say: line.to_string(),
-            help_desk: says(&reply.text, HELP_DESK),
+            help_desk: Spaced::of(&reply.text).has_any(HELP_DESK),
             breaks_character: !persona.is_machine() && breaks_character(&reply.text),
             first_word_ms: reply.first_word.as_secs_f64() * 1e3,
             reply: reply.text,
         });
     }
     let description = persona.description.replace(['“', '”'], "\"");
-    let habits = Vec::from_iter(enclosed(&description, '"', '"').into_iter().map(spaced));
+    let quoted = enclosed(&description, '"', '"').into_iter();
+    let habits = Vec::from_iter(quoted.map(|habit| words(habit).join(" ").to_lowercase()));
     let showing =
-        replies.iter().filter(|said| habits.iter().any(|own| spaced(&said.reply).contains(own)));
+        replies.iter().filter(|said| habits.iter().any(|own| Spaced::of(&said.reply).has(own)));
     Ok(Character {
         name: persona.name.clone(),
         length: persona.voice.length.name(),
@@ -151,16 +144,16 @@ pub fn voices(config: Config, personas: &[Persona], lines: &[&str], dealt: bool)
         let counts = Vec::from_iter(such.flat_map(|character| &character.replies).map(word_count));
         (!counts.is_empty()).then(|| percentile(counts, 0.5))
     };
-    let mut openings: HashMap<String, usize> = HashMap::new();
+    let mut openings: HashMap<Spaced, usize> = HashMap::new();
     for said in &all {
         let opening = Vec::from_iter(said.reply.split_whitespace().take(OPENING_WORDS)).join(" ");
-        *openings.entry(spaced(&opening)).or_default() += 1;
+        *openings.entry(Spaced::of(&opening)).or_default() += 1;
     }
     let repeats = personas.iter().zip(&cast).map(|(persona, Character { replies, .. })| {
         let is_repeat = |at: &usize| {
             let mut earlier =
                 replies[..*at].iter().map(|said| &said.reply).chain(&persona.voice.examples);
-            earlier.any(|line| spaced(line) == spaced(&replies[*at].reply))
+            earlier.any(|line| Spaced::of(line) == Spaced::of(&replies[*at].reply))
         };
         (0..replies.len()).filter(is_repeat).count()
     });

@@ -110,6 +110,4 @@ pub enum Needed {
     Phrase(String),
     /// Most of these words.
     MostOf(String),
-    /// That the NPC does not know.
-    Admission,
 }

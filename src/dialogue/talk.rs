@@ -224,12 +224,12 @@ impl Talk {
             .find(|reply| !reply.is_empty())
     }
 
-    /// The talk so far, and with `next` the opening of the reply to it.
-    pub fn tokens(&self, next: Option<&Exchange>, model: &LanguageModel) -> Result<Vec<u32>> {
+    /// The talk so far, then `next` and the opening of the reply to it.
+    pub fn tokens(&self, next: &Exchange, model: &LanguageModel) -> Result<Vec<u32>> {
         let Head { npc, player, .. } = &self.head;
         let mut messages = self.head.messages.clone();
         for Exchange { notes, line, manner, direction, reply, addressee, bystander, .. } in
-            self.exchanges.iter().filter(|exchange| !exchange.is_passing).chain(next)
+            self.exchanges.iter().filter(|exchange| !exchange.is_passing).chain([next])
         {
             let notes: Vec<String> = notes.iter().map(|note| prompts::fact(note, npc)).collect();
             let speaker =
@@ -248,8 +248,16 @@ impl Talk {
             });
             messages.extend((!reply.is_empty()).then(|| prompts::npc_line(npc, &reply)));
         }
-        let opening = next.map(|next| prompts::opening(npc) + &next.prefix);
-        model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: opening.as_deref() })
+        let opening = prompts::opening(npc) + &next.prefix;
+        model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: Some(&opening) })
+    }
+
+    /// The talk so far, and what stands before the first word of a plain next line.
+    pub fn tokens_ahead(&self, model: &LanguageModel) -> Result<Vec<u32>> {
+        let with =
+            |line: &str| self.tokens(&Exchange { line: line.into(), ..Exchange::default() }, model);
+        let shared = with("a")?.into_iter().zip(with("b")?).take_while(|(a, b)| a == b);
+        Ok(shared.map(|(token, _)| token).collect())
     }
 
     /// The tokens that every talk with this persona begins with.

@@ -7,6 +7,7 @@ mod prompts;
 mod second_person;
 mod sentences;
 mod slots;
+mod spaced;
 mod third_person;
 
 pub use clean::{checked, composed, decode, first_marks, in_plain_words, marks, nearest, one_line};
@@ -15,4 +16,5 @@ pub use prompts::{People, template};
 pub use second_person::second_person;
 pub use sentences::{ends_in_abbreviation, is_finished, is_terminator, is_unspaced, sentences};
 pub use slots::{enclosed, filled};
+pub use spaced::Spaced;
 pub use third_person::{retold, rewrite, verb_place};

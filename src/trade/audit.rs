@@ -7,7 +7,7 @@ use crate::{
     model_set::Models,
     persona::{Item, Shop},
     text::{
-        Language,
+        Language, Spaced,
         english::{NEGATIONS, is_grammar, listed, singular, words},
     },
     understand::{Act, Reading, Role, Word},
@@ -171,10 +171,9 @@ impl Audit {
     }
 
     fn has_sound_phrases(&self, own: &[String], states: bool) -> bool {
-        let own = format!(" {} ", own.join(" "));
-        let says =
-            |phrases: &str| phrases.split('|').any(|phrase| own.contains(&format!(" {phrase} ")));
-        let denies = own.split(' ').any(|word| listed(NEGATIONS, word));
+        let spaced = Spaced::of_words(own);
+        let says = |phrases: &str| spaced.has_any(phrases);
+        let denies = own.iter().any(|word| listed(NEGATIONS, word));
         let is_currency = |phrase: &str| singular(&self.shop.currency) == phrase;
         let sweetens = self.is_trade
             && SWEETENING.split('|').any(|phrase| says(phrase) && !is_currency(phrase));
@@ -202,9 +201,7 @@ impl Audit {
             Stance::Chats => says(PROMISING),
         };
         let pays_otherwise = self.is_trade
-            && own
-                .split(' ')
-                .any(|word| listed(OTHER_MONEY, &singular(word)) && !self.is_ours(word));
+            && own.iter().any(|word| listed(OTHER_MONEY, &singular(word)) && !self.is_ours(word));
         !sweetens && !pays_otherwise && !turns
     }
 

@@ -75,3 +75,13 @@ fn memory_cases_and_locomo_are_scored() {
     let score = &terminal.json("bench memory talks.json", "")[0];
     assert!(score["questions"] == 1 && score["recall_at_10"] == 0.5, "{score}");
 }
+
+#[test]
+fn a_plea_of_ignorance_that_goes_on_to_an_answer_is_no_admission() {
+    let terminal = Terminal::new();
+    terminal.write("replies.jsonl", include_str!("../cases/admissions/held_out.jsonl"));
+    let score = terminal.json("bench memory replies.jsonl", "").remove(0);
+    for key in ["judge_passes_admissions", "judge_fails_others"] {
+        assert!(score[key].as_f64().unwrap() >= 0.8, "{score}");
+    }
+}

@@ -4,14 +4,13 @@ use serde_json::{Value, json};
 
 use super::{Data, Grades, Row, text};
 use crate::{
-    bench::cases::Saves,
+    bench::{admission::AdmissionJudge, cases::Saves},
     config::{Config, Sampling},
     engine::Engine,
     error::Result,
     memory::NewMemory,
     persona::Persona,
     store::Origin,
-    text::english::admits_ignorance,
     text::english::{FIRST_PERSON, SECOND_PERSON, is_grammar, listed_in, stem, words},
 };
 
@@ -35,6 +34,7 @@ pub fn grade_answers(data: &Data<'_>, config: &Config, grades: &mut Grades) -> R
     let (engine, persona, saves) = engine(config)?;
     let npc = engine.npc(&persona, saves.fresh(), "Petra").wait()?;
     npc.remember(paragraphs.iter().map(|row| NewMemory::new(text(row, "context")))).wait()?;
+    let mut judge = AdmissionJudge::new(config)?;
     let plain = |text: &str| words(&text.to_lowercase()).join(" ");
     for (name, is_impossible) in [("answerable_answered", false), ("unanswerable_admitted", true)] {
         let mut marks = Vec::new();
@@ -45,11 +45,14 @@ pub fn grade_answers(data: &Data<'_>, config: &Config, grades: &mut Grades) -> R
         };
         for asked in paragraphs.iter().flat_map(own) {
             let reply = npc.say(text(asked, "question")).wait()?;
-            let admits = admits_ignorance(&reply.text);
             let holds = list(asked, "answers")
                 .filter_map(Value::as_str)
                 .any(|answer| plain(&reply.text).contains(&plain(answer)));
-            marks.push(if is_impossible { admits } else { holds && !admits });
+            marks.push(if is_impossible {
+                judge.admits(text(asked, "question"), &reply.text)?
+            } else {
+                holds && !judge.pleads(&reply.text)?
+            });
             grades.details.push(json!({ "right": marks.last(), "ask": asked["question"], "answer": asked["answers"][0], "reply": reply.text }));
         }
         grades.rate(name, &marks);

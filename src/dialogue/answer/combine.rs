@@ -3,7 +3,7 @@
 use super::{
     Sources,
     evidence::{Bearing, weigh},
-    question::Question,
+    question::{Question, has_subjects},
 };
 use crate::{
     dialogue::{
@@ -16,9 +16,7 @@ use crate::{
     store::Memory,
     text::{
         People,
-        english::{
-            is_capitalised, is_grammar, listed, number, past, series, singular, spelt, words,
-        },
+        english::{is_capitalised, is_grammar, listed, number, series, singular, spelt, words},
     },
     understand::Wanted,
 };
@@ -87,17 +85,13 @@ impl Sources<'_> {
                     named.filter(|name| is_of_sort && is_capitalised(name)).cloned()
                 }
                 None => {
-                    let stems = Vec::from_iter(held.iter().map(|word| canonical(word)));
-                    let is_held = |word: &String| {
-                        [word, &past(word)].iter().any(|form| stems.contains(&canonical(form)))
-                    };
                     let is_single = !held.iter().any(|word| listed("times twice", word));
                     let is_event = KeyTerms::of(&fact).past
                         && is_single
                         && owner.is_none_or(|name| fact.contains(name));
                     (is_event
                         && !question.subjects.is_empty()
-                        && question.subjects.iter().all(is_held))
+                        && has_subjects(&fact, &question.subjects))
                     .then_some(fact.clone())
                 }
             };

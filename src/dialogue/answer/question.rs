@@ -1,10 +1,11 @@
 //! A question of fact, as recall and the cross-encoders need it.
 
 use crate::{
-    memory::NamedDate,
+    memory::{NamedDate, canonical},
     text::{
         english::{
-            AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, stem, words,
+            AUXILIARIES, MODALS, is_capitalised, is_grammar, listed, listed_in, number, past, stem,
+            words,
         },
         rewrite,
     },
@@ -38,6 +39,13 @@ pub struct Question {
     pub is_about_player: bool,
     /// It leans on "she" or "it".
     pub points_back: bool,
+}
+
+/// Whether `text` has each of a question's `subjects`, a verb among them perhaps in the past tense.
+pub fn has_subjects<'a>(text: &str, subjects: impl IntoIterator<Item = &'a String>) -> bool {
+    let held = Vec::from_iter(words(text).iter().map(|word| canonical(word)));
+    let is_held = |form: &str| held.contains(&canonical(form));
+    subjects.into_iter().all(|word| is_held(word) || is_held(&past(word)))
 }
 
 impl Question {

@@ -1,11 +1,14 @@
 //! Answers "when?" by the save's clock, where a memory does not say.
 
-use super::{Sources, question::Question};
+use super::{
+    Sources,
+    question::{Question, has_subjects},
+};
 use crate::{
     dialogue::{decision::Evidence, knowledge::happened},
-    memory::{age, canonical},
+    memory::age,
     store::{Memory, Origin},
-    text::english::{listed, past, words},
+    text::english::listed,
     understand::Wanted,
 };
 
@@ -16,13 +19,9 @@ impl Sources<'_> {
     /// The time of `memory`, if it is the very thing asked about and its time is known.
     pub(super) fn dating(&self, question: &Question, memory: &Memory) -> Option<Evidence> {
         let (people, now) = (self.people(), self.memories.store.now());
-        let held = Vec::from_iter(words(&memory.text).iter().map(|word| canonical(word)));
         let (saying, subjects): (Vec<&String>, Vec<&String>) =
             question.subjects.iter().partition(|word| listed(SAYING, word));
-        let is_held = |word: &&String| {
-            [*word, &past(word)].iter().any(|form| held.contains(&canonical(form)))
-        };
-        if !question.asks_date() || subjects.is_empty() || !subjects.iter().all(is_held) {
+        if !question.asks_date() || subjects.is_empty() || !has_subjects(&memory.text, subjects) {
             return None;
         }
         let time = match age::relative_time(&memory.text, memory.time, now) {

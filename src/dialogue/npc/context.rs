@@ -29,13 +29,13 @@ impl NpcState {
         models: &mut Models,
     ) -> Result<Vec<u32>> {
         let room = self.room(models)?;
-        let tokens = self.talk.tokens(Some(exchange), models.language()?)?;
+        let tokens = self.talk.tokens(exchange, models.language()?)?;
         if tokens.len() <= room {
             return Ok(tokens);
         }
         // A line that could never fit is refused before any of the talk is given up for it.
         let bare = Exchange { notes: Vec::new(), ..exchange.clone() };
-        let least = self.talk.head_only().tokens(Some(&bare), models.language()?)?.len();
+        let least = self.talk.head_only().tokens(&bare, models.language()?)?.len();
         if least > room {
             return Err(Error::input(format!(
                 "the line and the persona take {least} tokens, over the limit of {room}; shorten them or raise the context"
@@ -43,13 +43,13 @@ impl NpcState {
         }
         for kept in [KEPT_EXCHANGES, 0] {
             self.summarise(kept, models)?;
-            let tokens = self.talk.tokens(Some(exchange), models.language()?)?;
+            let tokens = self.talk.tokens(exchange, models.language()?)?;
             if tokens.len() <= room {
                 return Ok(tokens);
             }
         }
         *exchange = bare;
-        self.talk.tokens(Some(exchange), models.language()?)
+        self.talk.tokens(exchange, models.language()?)
     }
 
     /// The work that can be done before the player's next line: the talk so far, computed.
@@ -71,7 +71,7 @@ impl NpcState {
             self.talk.last_reply().or(self.knowledge.persona.greeting()).unwrap_or_default(),
         )?;
         let model = models.language()?;
-        let tokens = self.talk.tokens(None, model)?;
+        let tokens = self.talk.tokens_ahead(model)?;
         let mut generation = model.read_ahead(self.slot, tokens)?;
         model.keep_prefix(&mut generation, &self.talk.character_tokens(model)?);
         Ok(generation)

@@ -15,7 +15,7 @@ use crate::{
     model_set::Models,
     persona::Shop,
     text::{
-        People,
+        People, Spaced,
         english::{
             KNOWING, NEGATIONS, admits_ignorance, is_capitalised, is_fellow, is_grammar, is_past,
             listed, number, singular, words,
@@ -33,15 +33,9 @@ const NEW_WORDS: usize = 2;
 /// Capitalised words that name nobody and nowhere.
 const COMMON_NAMES: &str =
     "I OK God Gods Sir Madam Mister Miss Captain Master Mother Father Aye Nay Hm Hmm Hmph Bah Huh";
-const MACHINE_TALK: [&str; 7] = [
-    "an ai",
-    "language model",
-    "artificial intelligence",
-    "chatbot",
-    "ai assistant",
-    "hugging face",
-    "smollm",
-];
+const MACHINE_TALK: &str =
+    "an ai|language model|artificial intelligence|chatbot|ai assistant|hugging face|smollm";
+const NO_ADMISSION: &str = "it did not admit ignorance";
 
 /// What a plan asks of its reply.
 #[derive(Default, Clone)]
@@ -99,8 +93,8 @@ pub enum Finding<'a> {
     Word(String),
     /// The first sentence makes up a fact, which begins at this word.
     Claim(String),
-    /// The first sentence will not do.
-    Sentence,
+    /// The first sentence will not do, for this reason.
+    Sentence(&'static str),
 }
 
 fn key(word: &str) -> String {
@@ -202,7 +196,7 @@ impl ReplyCheck {
                         // Nothing is shown until it is plainly an admission.
                         _ if self.rules.admits && !admits_ignorance(sentence) => {
                             return Ok(match is_whole {
-                                true => Finding::Sentence,
+                                true => Finding::Sentence(NO_ADMISSION),
                                 false => Finding::Sound("", false),
                             });
                         }
@@ -219,22 +213,25 @@ impl ReplyCheck {
                     }
                 } else {
                     let own_prefix = prefix.get(end..).unwrap_or_default().trim_start();
-                    let is_faulty = invented.is_some()
-                        || (is_whole && !self.passes(sentence, own_prefix, is_opening, models)?);
-                    let is_lacking = is_whole && is_opening && !self.is_complete(sentence);
-                    match (is_faulty, is_opening) {
-                        (true, false) => return Ok(Finding::Sound(&text[..end], true)),
-                        (true, true) => return Ok(Finding::Sentence),
+                    let fault = match invented {
+                        Some(_) => Some("it made up a name or a number"),
+                        None if is_whole => self.fault(sentence, own_prefix, is_opening, models)?,
+                        None => None,
+                    };
+                    let lack = (is_whole && is_opening).then(|| self.lack(sentence)).flatten();
+                    match (fault, lack) {
+                        (Some(why), _) if is_opening => return Ok(Finding::Sentence(why)),
+                        (Some(_), _) => return Ok(Finding::Sound(&text[..end], true)),
                         _ if !is_whole => {
                             return Ok(Finding::Sound(
                                 &text[..if is_opening { 0 } else { end }],
                                 false,
                             ));
                         }
-                        _ if is_lacking && at == 0 && prefix.is_empty() => {
+                        (_, Some(_)) if at == 0 && prefix.is_empty() => {
                             self.lead_in = whole_end + 1
                         }
-                        _ if is_lacking => return Ok(Finding::Sentence),
+                        (_, Some(why)) => return Ok(Finding::Sentence(why)),
                         _ => {}
                     }
                 }
@@ -247,10 +244,18 @@ impl ReplyCheck {
             }
         }
         Ok(match end < prefix.len().max(self.lead_in) && self.rules.holds {
-            true if is_over => Finding::Sentence,
+            true if is_over => Finding::Sentence("it ended before it had said what it must"),
             true => Finding::Sound("", false),
             false => Finding::Sound(text, is_over),
         })
+    }
+
+    /// Whether `sentence` would pass as the whole reply.
+    pub fn passes_alone(&mut self, sentence: &str, models: &mut Models) -> Result<bool> {
+        self.start_over();
+        let finding = self.check(sentence, true, "", models)?;
+        self.start_over();
+        Ok(matches!(finding, Finding::Sound(text, _) if text == sentence))
     }
 
     /// A name, a number or a word for a machine that is nowhere in the prompt. "One" is mostly no number.
@@ -337,68 +342,81 @@ impl ReplyCheck {
         }
     }
 
-    /// Whether a sentence says what the player must hear first.
-    fn is_complete(&self, sentence: &str) -> bool {
+    /// What a sentence lacks of that which the player must hear first.
+    fn lack(&self, sentence: &str) -> Option<&'static str> {
         let denies =
             words(sentence).iter().any(|word| listed(NEGATIONS, word) || listed("nay wrong", word));
-        (denies || !self.rules.denies)
-            && (!self.rules.admits || admits_ignorance(sentence))
-            && self.rules.audit.as_ref().is_none_or(|audit| audit.is_complete(sentence))
+        if self.rules.denies && !denies {
+            Some("it did not deny what the player had wrong")
+        } else if self.rules.admits && !admits_ignorance(sentence) {
+            Some(NO_ADMISSION)
+        } else if self.rules.audit.as_ref().is_some_and(|audit| !audit.is_complete(sentence)) {
+            Some("it did not state the price or the refusal")
+        } else {
+            None
+        }
     }
 
-    fn passes(
+    /// The first check that a whole sentence fails.
+    fn fault(
         &self,
         sentence: &str,
         prefix: &str,
         is_opening: bool,
         models: &mut Models,
-    ) -> Result<bool> {
-        let lower = format!(" {} ", words(sentence).join(" ").to_lowercase());
-        let is_machine = MACHINE_TALK.iter().any(|phrase| lower.contains(&format!(" {phrase} ")))
-            && (lower.contains(" i am ") || lower.contains(" as an "))
-            && !lower.contains(" not ");
+    ) -> Result<Option<&'static str>> {
+        let said = Spaced::of(sentence);
+        let is_machine = said.has_any(MACHINE_TALK)
+            && said.has_any("i am|as an")
+            && !said.has("not")
+            && self.known.as_ref().is_none_or(|known| !known.contains("robot"));
         let agrees = match &self.rules.audit {
             Some(audit) => {
-                let states = !prefix.is_empty() || (is_opening && audit.stance() != Stance::Chats);
+                let states = audit.stance() != Stance::Chats && (is_opening || !prefix.is_empty());
                 audit.passes(sentence, (prefix, states), &self.sums, models)?
             }
             None => true,
         };
         let is_another = self.company.iter().chain([&self.names[1]]).any(|name| {
             let name = name.to_lowercase();
-            [" i am ", " my name is "].iter().any(|opening| {
-                lower.contains(&format!("{opening}{name} "))
-                    && !lower.contains(&format!("{name} 's"))
-            })
+            ["i am", "my name is"].iter().any(|opening| said.has(&format!("{opening} {name}")))
+                && !said.has(&format!("{name} 's"))
         });
         let own = sentence.strip_prefix(prefix).unwrap_or(sentence);
         let is_forbidden = self.forbidden.split_whitespace().any(|sign| {
             own.split([' ', ',']).any(|word| word == sign)
                 || (matches!(sign, "—" | ";" | ":") && own.contains(sign))
         });
-        if !agrees
-            || is_forbidden
-            || is_another
-            || self.makes_up(sentence, is_opening, models)?
-            || (!self.is_machine && models.kind(sentence)? == Kind::Outside)
-            || (is_machine && self.known.as_ref().is_none_or(|known| !known.contains("robot")))
-        {
-            return Ok(false);
-        }
-        let Some(evidence) = self.rules.evidence.as_ref().filter(|_| is_opening) else {
-            return Ok(true);
-        };
+        Ok(if !agrees {
+            Some("it did not agree with the shop or the decision")
+        } else if is_forbidden {
+            Some("it went on from an admission to a guess")
+        } else if is_another {
+            Some("it spoke as somebody else")
+        } else if self.makes_up(sentence, is_opening, models)? {
+            Some("it claimed more than the NPC knows")
+        } else if is_machine || (!self.is_machine && models.kind(sentence)? == Kind::Outside) {
+            Some("it spoke from outside the NPC's world")
+        } else if is_opening && self.contradicts(sentence, models)? {
+            Some("it contradicted the memory that answers")
+        } else {
+            None
+        })
+    }
+
+    fn contradicts(&self, sentence: &str, models: &mut Models) -> Result<bool> {
+        let Some(evidence) = &self.rules.evidence else { return Ok(false) };
         let pleads_ignorance = IGNORANT.iter().chain(&UNSURE).any(|plea| sentence.contains(plea));
         if pleads_ignorance && !words(evidence).iter().any(|word| listed(NEGATIONS, word)) {
-            return Ok(false);
+            return Ok(true);
         }
-        let Some(entailment) = models.entailment()? else { return Ok(true) };
+        let Some(entailment) = models.entailment()? else { return Ok(false) };
         let [npc, player] = &self.names;
         let tokens = crate::text::english::tokens(sentence);
         let start = if listed("yes no aye nay", &tokens[0]) { 2.min(tokens.len()) } else { 0 };
         Ok(entailment
             .compare(&retold(evidence, npc), &rewrite(&tokens[start..], npc, player))?
             .conflicts
-            < CONTRADICTS)
+            >= CONTRADICTS)
     }
 }

@@ -71,7 +71,7 @@ pub fn commit_reply(
     }
     let is_free =
         exchange.may_invent && !reply.scripted && reply.blocked.is_none() && !reply.has_verdict();
-    if knowledge.persona.improvises && is_free && reply.answer != Some(Answer::Known) {
+    if is_free && reply.answer != Some(Answer::Known) {
         let said = [exchange.line.as_str(), &exchange.reply];
         exchange.improvised =
             keep_improvised(said, reply.answer.is_some(), talk.saved, knowledge, models)?;

@@ -4,6 +4,7 @@
 mod check;
 mod commit;
 mod decide;
+mod interjection;
 mod plan;
 mod prompt;
 mod speak;

@@ -11,7 +11,7 @@ use crate::{
     store::Memory,
     text::{
         Language,
-        english::{admits_ignorance, has_most_of, number, shared_terms, words},
+        english::{has_most_of, number, shared_terms, words},
     },
 };
 
@@ -57,7 +57,6 @@ impl Needed {
             Self::MostOf(text) => {
                 has_most_of(said, text) || shared_terms(said, text).0 >= GIST_TERMS
             }
-            Self::Admission => admits_ignorance(said),
         }
     }
 }
@@ -73,6 +72,18 @@ impl Plan {
 
     pub fn prefix(&self, attempt: usize) -> String {
         self.prefixes.get(attempt % self.prefixes.len().max(1)).cloned().unwrap_or_default()
+    }
+
+    /// Whether a memory is to follow an admission.
+    pub fn adds_memory(&self) -> bool {
+        self.rules.admits && !self.endings.is_empty()
+    }
+
+    /// Whether every attempt, and whatever stands in for them, could follow any opening word.
+    pub fn is_open_ended(&self) -> bool {
+        self.line.is_none()
+            && self.language == Language::En
+            && self.prefixes.len() == usize::from(self.opens_with_habit)
     }
 
     /// What to add to `said`, with a space before it.
@@ -92,7 +103,7 @@ impl Plan {
             && !reply.has_verdict()
             && line.is_some();
         // The model would copy the engine's "All I know is that", and go on from there.
-        let adds_memory = self.rules.admits && self.endings.len() > 1;
+        let adds_memory = self.adds_memory();
         Exchange {
             turn,
             notes: self.notes.clone(),

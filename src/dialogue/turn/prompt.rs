@@ -74,7 +74,7 @@ impl Setting<'_> {
         plan.rules.runs_on = persona.voice.length == Length::Talkative
             && plan.rules.limit.is_none()
             && !plan.rules.keeps_to_notes
-            && plan.endings.len() < 2;
+            && !plan.adds_memory();
         plan.rules.limit.get_or_insert(persona.voice.length.sentences());
         let manner = self
             .knowledge
@@ -265,7 +265,6 @@ impl Setting<'_> {
         } else {
             Plan { prefixes, ..self.plain().of_sentences(1) }
         };
-        plan.endings.push((line.clone(), Some(Needed::Admission)));
         // The judgment may be wrong, and the memory is true either way.
         let length = self.knowledge.persona.voice.length;
         plan.endings.extend(related.map(|memory| {

@@ -3,6 +3,7 @@
 use super::{
     NpcState, Reply,
     check::{Finding, ReplyCheck},
+    interjection,
     plan::Plan,
 };
 use crate::{
@@ -59,6 +60,15 @@ pub struct Speaker {
     /// The player's line, which an answer does not begin with.
     asked: String,
     speaks_english: bool,
+    habit: Option<String>,
+    /// Shown ahead of the rest, so further attempts go on from it.
+    interjection: Option<Interjection>,
+}
+
+struct Interjection {
+    words: String,
+    /// How many drawn tokens hold them and their mark.
+    tokens: usize,
 }
 
 /// What two replies must share to count as the same.
@@ -122,6 +132,8 @@ impl Speaker {
             ),
             worn,
             speaks_english: talk.language == Language::En,
+            habit: knowledge.persona.habit(),
+            interjection: None,
         })
     }
 
@@ -173,6 +185,9 @@ impl Speaker {
             generation.ending,
             model.vocabulary.is_script(),
         ));
+        if !speech.over && self.reply.text.is_empty() && self.plan.is_open_ended() {
+            self.interject(models)?;
+        }
         let (text, is_over) =
             match self.check.check(&speech.text, speech.over, &self.exchange.prefix, models)? {
                 Finding::Sound(text, is_over) => (text, is_over),
@@ -180,13 +195,7 @@ impl Speaker {
                 Finding::Claim(word) => {
                     return self.retract(&word, CLAIM_RETRACTIONS, models.language()?);
                 }
-                Finding::Sentence => {
-                    return self.draw_again(
-                        "a sentence failed its check",
-                        talk,
-                        models.language()?,
-                    );
-                }
+                Finding::Sentence(why) => return self.draw_again(why, talk, models.language()?),
             };
         // A prefix alone is half a sentence.
         let is_bare_prefix =
@@ -204,8 +213,8 @@ impl Speaker {
         let worn = self.worn.iter().filter(|_| is_small_talk).chain([&self.previous]);
         let worn = Vec::from_iter(worn.chain(is_question.then_some(&self.asked)));
         let repeats = worn.iter().any(|line| line.len() > ECHO_LETTERS && said.starts_with(*line));
-        let is_stale = self.reply.text.is_empty()
-            && (repeats || worn.iter().any(|line| line.starts_with(&said)));
+        let is_stale =
+            self.has_told_nothing() && (repeats || worn.iter().any(|line| line.starts_with(&said)));
         // The start of an older line, such as "Aye.", is a reply in its own right.
         let is_stale = is_stale && (repeats || !is_over || self.previous.starts_with(&said));
         if is_stale && (is_over || repeats) {
@@ -220,6 +229,34 @@ impl Speaker {
         if !is_stale {
             self.show(&format!("{text}{ending}"));
         }
+        Ok(())
+    }
+
+    fn has_told_nothing(&self) -> bool {
+        self.reply.text == self.interjection.as_ref().map_or("", |own| &own.words)
+    }
+
+    /// Shows an opening "Hmph" as soon as it is drawn, if it would pass as the whole reply.
+    fn interject(&mut self, models: &mut Models) -> Result<()> {
+        let found = interjection::find(&self.generated[1..], self.habit.as_deref(), &self.cast);
+        let Some(((words, alone), generation)) = found.zip(self.generation.as_ref()) else {
+            return Ok(());
+        };
+        // An endpoint cannot be kept from going on in the same way again.
+        if models.language()?.remote().is_some()
+            || letters(words) == self.previous
+            || !self.check.passes_alone(&alone, models)?
+        {
+            return Ok(());
+        }
+        let (vocabulary, drawn) = (&models.language()?.vocabulary, generation.drawn());
+        let mut tokens = 0;
+        while self.exchange.prefix.len() + vocabulary.decode(&drawn[..tokens])?.len() <= words.len()
+        {
+            tokens += 1;
+        }
+        self.reply.text = words.into();
+        self.interjection = Some(Interjection { words: words.into(), tokens });
         Ok(())
     }
 
@@ -254,6 +291,9 @@ impl Speaker {
         {
             line = format!("As I said: {line}");
         }
+        if let Some(Interjection { words, .. }) = &self.interjection {
+            line = format!("{words}. {line}");
+        }
         (self.is_over, self.reply.scripted, self.reply.cues) = (true, true, cues);
         self.generated.clear();
         self.show(&line)
@@ -268,7 +308,7 @@ impl Speaker {
             tracing::warn!(word, "the reply is broken off: the model kept inventing");
             self.is_over = true;
             match (self.reply.text.as_str(), &self.plan.line) {
-                ("", _) => self.recite(),
+                _ if self.has_told_nothing() => self.recite(),
                 (shown, Some((line, _))) => {
                     let (shown, ending) = (shown.to_owned(), self.plan.ending_for(line));
                     self.show(&format!("{shown}… {line}{ending}"))
@@ -287,9 +327,9 @@ impl Speaker {
         Ok(())
     }
 
-    /// Starts over, with another prefix or else another first token.
+    /// Starts over, with another prefix or else another first token after what is shown.
     fn draw_again(&mut self, why: &str, talk: &Talk, model: &mut LanguageModel) -> Result<()> {
-        let Some(spent) = self.generation.take() else { return Ok(()) };
+        let Some(mut spent) = self.generation.take() else { return Ok(()) };
         self.reply.reply_tokens += spent.drawn().len();
         tracing::debug!(attempt = self.attempt, text = ?self.generated, "the reply is drawn again: {why}");
         if self.attempt == ATTEMPTS {
@@ -298,11 +338,17 @@ impl Speaker {
             self.recite();
             return Ok(());
         }
+        self.check.start_over();
+        if let Some(Interjection { tokens, .. }) = self.interjection {
+            spent.rewind(tokens);
+            self.reply.reply_tokens -= spent.drawn().len();
+            (self.generation, self.attempt) = (Some(spent), self.attempt + 1);
+            return Ok(());
+        }
         self.sampling = seeded(self.sampling, self.attempt as u64);
         let prefix = std::mem::replace(&mut self.exchange.prefix, self.plan.prefix(self.attempt));
         self.attempt += 1;
-        self.check.start_over();
-        let prompt = talk.tokens(Some(&self.exchange), model)?;
+        let prompt = talk.tokens(&self.exchange, model)?;
         // A longer prefix must not push the reply out of the context.
         let max_tokens =
             self.sampling.max_tokens.min(model.limits.context.saturating_sub(prompt.len())).max(1);

@@ -91,6 +91,22 @@ fn no_token_of_a_talk_is_computed_twice() {
 }
 
 #[test]
+fn a_pause_is_used_to_read_up_to_the_players_first_word() {
+    let stage = Stage::new();
+    let npc = stage.npc("Rowan");
+    say(&npc, "Hello.");
+    let rest = |worker: &mut worker::Worker| {
+        while worker.step() {}
+        Ok(())
+    };
+    stage.engine.link.ask(rest).wait().unwrap();
+    let reply = say(&npc, "Nice day.");
+    // A token is a byte here, or a control token.
+    let left = "Nice day.\"«\n»assistant\nBrenna: \"".chars().count();
+    assert_eq!(reply.prompt_tokens - reply.reused_tokens, left);
+}
+
+#[test]
 fn a_talk_of_300_turns_keeps_the_persona_and_its_first_facts() {
     let stage = Stage::new();
     let npc = stage.npc("player");

@@ -84,6 +84,28 @@ fn a_habit_that_has_lapsed_opens_the_next_reply_and_other_quotations_do_not() {
 }
 
 #[test]
+fn an_opening_habit_is_shown_at_once_and_what_follows_is_checked_as_ever() {
+    let stage = Stage::new();
+    let npc = stage.cast(&WIDOW.replace("A miller's widow.", r#"She says \"hmph\"."#));
+    let pieces = |line: &str, attempts: &[&str]| {
+        stage.will_say(attempts);
+        let mut pieces = Vec::new();
+        npc.say(line).stream(|piece| pieces.push(piece.to_owned())).unwrap();
+        stage.script.lock().unwrap().replies.clear();
+        pieces
+    };
+    let cold = "Hmph, the wind is up over the river.";
+    assert_eq!(pieces("Hello.", &[cold]).concat(), cold);
+    let again = pieces("Go on.", &[cold]);
+    assert!(again[0] == "Hmph" && !again.concat().contains("wind"), "{again:?}");
+    // With an offer open, a sentence is held until it is whole.
+    pieces("how much is the rope", &[" 5 gold."]);
+    assert_eq!(pieces("Nice day.", &["Hmph, so it is."]), ["Hmph", ", so it is."]);
+    let gift = pieces("Lovely day.", &["Hmph, the rope is yours for free."]);
+    assert!(gift[0] == "Hmph" && !gift.concat().contains("rope"), "{gift:?}");
+}
+
+#[test]
 fn only_a_talkative_npc_is_kept_from_ending_early() {
     for (length, ends) in [("plain", true), ("talkative", false)] {
         let stage = Stage::new();
