@@ -13,4 +13,4 @@ pub use dropped::{Dropped, remove_original};
 pub use hub::Snapshot;
 #[cfg(feature = "cli")]
 pub use source::{OPTIONAL_FILES, REQUIRED_FILES, WEIGHT_FILES};
-pub use source::{POOLING_FILE, SENTENCE_FILE, Source, read_json};
+pub use source::{POOLING_FILE, SENTENCE_FILE, Source, gguf_parts, read_json};

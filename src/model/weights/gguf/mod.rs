@@ -22,6 +22,7 @@ use super::checkpoint::innermost;
 use crate::{
     error::{Error, Result},
     kernel::Format,
+    model::fetch::gguf_parts,
 };
 
 pub struct Gguf {
@@ -54,18 +55,6 @@ fn read_header(path: &Path) -> Result<(File, Header)> {
 }
 
 impl Gguf {
-    /// Every part that a name such as `model-00002-of-00003.gguf` implies, or else the one file.
-    pub fn files(path: &Path) -> Vec<PathBuf> {
-        let parts = || {
-            let (start, total) = path.file_stem()?.to_str()?.rsplit_once("-of-")?;
-            let (model, _) = start.rsplit_once('-')?;
-            let (count, extension) = (total.parse::<u16>().ok()?, path.extension()?.to_str()?);
-            let name = |part: u16| format!("{model}-{part:05}-of-{total}.{extension}");
-            Some((1..=count).map(|part| path.with_file_name(name(part))).collect::<Vec<_>>())
-        };
-        parts().filter(|parts| parts.iter().any(|part| part == path)).unwrap_or(vec![path.into()])
-    }
-
     /// `path` may be any part of a split model.
     pub fn open(path: &Path) -> Result<Self> {
         let (metadata, files, tensors) = Default::default();
@@ -76,7 +65,7 @@ impl Gguf {
         if count <= 1 {
             return gguf.add(path, file, header).map(|()| gguf);
         }
-        let (parts, total) = (Self::files(path), split(&header, "split.tensors.count"));
+        let (parts, total) = (gguf_parts(path), split(&header, "split.tensors.count"));
         if parts.len() as u64 != count {
             return Err(Error::model(format!(
                 "{} is one of {count} parts; give them their names back, which end as in -00001-of-{count:05}.gguf",
