@@ -75,15 +75,12 @@ impl Passes {
                 .map_or_else(|| self.record(part, read), |(_, _, commands)| commands);
             let began = Instant::now();
             self.gpu.queue.submit([commands]);
-            let submitted = began.elapsed();
             if read.is_some() {
                 self.readable.map_async(wgpu::MapMode::Read, ..bytes as u64, drop);
             }
             next = (is_whole && tile == 1).then(|| self.record(part, read));
-            let recorded = began.elapsed();
             self.gpu.wait()?;
             busy += began.elapsed();
-            tracing::trace!("submit {submitted:?} record {recorded:?} wait {:?}", began.elapsed());
         }
         let pace = self.pace.entry(tile).or_insert(f64::MAX);
         *pace = pace.min(busy.as_secs_f64() / work.iter().sum::<usize>().max(1) as f64);

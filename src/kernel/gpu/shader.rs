@@ -60,22 +60,14 @@ impl Project {
     /// Four reads a thread keep the memory busy. Partial sums must fit a workgroup's own memory.
     fn threads(&self) -> usize {
         let sums = self.tile * (1 + usize::from(self.gate.is_some()));
-        (self.columns / tune("READS", 4) / 2)
-            .next_power_of_two()
-            .min(1024 / sums)
-            .min(tune("MOST", 512))
-            .max(64)
+        (self.columns / 8).next_power_of_two().min(1024 / sums).clamp(64, 512)
     }
-}
-
-fn tune(name: &str, usual: usize) -> usize {
-    std::env::var(name).map_or(usual, |value| value.parse().unwrap())
 }
 
 impl Attend {
     fn threads(&self) -> usize {
         let usual = match (self.stores, self.attends) {
-            (true, true) => tune("ATTEND", 512),
+            (true, true) => 512,
             (false, true) => 128,
             _ => 64,
         };
@@ -116,9 +108,7 @@ impl Shader {
                 flag("BIASED", project.is_biased),
                 flag("ADDS", project.adds),
                 activation(project.gate.unwrap_or(Activation::GatedSilu)),
-                std::env::var("PROJECT").map_or(include_str!("project.wgsl").into(), |f| {
-                    std::fs::read_to_string(f).unwrap()
-                }),
+                include_str!("project.wgsl").into(),
             ],
             Self::Attend(attend) => vec![
                 count("QUERIES", attend.heads.queries),
@@ -132,9 +122,7 @@ impl Shader {
                 float("CAP", attend.cap),
                 flag("STORES", attend.stores),
                 flag("ATTENDS", attend.attends),
-                std::env::var("ATTENDF").map_or(include_str!("attend.wgsl").into(), |f| {
-                    std::fs::read_to_string(f).unwrap()
-                }),
+                include_str!("attend.wgsl").into(),
             ],
             Self::Normalise { width, epsilon, is_centred, is_biased } => vec![
                 count("WIDTH", width),
