@@ -20,8 +20,10 @@ pub struct InputBlock {
     pub offset: i32,
 }
 
+/// One tile's rows. All their first blocks come before any second one, so a product reads straight on.
 pub struct Quantise<'a> {
     pub input: &'a [f32],
+    pub columns: usize,
     pub zero_point: i32,
     pub out: &'a mut [InputBlock],
 }
@@ -29,23 +31,28 @@ pub struct Quantise<'a> {
 impl Kernel for Quantise<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, _: S) {
-        for (block, values) in self.out.iter_mut().zip(self.input.as_chunks::<BLOCK>().0) {
-            let mut reach = [0.0f32; LANES];
-            for (reach, [a, b]) in reach.iter_mut().zip(values.as_chunks::<2>().0) {
-                *reach = (a.abs() + b.abs() + (a + b).abs()) * 0.5;
+        let height = self.input.len() / self.columns;
+        for (row, values) in self.input.chunks_exact(self.columns).enumerate() {
+            for (block, values) in
+                self.out[row..].iter_mut().step_by(height).zip(values.as_chunks::<BLOCK>().0)
+            {
+                let mut reach = [0.0f32; LANES];
+                for (reach, [a, b]) in reach.iter_mut().zip(values.as_chunks::<2>().0) {
+                    *reach = (a.abs() + b.abs() + (a + b).abs()) * 0.5;
+                }
+                let reach = largest(&reach);
+                let inverse = if reach > 1e-30 { 127.0 / reach } else { 0.0 };
+                let (mut bytes, mut sum) = ([0i8; BLOCK], 0i32);
+                for (byte, value) in bytes.iter_mut().zip(values) {
+                    *byte = (value * inverse + ROUNDER).to_bits() as i8;
+                    sum += i32::from(*byte);
+                }
+                *block = InputBlock {
+                    quads: cast(bytes),
+                    scale: reach / 127.0,
+                    offset: -self.zero_point * sum,
+                };
             }
-            let reach = largest(&reach);
-            let inverse = if reach > 1e-30 { 127.0 / reach } else { 0.0 };
-            let (mut bytes, mut sum) = ([0i8; BLOCK], 0i32);
-            for (byte, value) in bytes.iter_mut().zip(values) {
-                *byte = (value * inverse + ROUNDER).to_bits() as i8;
-                sum += i32::from(*byte);
-            }
-            *block = InputBlock {
-                quads: cast(bytes),
-                scale: reach / 127.0,
-                offset: -self.zero_point * sum,
-            };
         }
     }
 }

@@ -11,7 +11,7 @@ fn outputs(isa: Isa) -> Vec<f32> {
     let mut all = Vec::new();
     for format in [Format::Q4, Format::Q4Shifted, Format::Q8, Format::F16] {
         let packed = pack(&cores, format, &wave(37 * 96, 0.7), 96);
-        for inputs in [1, 2, 15] {
+        for inputs in (1..=13).chain([25]) {
             let (matrix, mut out) = (
                 Matrix::new(format, 37, 96, bytemuck::cast_slice(&packed)),
                 vec![0.0; inputs * 37],

@@ -7,8 +7,9 @@ use half::f16;
 
 use super::simd::{Kernel, LANES, Quads, Simd};
 
+/// With `VNNI` it also has AVX-VNNI's dot product, as Intel's desktop chips do.
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2<const VNNI: bool>(());
 
 /// Evaluates an intrinsic expression for both registers of a pair.
 macro_rules! both {
@@ -30,26 +31,31 @@ macro_rules! both {
     };
 }
 
-impl Avx2 {
+impl<const VNNI: bool> Avx2<VNNI> {
     pub fn detect() -> Option<Self> {
         let found = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("f16c");
+            && is_x86_feature_detected!("f16c")
+            && (!VNNI || is_x86_feature_detected!("avxvnni"));
         found.then_some(Self(()))
     }
 
     pub fn run(self, kernel: impl Kernel) {
         #[target_feature(enable = "avx2,fma,f16c")]
-        fn compiled(simd: Avx2, kernel: impl Kernel) {
+        fn plain(simd: impl Simd, kernel: impl Kernel) {
+            kernel.run(simd);
+        }
+        #[target_feature(enable = "avx2,fma,f16c,avxvnni")]
+        fn with_vnni(simd: impl Simd, kernel: impl Kernel) {
             kernel.run(simd);
         }
         // SAFETY: `self` came from `detect`.
-        unsafe { compiled(self, kernel) }
+        unsafe { if VNNI { with_vnni(self, kernel) } else { plain(self, kernel) } }
     }
 }
 
-impl Simd for Avx2 {
-    const WIDE: bool = false;
+impl<const VNNI: bool> Simd for Avx2<VNNI> {
+    const TALLEST_TILE: usize = 4;
     type Floats = [__m256; 2];
     type Weights = [__m256i; 2];
     type Sums = [__m256i; 2];
@@ -98,7 +104,7 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn zero_sums(self) -> Self::Sums {
+    fn first_sums(self, _offset: i32) -> Self::Sums {
         both!(|_half| _mm256_setzero_si256())
     }
 
@@ -109,6 +115,13 @@ impl Simd for Avx2 {
         weights: Self::Weights,
         input: i32,
     ) -> Self::Sums {
+        if VNNI {
+            return both!(|half| pinned(_mm256_dpbusd_avx_epi32(
+                sums[half],
+                weights[half],
+                _mm256_set1_epi32(input)
+            )));
+        }
         // No pair saturates: see `activations`. Nibble sums stay in 16 bits for a whole block.
         let pairs = both!(|half| _mm256_maddubs_epi16(weights[half], _mm256_set1_epi32(input)));
         if NIBBLES {
@@ -121,7 +134,7 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
-        let sums = if NIBBLES { self.widen(sums) } else { sums };
+        let sums = if NIBBLES && !VNNI { self.widen(sums) } else { sums };
         both!(|half| _mm256_cvtepi32_ps(_mm256_add_epi32(sums[half], _mm256_set1_epi32(offset))))
     }
 
@@ -132,7 +145,7 @@ impl Simd for Avx2 {
     }
 }
 
-impl Avx2 {
+impl<const VNNI: bool> Avx2<VNNI> {
     #[inline(always)]
     fn widen(self, pairs: [__m256i; 2]) -> [__m256i; 2] {
         both!(|half| _mm256_madd_epi16(pairs[half], _mm256_set1_epi16(1)))

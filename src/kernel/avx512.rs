@@ -38,7 +38,7 @@ impl Avx512 {
 }
 
 impl Simd for Avx512 {
-    const WIDE: bool = true;
+    const TALLEST_TILE: usize = 12;
     type Floats = __m512;
     type Weights = __m512i;
     type Sums = __m512i;
@@ -86,8 +86,8 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn zero_sums(self) -> __m512i {
-        avx512!(_mm512_setzero_si512())
+    fn first_sums(self, offset: i32) -> __m512i {
+        avx512!(_mm512_set1_epi32(offset))
     }
 
     #[inline(always)]
@@ -96,8 +96,8 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn total<const NIBBLES: bool>(self, sums: __m512i, offset: i32) -> __m512 {
-        avx512!(_mm512_cvtepi32_ps(_mm512_add_epi32(sums, _mm512_set1_epi32(offset))))
+    fn total<const NIBBLES: bool>(self, sums: __m512i, _offset: i32) -> __m512 {
+        avx512!(_mm512_cvtepi32_ps(sums))
     }
 
     #[inline(always)]

@@ -6,8 +6,9 @@ use std::sync::OnceLock;
 use super::neon::Neon;
 
 use super::{
-    BLOCK, Cores, Format, LANES, Matrix, Pool, Scratch, matmul, pack, portable::Portable,
-    simd::Kernel,
+    BLOCK, Cores, Format, LANES, Matrix, Pool, Scratch, matmul, pack,
+    portable::Portable,
+    simd::{Kernel, Simd},
 };
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
@@ -17,7 +18,9 @@ use super::{avx2::Avx2, avx512::Avx512};
 pub enum Isa {
     Portable,
     #[cfg(target_arch = "x86_64")]
-    Avx2(Avx2),
+    Avx2(Avx2<false>),
+    #[cfg(target_arch = "x86_64")]
+    AvxVnni(Avx2<true>),
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
     #[cfg(target_arch = "aarch64")]
@@ -30,6 +33,8 @@ impl Isa {
         let candidates = [
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::AvxVnni),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "aarch64")]
@@ -62,9 +67,19 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
+            Self::AvxVnni(_) => "avx-vnni",
+            #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512-vnni",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
+        }
+    }
+
+    pub(super) fn tallest_tile(self) -> usize {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => Avx512::TALLEST_TILE,
+            _ => Portable::TALLEST_TILE,
         }
     }
 
@@ -74,13 +89,15 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(simd) => simd.run(kernel),
             #[cfg(target_arch = "x86_64")]
+            Self::AvxVnni(simd) => simd.run(kernel),
+            #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.run(kernel),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => simd.run(kernel),
         }
     }
 
-    /// A small product in every weight format, with rows enough for every tile height.
+    /// A small product in every weight format, with rows enough for several tiles.
     fn sample_products(self) -> Vec<f32> {
         const COLUMNS: usize = 2 * BLOCK;
         const INPUTS: usize = 15;

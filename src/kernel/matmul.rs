@@ -31,11 +31,12 @@ pub fn matmul(
 ) {
     let inputs = input.len() / matrix.columns;
     assert_eq!(out.len(), inputs * matrix.rows);
+    // Tiles of one height, since a low one spends most of its time unpacking weights.
+    let height = inputs.div_ceil(inputs.div_ceil(cores.isa.tallest_tile()).max(1)).max(1);
+    let shape = [height, matrix.columns];
     match matrix.format {
-        Format::Q4 | Format::Q4Shifted => {
-            scratch.fill(cores, input, matrix.columns, Block::<4, 0>::ZERO)
-        }
-        Format::Q8 => scratch.fill(cores, input, matrix.columns, Block::<8, 0>::ZERO),
+        Format::Q4 | Format::Q4Shifted => scratch.fill(cores, input, shape, Block::<4, 0>::ZERO),
+        Format::Q8 => scratch.fill(cores, input, shape, Block::<8, 0>::ZERO),
         Format::F16 => {}
     }
     let panels = matrix.rows.div_ceil(LANES);
@@ -47,6 +48,7 @@ pub fn matmul(
             matrix,
             panels,
             inputs,
+            height,
             floats: input,
             blocks: &scratch.0,
             out: &out,
@@ -55,16 +57,18 @@ pub fn matmul(
 }
 
 impl Scratch {
-    fn fill(&mut self, cores: &Cores, input: &[f32], columns: usize, zero_point: i32) {
-        const ROWS_PER_TASK: usize = 4;
+    fn fill(
+        &mut self,
+        cores: &Cores,
+        input: &[f32],
+        [height, columns]: [usize; 2],
+        zero_point: i32,
+    ) {
         let blocks = input.len() / BLOCK;
         self.0.resize(blocks.max(self.0.len()), InputBlock::default());
-        cores.pool.chunks(&mut self.0[..blocks], ROWS_PER_TASK * columns / BLOCK, |task, out| {
-            cores.isa.run(Quantise {
-                input: &input[task * ROWS_PER_TASK * columns..],
-                zero_point,
-                out,
-            });
+        cores.pool.chunks(&mut self.0[..blocks], height * columns / BLOCK, |tile, out| {
+            let input = &input[tile * height * columns..][..out.len() * BLOCK];
+            cores.isa.run(Quantise { input, columns, zero_point, out });
         });
     }
 }
@@ -73,6 +77,7 @@ struct Product<'a> {
     matrix: Matrix<'a>,
     panels: Range<usize>,
     inputs: usize,
+    height: usize,
     floats: &'a [f32],
     blocks: &'a [InputBlock],
     out: &'a Disjoint<'a, f32>,
@@ -81,43 +86,58 @@ struct Product<'a> {
 impl Kernel for Product<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
+        let count = self.inputs.div_ceil(self.height);
+        let bytes = self.matrix.format.packed_bytes(LANES, self.matrix.columns);
+        let step = self.matrix.format.packed_bytes(LANES, BLOCK).div_ceil(count.max(1));
         for panel in self.panels.clone() {
-            let mut row = 0;
-            while row < self.inputs {
-                row += match self.inputs - row {
-                    8.. if S::WIDE => self.tile::<S, 8>(simd, panel, row),
-                    4.. => self.tile::<S, 4>(simd, panel, row),
-                    3 => self.tile::<S, 3>(simd, panel, row),
-                    2 => self.tile::<S, 2>(simd, panel, row),
-                    _ => self.tile::<S, 1>(simd, panel, row),
-                };
+            let start = self.matrix.panel::<u8>(panel).as_ptr();
+            for tile in 0..count {
+                let distance =
+                    if count == 1 { PREFETCH_BYTES } else { bytes + tile * bytes / count };
+                let (ahead, first) =
+                    (Ahead { start: start.wrapping_add(distance), step }, tile * self.height);
+                macro_rules! by_height {
+                    ($($rows:literal)*) => {
+                        match self.height.min(self.inputs - first) {
+                            $($rows if $rows <= S::TALLEST_TILE => self.tile::<S, $rows>(simd, panel, first, ahead),)*
+                            _ => unreachable!("no tile is taller than its instruction set allows"),
+                        }
+                    };
+                }
+                by_height!(1 2 3 4 5 6 7 8 9 10 11 12);
             }
         }
     }
 }
 
+/// The weights that a tile asks memory for. A panel's tiles each ask for a part of the next panel,
+/// so that memory is read all the while. A lone tile asks for its own.
+#[derive(Clone, Copy)]
+struct Ahead {
+    start: *const u8,
+    /// Bytes for each block.
+    step: usize,
+}
+
 impl Product<'_> {
-    /// Multiplies `ROWS` rows of input by one panel, and returns `ROWS`.
+    /// Multiplies `ROWS` rows of input by one panel.
     #[inline(always)]
-    fn tile<S: Simd, const ROWS: usize>(&self, simd: S, panel: usize, first: usize) -> usize {
+    fn tile<S: Simd, const ROWS: usize>(&self, simd: S, panel: usize, first: usize, ahead: Ahead) {
         let Matrix { rows: width, columns, .. } = self.matrix;
-        let blocks = columns / BLOCK;
+        macro_rules! integers {
+            ($bits:literal, $centres:literal, $nibbles:literal) => {
+                integer_tile::<S, ROWS, $bits, $centres, $nibbles>(
+                    simd,
+                    self.matrix.panel(panel),
+                    self.blocks[first * columns / BLOCK..].as_chunks().0,
+                    ahead,
+                )
+            };
+        }
         let totals: [S::Floats; ROWS] = match self.matrix.format {
-            Format::Q4 => integer_tile::<S, ROWS, 4, 0, true>(
-                simd,
-                self.matrix.panel(panel),
-                rows(self.blocks, first, blocks),
-            ),
-            Format::Q4Shifted => integer_tile::<S, ROWS, 4, 1, true>(
-                simd,
-                self.matrix.panel(panel),
-                rows(self.blocks, first, blocks),
-            ),
-            Format::Q8 => integer_tile::<S, ROWS, 8, 0, false>(
-                simd,
-                self.matrix.panel(panel),
-                rows(self.blocks, first, blocks),
-            ),
+            Format::Q4 => integers!(4, 0, true),
+            Format::Q4Shifted => integers!(4, 1, true),
+            Format::Q8 => integers!(8, 0, false),
             Format::F16 => {
                 float_tile(simd, self.matrix.panel(panel), rows(self.floats, first, columns))
             }
@@ -131,7 +151,6 @@ impl Product<'_> {
                 Err(_) => out.copy_from_slice(&simd.store(total)[..lanes]),
             }
         }
-        ROWS
     }
 }
 
@@ -151,16 +170,21 @@ fn integer_tile<
 >(
     simd: S,
     panel: &[Block<BITS, CENTRES>],
-    inputs: [&[InputBlock]; ROWS],
+    inputs: &[[InputBlock; ROWS]],
+    ahead: Ahead,
 ) -> [S::Floats; ROWS] {
-    assert!(inputs.iter().all(|input| input.len() == panel.len()));
     let mut totals = [simd.splat(0.0); ROWS];
-    for (at, block) in panel.iter().enumerate() {
-        let ahead = std::ptr::from_ref(block).cast::<u8>().wrapping_add(PREFETCH_BYTES);
+    for (at, (block, inputs)) in panel.iter().zip(inputs).enumerate() {
+        // A constant spares plain decoding the tests below.
+        let step = if ROWS == 1 { size_of_val(block) } else { ahead.step };
         for line in 0..size_of_val(block).div_ceil(64) {
-            simd.prefetch(ahead.wrapping_add(64 * line));
+            if 64 * line >= step {
+                break;
+            }
+            simd.prefetch(ahead.start.wrapping_add(at * step + 64 * line));
         }
-        let mut sums = [simd.zero_sums(); ROWS];
+        let mut sums: [S::Sums; ROWS] =
+            std::array::from_fn(|row| simd.first_sums(inputs[row].offset));
         // Spelt out, since the compiler leaves a loop rolled and tests `group` at run time.
         macro_rules! each_group {
             ($($group:literal)*) => {$(
@@ -171,14 +195,14 @@ fn integer_tile<
                     (false, _) => simd.bytes(quads),
                 };
                 for row in 0..ROWS {
-                    sums[row] = simd.dot::<NIBBLES>(sums[row], weights, inputs[row][at].quads[$group]);
+                    sums[row] = simd.dot::<NIBBLES>(sums[row], weights, inputs[row].quads[$group]);
                 }
             )*};
         }
         each_group!(0 1 2 3 4 5 6 7);
         let scales = simd.load_half(&block.scales);
         for row in 0..ROWS {
-            let input = &inputs[row][at];
+            let input = &inputs[row];
             let scale = simd.mul(scales, simd.splat(input.scale));
             totals[row] =
                 simd.mul_add(simd.total::<NIBBLES>(sums[row], input.offset), scale, totals[row]);

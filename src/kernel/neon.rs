@@ -38,7 +38,7 @@ impl Neon {
 }
 
 impl Simd for Neon {
-    const WIDE: bool = false;
+    const TALLEST_TILE: usize = 4;
     type Floats = [float32x4_t; 4];
     type Weights = [uint8x16_t; 4];
     type Sums = [int32x4_t; 4];
@@ -90,7 +90,7 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn zero_sums(self) -> Self::Sums {
+    fn first_sums(self, _offset: i32) -> Self::Sums {
         each!(|_part| vdupq_n_s32(0))
     }
 

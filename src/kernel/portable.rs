@@ -10,7 +10,7 @@ use super::simd::{LANES, Quads, Simd};
 pub struct Portable;
 
 impl Simd for Portable {
-    const WIDE: bool = false;
+    const TALLEST_TILE: usize = 4;
     type Floats = [f32; LANES];
     type Weights = Quads;
     type Sums = [i32; LANES];
@@ -58,7 +58,7 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn zero_sums(self) -> Self::Sums {
+    fn first_sums(self, _offset: i32) -> Self::Sums {
         [0; LANES]
     }
 

@@ -45,12 +45,13 @@ impl<const NIBBLES: bool> Kernel for Multiply<NIBBLES> {
     fn run<S: Simd>(self, simd: S) {
         let (quads, inputs): (Quads, [[i32; SUMS]; 64]) =
             black_box(([0; 4 * LANES], [[0; SUMS]; 64]));
-        let (weights, mut sums) = (simd.bytes(&quads), [[simd.zero_sums(); SUMS]; 2]);
+        let (weights, mut sums) = (simd.bytes(&quads), [[simd.first_sums(0); SUMS]; 2]);
         for _ in 0..STEPS / inputs.len() {
             for pair in black_box(&inputs).as_chunks::<2>().0 {
                 for (bank, inputs) in pair.iter().enumerate() {
                     // Only wide registers can hold a second bank of sums.
-                    for (sum, &input) in sums[if S::WIDE { bank } else { 0 }].iter_mut().zip(inputs)
+                    for (sum, &input) in
+                        sums[if S::TALLEST_TILE > SUMS { bank } else { 0 }].iter_mut().zip(inputs)
                     {
                         *sum = simd.dot::<NIBBLES>(*sum, weights, input);
                     }

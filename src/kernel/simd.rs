@@ -10,8 +10,8 @@ pub type Quads = [u8; 4 * LANES];
 
 /// A value of an implementing type is the proof that this CPU runs its instructions.
 pub trait Simd: Copy {
-    /// Whether there are registers for eight rows of sums at once, and not only four.
-    const WIDE: bool;
+    /// For how many rows of input there are registers, up to 12.
+    const TALLEST_TILE: usize;
     type Floats: Copy;
     type Weights: Copy;
     type Sums: Copy;
@@ -25,7 +25,8 @@ pub trait Simd: Copy {
     fn bytes(self, quads: &Quads) -> Self::Weights;
     fn low_nibbles(self, quads: &Quads) -> Self::Weights;
     fn high_nibbles(self, quads: &Quads) -> Self::Weights;
-    fn zero_sums(self) -> Self::Sums;
+    /// What sums start from. `total` is given `offset` too, and exactly one of the two adds it.
+    fn first_sums(self, offset: i32) -> Self::Sums;
     /// Adds each lane's four unsigned weights times the four signed bytes of `input`.
     /// With `NIBBLES`, weights are below 16 and at most eight calls precede `total`.
     fn dot<const NIBBLES: bool>(
@@ -34,7 +35,6 @@ pub trait Simd: Copy {
         weights: Self::Weights,
         input: i32,
     ) -> Self::Sums;
-    /// Each lane's sum plus `offset`.
     fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats;
 
     /// A hint that `address`, which need not be valid, will soon be read.

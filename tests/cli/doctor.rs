@@ -4,8 +4,11 @@ use crate::terminal::Terminal;
 fn every_back_end_gets_a_line_with_no_download() {
     let mut terminal = Terminal::new();
     let empty = terminal.path("empty").display().to_string();
-    terminal.environment =
-        vec![("HF_HUB_OFFLINE", "1".into()), ("HF_HOME", empty.clone()), ("TOWNSFOLK_CACHE", empty)];
+    terminal.environment = vec![
+        ("HF_HUB_OFFLINE", "1".into()),
+        ("HF_HOME", empty.clone()),
+        ("TOWNSFOLK_CACHE", empty),
+    ];
     let lines = terminal.json("doctor", "");
     let devices: Vec<&str> = lines.iter().map(|line| line["device"].as_str().unwrap()).collect();
     assert_eq!(devices, ["cpu", "gpu", "cuda", "metal"]);

@@ -47,7 +47,10 @@ impl Terminal {
         command
             .args(arguments.split(' ').map(|argument| argument.replace('_', " ")))
             .current_dir(self.folder.path());
-        command.env("TOWNSFOLK_DATA", self.path("data")).env("TOWNSFOLK_KEEP_DOWNLOADS", "1").envs(self.environment.iter().cloned());
+        command
+            .env("TOWNSFOLK_DATA", self.path("data"))
+            .env("TOWNSFOLK_KEEP_DOWNLOADS", "1")
+            .envs(self.environment.iter().cloned());
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
