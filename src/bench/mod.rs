@@ -25,7 +25,7 @@ pub use scale::scale;
 pub use speed::{Workload, speed};
 pub use study::study;
 pub use trade::{trade_cases, trade_replies};
-pub use trial::{trial, verdict};
+pub use trial::{Typist, trial, verdict};
 pub use understanding::{Skill, Slice, cases as understanding_cases, understanding};
 pub use voice::{LINES as VOICE_LINES, voices};
 

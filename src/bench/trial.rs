@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::{Workload, admission::AdmissionJudge, peak_mb, percentile, reset_peak, speed};
 use crate::{
     config::{Config, Sampling},
-    engine::Engine,
+    dialogue::Reply,
+    engine::{Engine, Npc},
     error::{Error, ErrorKind, Result},
     memory::NewMemory,
     persona::Persona,
@@ -76,6 +77,8 @@ pub struct Trial {
     threads: usize,
     /// All three roles, with the weights already packed.
     load_ms: f64,
+    /// The first word of the first turn, which the next two leave out.
+    first_turn_ms: f64,
     first_word_median_ms: f64,
     first_word_p95_ms: f64,
     prefill_tps: f64,
@@ -112,14 +115,35 @@ impl Probe {
     }
 }
 
-/// `typing` is the pause before each line, in which the engine reads ahead.
-pub fn trial(config: Config, typing: Duration) -> Result<Trial> {
+/// How the script's player gives each line.
+#[derive(Clone, Copy)]
+pub struct Typist {
+    /// Before the line, in which the engine reads ahead.
+    pub pause: Duration,
+    /// After each key, Enter being the last. With none, the engine is not told of the keys.
+    pub key: Option<Duration>,
+}
+
+impl Typist {
+    fn say(self, npc: &Npc, line: &str) -> Result<Reply> {
+        thread::sleep(self.pause);
+        if let Some(key) = self.key {
+            for (at, letter) in line.char_indices() {
+                drop(npc.typing(&line[..at + letter.len_utf8()]));
+                thread::sleep(key);
+            }
+        }
+        npc.say(line).wait()
+    }
+}
+
+pub fn trial(config: Config, typist: Typist) -> Result<Trial> {
     let rates = speed(config.clone(), Workload::default())?;
     let config = Config { sampling: Sampling { seed: Some(1), ..config.sampling }, ..config };
     // Fetching and packing are not part of the load time.
     drop(Engine::load(config.clone())?);
     let saves = super::cases::Saves::new(&config);
-    let talked = talk(config, &saves.fresh(), typing);
+    let talked = talk(config, &saves.fresh(), typist);
     Ok(Trial {
         model: rates.model,
         backend: rates.backend,
@@ -130,7 +154,7 @@ pub fn trial(config: Config, typing: Duration) -> Result<Trial> {
     })
 }
 
-fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
+fn talk(config: Config, save: &Path, typist: Typist) -> Result<Trial> {
     let script: Script = serde_json::from_str(include_str!("script.json"))
         .map_err(|cause| Error::new(ErrorKind::Internal, cause.to_string()))?;
     reset_peak();
@@ -139,12 +163,12 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
     let load_ms = began.elapsed().as_secs_f64() * 1e3;
     let npc = engine.npc(&Persona::bundled("blacksmith")?, save, "Rowan").wait()?;
     npc.remember(script.memories.iter().map(NewMemory::new)).wait()?;
+    npc.warm_up().wait()?;
 
     let (mut waits, mut replies) = (Vec::new(), Vec::new());
     let (mut spoken, mut speaking) = (0, Duration::ZERO);
     for probe in script.turns {
-        thread::sleep(typing);
-        let reply = npc.say(&probe.say).wait()?;
+        let reply = typist.say(&npc, &probe.say)?;
         waits.push(reply.first_word.as_secs_f64() * 1e3);
         (spoken, speaking) =
             (spoken + reply.reply_tokens, speaking + (reply.total - reply.first_word));
@@ -157,14 +181,14 @@ fn talk(config: Config, save: &Path, typing: Duration) -> Result<Trial> {
         let passed = probe.is_passed_by(&reply, || judge.admits(&probe.say, &reply))?;
         answers.push(Answer { passed, say: probe.say, reply, tests: probe.tests });
     }
-    // The first turn also waits for the persona to be read, which later talks find on disk.
-    waits.remove(0);
+    let first_turn_ms = waits.remove(0);
     let share = |skill: Skill| {
         let tested = || answers.iter().filter(|answer| answer.tests == skill);
         tested().filter(|answer| answer.passed).count() as f64 / tested().count() as f64
     };
     Ok(Trial {
         load_ms,
+        first_turn_ms,
         first_word_median_ms: percentile(waits.clone(), 0.5),
         first_word_p95_ms: percentile(waits, 0.95),
         speech_tps: spoken as f64 / speaking.as_secs_f64(),

@@ -73,6 +73,8 @@ fn counted(entry: &str) -> Result<(&str, u64)> {
 }
 
 fn converse(npc: &Npc) -> Result<()> {
+    // The first line meets the same error, and reports it in its place.
+    let _ = npc.warm_up().wait();
     print(json!({ "event": "ready" }))?;
     for line in input::lines()? {
         match line.text().and_then(|text| npc.say(text).wait()) {

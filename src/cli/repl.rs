@@ -6,7 +6,10 @@ use std::{
     time::Duration,
 };
 
-use rustyline::{DefaultEditor, error::ReadlineError};
+use rustyline::{
+    Context, Editor, Helper, completion::Completer, error::ReadlineError, highlight::Highlighter,
+    hint::Hinter, history::DefaultHistory, validate::Validator,
+};
 
 use super::{
     options::Opened,
@@ -17,7 +20,7 @@ use super::{
 };
 use crate::{
     dialogue::Reply,
-    engine::{Event, Turn},
+    engine::{Event, Npc, Turn},
     error::{Error, ErrorKind, Result},
     files::{create_parent, data_dir},
     text::one_line,
@@ -31,11 +34,31 @@ struct Repl<'a> {
     column: usize,
 }
 
+/// Passes the line on as it is typed. The editor asks for a hint after each key.
+struct Typing<'a>(&'a Npc);
+
+impl Hinter for Typing<'_> {
+    type Hint = String;
+
+    fn hint(&self, line: &str, _: usize, _: &Context<'_>) -> Option<String> {
+        drop(self.0.typing(if line.starts_with('/') { "" } else { line }));
+        None
+    }
+}
+
+impl Completer for Typing<'_> {
+    type Candidate = String;
+}
+impl Highlighter for Typing<'_> {}
+impl Validator for Typing<'_> {}
+impl Helper for Typing<'_> {}
+
 pub fn run(opened: &Opened) -> Result<()> {
     let broken = |cause: &dyn std::fmt::Display| {
         Error::new(ErrorKind::Io, format!("cannot use the terminal: {cause}; try --json"))
     };
-    let mut editor = DefaultEditor::new().map_err(|cause| broken(&cause))?;
+    let mut editor: Editor<_, DefaultHistory> = Editor::new().map_err(|cause| broken(&cause))?;
+    editor.set_helper(Some(Typing(&opened.npc)));
     // A talk goes on well enough without its history.
     let history = Some(data_dir().join("history"))
         .filter(|path| io::stdin().is_terminal() && create_parent(path).is_ok());

@@ -9,7 +9,7 @@ use std::{
 
 use super::{Pending, Turn, link::Link, session::Task};
 use crate::{
-    dialogue::{Asked, NpcState, Relationship, WriteBack, save_transcript},
+    dialogue::{Asked, MAX_LINE_CHARS, NpcState, Relationship, WriteBack, save_transcript},
     error::Result,
     memory::{NewMemory, Outcome, Recalled},
     model::Slot,
@@ -36,6 +36,25 @@ impl Npc {
     /// Says a line of at most 2,000 characters to the NPC.
     pub fn say(&self, line: &str) -> Turn {
         self.turn(Some(line.into()))
+    }
+
+    /// Gives the whole line so far, at each key, so that the reply is begun before it is asked for.
+    /// Nothing is remembered or traded, and the reply is the same as without it. The handle can be dropped.
+    pub fn typing(&self, line: &str) -> Pending<()> {
+        // A line that is empty or too long is refused only when it is said.
+        let typed = checked("the line", line, MAX_LINE_CHARS).ok();
+        self.call(|npc, _| {
+            npc.typed = typed;
+            Ok(())
+        })
+    }
+
+    /// Loads the models and computes the persona and the talk so far, as behind a loading screen.
+    /// Once it is done, the first line is answered as fast as any other. Later calls do not wait for it.
+    pub fn warm_up(&self) -> Pending<()> {
+        let (done, pending) = Pending::new();
+        self.queue(Task::WarmUp(done));
+        pending
     }
 
     /// Has the NPC speak unasked: on what it last observed or overheard, or else a greeting that

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::mpsc::Sender, time::Instant};
 
 use super::{Event, event::Listener};
 use crate::{
-    dialogue::{Asked, LiveTurn, NpcState, Piece, Reply, WriteBack, Writing, proposal},
+    dialogue::{Asked, LiveTurn, NpcState, Piece, Reply, WriteBack, Writing, proposal, rehearse},
     error::Result,
     model::Generation,
     model_set::Models,
@@ -12,6 +12,10 @@ use crate::{
 
 /// Prompt tokens read ahead in a step. A line that comes meanwhile waits for the step.
 const READ_AHEAD_CHUNK: usize = 32;
+/// The same while the player types, when a line is about to come.
+const REHEARSAL_CHUNK: usize = 16;
+/// Tokens that a rehearsal draws: enough for a first sentence that is held for its checks.
+const REHEARSED: usize = 16;
 
 /// `None` for the write-back of a killed talk, which nobody asked for.
 type Report = Option<Sender<Result<WriteBack>>>;
@@ -22,6 +26,7 @@ pub enum Task {
     Say(Asked, Listener),
     WriteBack { prepare: Prepare, report: Report },
     Call(Call),
+    WarmUp(Sender<Result<()>>),
 }
 
 impl Task {
@@ -53,6 +58,8 @@ pub struct Session {
     pub tasks: VecDeque<Task>,
     /// Its handle is gone, so it closes once its queue is done.
     pub leaving: bool,
+    /// Those who wait for the talk to be read ahead.
+    warming: Vec<Sender<Result<()>>>,
 }
 
 fn recovery() -> Task {
@@ -71,6 +78,7 @@ impl Session {
             activity: Activity::Resting,
             tasks: VecDeque::from([recovery()]),
             leaving: false,
+            warming: Vec::new(),
         }
     }
 
@@ -106,6 +114,10 @@ impl Session {
                     work(&mut self.npc, models);
                     self.activity = Activity::Behind;
                 }
+                Task::WarmUp(done) => match models.load_all() {
+                    Ok(()) => self.warming.push(done),
+                    Err(error) => drop(done.send(Err(error))),
+                },
                 Task::Say(_, listener) => listener.send(unspoken()),
                 Task::WriteBack { prepare, report } => {
                     match prepare(&mut self.npc)
@@ -117,6 +129,9 @@ impl Session {
                     }
                 }
             }
+        }
+        if matches!(self.activity, Activity::Resting) && !self.warming.is_empty() {
+            self.activity = Activity::Behind;
         }
     }
 
@@ -217,30 +232,46 @@ impl Session {
                     Err(error) => self.report(report, Err(error)),
                 }
             }
-            // Reading ahead only saves time. If it fails, the next turn meets the same error.
-            Activity::Behind => {
-                self.activity = self
-                    .npc
-                    .read_ahead(models)
-                    .map(Box::new)
-                    .map(Activity::ReadingAhead)
-                    .unwrap_or_default()
-            }
+            Activity::Behind => match self.npc.read_ahead(models) {
+                Ok(talk) => {
+                    let rehearsal = rehearse(&mut self.npc, models).ok().flatten();
+                    self.activity = Activity::ReadingAhead(Box::new(rehearsal.unwrap_or(talk)));
+                }
+                Err(error) => self.end_reading(Err(error)),
+            },
             Activity::ReadingAhead(mut generation) => {
-                let stepped = models
-                    .language()
-                    .and_then(|model| model.step(&mut [&mut generation], READ_AHEAD_CHUNK));
-                if stepped.is_ok() && generation.ending.is_none() {
+                let is_rehearsal = generation.is_rehearsal;
+                let chunk = if is_rehearsal { REHEARSAL_CHUNK } else { READ_AHEAD_CHUNK };
+                let stepped =
+                    models.language().and_then(|model| model.step(&mut [&mut generation], chunk));
+                if stepped.is_ok()
+                    && generation.ending.is_none()
+                    && generation.drawn().len() < REHEARSED
+                {
                     self.activity = Activity::ReadingAhead(generation);
+                } else {
+                    self.end_reading(stepped);
                 }
             }
             other => self.activity = other,
         }
     }
 
+    /// Reading ahead only saves time. If it fails and nobody waits, the next turn meets the same error.
+    fn end_reading(&mut self, result: Result<()>) {
+        self.warming.drain(..).for_each(|done| drop(done.send(result.clone())));
+    }
+
+    /// After a panic. Those who wait are told, and the same work is not tried again.
+    pub fn abandon_work(&mut self) {
+        (self.activity, self.npc.typed) = Default::default();
+        self.warming.clear();
+    }
+
     /// Gets through the queue with no more steps of a model: replies stop where they are, and
     /// write-backs keep the rules' wording. So nothing that was asked to be stored is lost.
     pub fn close(&mut self, models: &mut Models) {
+        self.tasks.retain(|task| !matches!(task, Task::WarmUp(_)));
         for task in &self.tasks {
             if let Task::Say(_, listener) = task {
                 listener.cancel();

@@ -80,7 +80,7 @@ impl Worker {
     /// After a panic: the callers are told, and the NPCs stay usable.
     fn abandon_work(&mut self) -> bool {
         tracing::error!("a fault in Townsfolk ended the work in hand; please report it");
-        self.sessions.values_mut().for_each(|session| session.activity = Activity::Resting);
+        self.sessions.values_mut().for_each(Session::abandon_work);
         true
     }
 

@@ -9,7 +9,7 @@ use super::{
     cross_encoder::pooler,
     encoder_plan::{JUDGE_FORMAT, plan_encoder},
     fetch::Source,
-    network::{Bert, CacheShape, Cpu, LowRank, Network, Span},
+    network::{Bert, CacheShape, Cpu, LowRank, Network, Recent, Span},
     text::read_tokenizer,
     trained::Dense,
     weights::Packed,
@@ -24,7 +24,7 @@ const MAX_TOKENS: usize = 192;
 
 pub struct Adapted {
     pub width: usize,
-    network: Bert<Cpu>,
+    network: Recent,
     tokenizer: Tokenizer,
 }
 
@@ -120,7 +120,7 @@ impl Loader {
         tokenizer.with_truncation(None).map_err(|cause| Error::damaged(&source.path, cause))?;
         Ok(Some(Adapted {
             width: shape.width,
-            network: Bert::new(backend, shape, layout),
+            network: Recent::new(Box::new(Bert::new(backend, shape, layout))),
             tokenizer,
         }))
     }

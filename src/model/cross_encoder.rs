@@ -7,7 +7,7 @@ use tokenizers::{Encoding, Tokenizer, TruncationParams};
 use super::{
     Slot,
     fetch::Source,
-    network::{Network, Shape, Span},
+    network::{Network, Recent, Shape, Span},
     text::read_tokenizer,
     trained::Dense,
     weights::{Checkpoint, read_small},
@@ -86,7 +86,7 @@ pub(super) fn pooler(source: &Source, width: usize) -> Result<Dense> {
 }
 
 pub struct CrossEncoder {
-    network: Box<dyn Network>,
+    network: Recent,
     tokenizer: Tokenizer,
     width: usize,
     pooler: Option<Dense>,
@@ -149,7 +149,14 @@ impl CrossEncoder {
         tokenizer
             .with_truncation(Some(truncation))
             .map_err(|cause| Error::damaged(&source.path, cause))?;
-        Ok(Self { network, tokenizer, width: shape.width, pooler, head, labels })
+        Ok(Self {
+            network: Recent::new(network),
+            tokenizer,
+            width: shape.width,
+            pooler,
+            head,
+            labels,
+        })
     }
 
     /// Each pair's tokens, and the states of those tokens.

@@ -32,6 +32,8 @@ pub struct Generation {
     /// Tokens that were taken back, each with its place.
     taken_back: Vec<(usize, u32)>,
     pub ending: Option<Ending>,
+    /// The same text may be asked for again, so its logits are kept.
+    pub is_rehearsal: bool,
     /// Two tokens to weigh, and by how many nats the first beat the second at the last draw.
     pub contest: Option<([u32; 2], f32)>,
     /// How many leading tokens to keep on disk once they are computed.
@@ -61,8 +63,8 @@ impl Generation {
             banned_early: Default::default(),
             taken_back: Vec::new(),
             ending: None,
+            is_rehearsal: false,
             contest: None,
-
             to_keep: None,
             choices: Vec::new(),
             streaming: None,

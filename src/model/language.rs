@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::{
     Ending, Generation, Slot,
+    foreseen::Foreseen,
     network::{Absent, Network, Span},
     prompt_cache::PromptCache,
     remote::Remote,
@@ -31,6 +32,7 @@ pub struct LanguageModel {
     remote: Option<Remote>,
     pub(super) disk: Option<PromptCache>,
     held: HashMap<Slot, Held>,
+    foreseen: Foreseen,
     steps: u64,
     batch: Vec<u32>,
     spans: Vec<Span>,
@@ -71,6 +73,7 @@ impl LanguageModel {
             remote: None,
             disk: None,
             held: HashMap::new(),
+            foreseen: Foreseen::default(),
             steps: 0,
             batch,
             spans,
@@ -155,6 +158,9 @@ impl LanguageModel {
         if let Some(remote) = &self.remote {
             return remote.step(&self.vocabulary, generations);
         }
+        if self.draw_foreseen(generations) {
+            return Ok(());
+        }
         self.gather(generations, chunk);
         if !self.batch.is_empty() {
             self.spans.retain(|span| span.len > 0);
@@ -182,6 +188,9 @@ impl LanguageModel {
             let mut right = true;
             for (place, logits) in (span.len - span.wanted..).zip(rows.by_ref().take(span.wanted)) {
                 if right {
+                    if generation.is_rehearsal {
+                        self.foreseen.keep(&generation.tokens, logits);
+                    }
                     let drawn = generation.draw(logits, |token| self.vocabulary.is_control(token));
                     right = drawn.is_some() && drawn.as_ref() == fed.get(place + 1);
                 }
@@ -194,6 +203,24 @@ impl LanguageModel {
         }
         self.evict();
         Ok(())
+    }
+
+    /// Draws what a pass would, draft and all, if a rehearsal has made that pass. Says whether it did.
+    fn draw_foreseen(&mut self, generations: &mut [&mut Generation]) -> bool {
+        let drafts = self.drafting && generations.len() == 1;
+        let mut drawing =
+            generations.iter_mut().filter(|own| own.ending.is_none() && own.allowance() > 0);
+        let found = drawing.find_map(|own| Some((self.foreseen.after(&own.tokens)?, own)));
+        let Some((mut logits, generation)) = found else { return false };
+        let mut draft = Vec::from(if drafts { generation.draft() } else { &[] }).into_iter();
+        while let Some(drawn) =
+            generation.draw(&mut logits, |token| self.vocabulary.is_control(token))
+            && draft.next() == Some(drawn)
+            && let Some(next) = self.foreseen.after(&generation.tokens)
+        {
+            logits = next;
+        }
+        true
     }
 
     fn gather(&mut self, generations: &mut [&mut Generation], mut chunk: usize) {

@@ -11,6 +11,7 @@ mod device;
 mod embedder;
 mod encoder_plan;
 mod fetch;
+mod foreseen;
 mod generation;
 #[cfg(any(feature = "download", feature = "remote"))]
 mod http;

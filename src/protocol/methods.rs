@@ -47,6 +47,10 @@ macro_rules! methods {
 methods! { |npc|
     /// Say a line of at most 2,000 characters
     Say { line: String } -> Reply = npc.say(&line);
+    /// Give the line so far, at each key, so that the reply is begun early
+    Typing { line: String } -> () = npc.typing(&line);
+    /// Wait until the first line would be answered as fast as any other
+    WarmUp {} -> () = npc.warm_up();
     /// Have the NPC greet, or remark on what it saw or overheard
     SpeakFirst {} -> Reply = npc.speak_first();
     /// Tell the NPC what it has just seen

@@ -56,6 +56,19 @@ impl Checkout {
         })
     }
 
+    /// A copy to try a line on, which asks the game nothing.
+    pub fn for_rehearsal(&self) -> Self {
+        Self {
+            shop: self.shop.clone(),
+            bargain: self.bargain.clone(),
+            veto: None,
+            asks_first: false,
+            is_forbidden: false,
+            store: Rc::clone(&self.store),
+            owner: self.owner.clone(),
+        }
+    }
+
     pub fn is_open(&self) -> bool {
         !self.shop.items.is_empty()
     }

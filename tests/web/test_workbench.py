@@ -48,3 +48,11 @@ def test_markup_stays_text(serve, page, tmp_path):
     say(page, markup)
     expect(page.locator("#lines .player")).to_have_text(markup)
     expect(page.locator("#made")).to_have_count(0)
+
+
+def test_the_line_is_passed_on_as_it_is_typed(serve, page):
+    page.goto(serve())
+    expect(page.locator("#send")).to_be_enabled()
+    with page.expect_response(lambda got: '"hello"' in (got.request.post_data or "")) as last:
+        page.locator("#line").press_sequentially("hello")
+    assert last.value.ok and last.value.url.endswith("/typing")

@@ -62,6 +62,11 @@ impl Npc {
         self.turns.push_back(self.npc.say(line));
     }
 
+    /// Gives the line so far, at each key, so that the reply is begun early.
+    pub fn typing(&self, line: &str) {
+        drop(self.npc.typing(line));
+    }
+
     /// Has the NPC speak unasked.
     pub fn speak_first(&mut self) {
         self.turns.push_back(self.npc.speak_first());

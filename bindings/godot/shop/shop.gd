@@ -22,6 +22,7 @@ func _ready() -> void:
 
 func greet(npc_name: String, greeting: String) -> void:
 	talk.add_text("%s: %s" % [npc_name, greeting])
+	line.text_changed.connect(smith.typing)
 	line.text_submitted.connect(submit)
 	line.grab_focus()
 	show_counter()

@@ -114,6 +114,12 @@ impl TownsfolkNpc {
         self.make("say", Ok(json!({ "line": line.to_string() })))
     }
 
+    /// Connect a LineEdit's `text_changed` to this, so that the reply is begun before it is asked for.
+    #[func]
+    fn typing(&mut self, line: GString) {
+        self.make("typing", Ok(json!({ "line": line.to_string() })));
+    }
+
     /// Calls any method, such as "set_purse" with `{"amount": 50}`. Awaiting it gives the result.
     #[func]
     fn request(&mut self, method: GString, arguments: AnyDictionary) -> Signal {

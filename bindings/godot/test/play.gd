@@ -48,6 +48,7 @@ func buy() -> void:
 func remember() -> void:
 	var counter = await shop.smith.request("counter", {})
 	expect([counter.purse, counter.goods], [45, {"iron sword": 1}])
+	shop.line.text_changed.emit("What did I")
 	var reply = await shop.smith.say("What did I buy from you?")
 	expect(reply.recalled.any(func(memory): return "iron sword" in memory.text), true)
 	expect(shop.talk.get_parsed_text().ends_with(reply.text), true)

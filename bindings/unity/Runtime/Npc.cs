@@ -15,6 +15,12 @@ namespace Townsfolk
 
         public Turn Say(string line) => new Turn(Make("say", With("line", line)));
 
+        /// <summary>Gives the line so far, at each key, so that the reply is begun early.</summary>
+        public Request Typing(string line) => Call("typing", With("line", line));
+
+        /// <summary>Ends when the first line would be answered as fast as any other.</summary>
+        public Request WarmUp() => Call("warm_up");
+
         /// <summary>Has the NPC speak unasked.</summary>
         public Turn SpeakFirst() => new Turn(Make("speak_first", null));
 

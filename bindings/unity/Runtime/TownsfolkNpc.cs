@@ -53,6 +53,9 @@ namespace Townsfolk
 
         public void Say(string line) => Ask(open => open.Say(line));
 
+        /// <summary>For an input field's onValueChanged, so that the reply is begun early.</summary>
+        public void Typing(string line) => Ask(open => open.Typing(line));
+
         /// <summary>Makes any call, such as <c>npc => npc.SetPurse(50)</c>. It ends in <c>then</c> or in <c>failed</c>.</summary>
         public void Ask(Func<Npc, Request> call, Action<Json> then = null)
         {

@@ -40,6 +40,9 @@ pub struct Bench {
     /// The pause before each line of the script, as if a player were typing
     #[arg(long, value_name = "MS", default_value_t = 2000)]
     typing_ms: u16,
+    /// After that pause, type each line a key at a time, with this long after each
+    #[arg(long, value_name = "MS")]
+    key_ms: Option<u16>,
     /// Do not guess tokens ahead, to see what that is worth
     #[arg(long)]
     no_drafting: bool,
@@ -165,11 +168,11 @@ impl Bench {
             }
             None => {
                 write_page(self.html.as_deref(), "")?;
+                let time = |ms: u16| Duration::from_millis(ms.into());
+                let typist =
+                    bench::Typist { pause: time(self.typing_ms), key: self.key_ms.map(time) };
                 let trials = self.common.each(|config| {
-                    bench::trial(
-                        Config { drafting: !self.no_drafting, ..config },
-                        Duration::from_millis(self.typing_ms.into()),
-                    )
+                    bench::trial(Config { drafting: !self.no_drafting, ..config }, typist)
                 })?;
                 let verdict = bench::verdict(&trials);
                 write_page(self.html.as_deref(), &bench::page(&trials, &verdict)?)?;

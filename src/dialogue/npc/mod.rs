@@ -23,7 +23,11 @@ pub struct NpcState {
     pub scene: Option<String>,
     /// The last turn, until the rest of the scene has heard it.
     pub aloud: Option<Aloud>,
+    /// The player's next line, as far as it is typed.
+    pub typed: Option<String>,
     pub(super) slot: Slot,
+    /// Stands in where the game gives no seed, so that a turn draws what its rehearsal did.
+    pub(super) seed: u64,
     /// Turns so far, each of which has a seed of its own.
     pub(super) turns: u64,
     /// The store's count of resets when this was opened.
@@ -43,7 +47,9 @@ impl NpcState {
             talk: Talk::default(),
             scene: None,
             aloud: None,
+            typed: None,
             slot,
+            seed: rand::random(),
             turns: 0,
             is_warm: false,
             head_revision: Revision::default(),
@@ -97,6 +103,6 @@ impl NpcState {
 
     /// The next line opens a new talk.
     pub fn close_talk(&mut self) {
-        (self.talk, self.checkout.bargain) = Default::default();
+        (self.talk, self.checkout.bargain, self.typed) = Default::default();
     }
 }

@@ -7,12 +7,14 @@ mod decide;
 mod interjection;
 mod plan;
 mod prompt;
+mod rehearsal;
 mod speak;
 mod understand;
 
 use std::time::Instant;
 
 use prompt::Setting;
+pub use rehearsal::rehearse;
 use speak::Speaker;
 use tracing::{Span, debug_span, info_span};
 use understand::{Understood, understand};
@@ -24,7 +26,7 @@ use super::{
 };
 use crate::{error::Result, model::Generation, model_set::Models, text::checked, trade::Trade};
 
-const MAX_LINE_CHARS: usize = 2000;
+pub const MAX_LINE_CHARS: usize = 2000;
 
 /// A turn that has been asked for.
 pub struct Asked {
@@ -50,6 +52,7 @@ impl LiveTurn {
     /// [`Self::advance`] after each step and [`Self::finish`] at the end.
     pub fn begin(npc: &mut NpcState, models: &mut Models, asked: Asked) -> Result<Self> {
         let bargain = npc.checkout.bargain.clone();
+        npc.typed.take_if(|_| asked.line.is_some());
         npc.checkout.is_forbidden = asked.is_forbidden;
         Self::run_stages(npc, models, asked).inspect_err(|_| npc.checkout.bargain = bargain)
     }

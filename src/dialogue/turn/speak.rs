@@ -85,9 +85,10 @@ impl Speaker {
         npc: &NpcState,
         models: &mut Models,
     ) -> Result<Self> {
-        let NpcState { knowledge, talk, checkout, slot, turns, .. } = npc;
-        let (mut sampling, model) =
-            (seeded(models.loader.config.sampling, *turns), models.language()?);
+        let NpcState { knowledge, talk, checkout, slot, seed, turns, .. } = npc;
+        let given = models.loader.config.sampling;
+        let mut sampling = seeded(Sampling { seed: given.seed.or(Some(*seed)), ..given }, *turns);
+        let model = models.language()?;
         sampling.temperature *= if plan.is_lively { LIVELY } else { 1.0 };
         let replies = talk.exchanges.iter().map(|exchange| &exchange.reply);
         let worn = replies.chain(&knowledge.persona.voice.examples).map(|line| letters(line));
@@ -387,7 +388,7 @@ impl Speaker {
 fn seeded(sampling: Sampling, step: u64) -> Sampling {
     let next =
         |seed: u64| seed.wrapping_add(step).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(29);
-    Sampling { seed: Some(sampling.seed.map_or_else(rand::random, next)), ..sampling }
+    Sampling { seed: sampling.seed.map(next), ..sampling }
 }
 
 fn start(

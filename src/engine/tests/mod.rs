@@ -10,6 +10,7 @@ mod scenes;
 mod talk;
 mod town;
 mod trade;
+mod typing;
 mod voice;
 
 use std::sync::{Arc, Mutex};

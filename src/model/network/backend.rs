@@ -12,7 +12,7 @@ use crate::{
 pub struct Slot(pub u64);
 
 /// A run of a batch's rows that continues one sequence.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
     pub slot: Slot,
     /// The position of the first row. Whatever the sequence held from here on is forgotten.

@@ -10,6 +10,7 @@ mod fallback;
 mod gpu;
 mod layout;
 mod low_rank;
+mod recent;
 mod rotary;
 mod shape;
 mod tensor_attention;
@@ -24,6 +25,7 @@ pub use fallback::{Fallback, caught, warn_of_fallback};
 pub use gpu::Gpu;
 pub use layout::Layout;
 pub use low_rank::LowRank;
+pub use recent::Recent;
 pub use shape::Shape;
 pub use tensors::Tensors;
 

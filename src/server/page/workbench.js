@@ -5,6 +5,7 @@ import { byId, element, events, fill, reporting, request } from "./api.js";
 const SHOWN_MEMORIES = 200;
 let npcs = [];
 let memories = [];
+let isTyping = false;
 
 function post(method, values = {}) {
   const player = byId("player").value.trim() || "player";
@@ -114,6 +115,16 @@ async function whileBusy(work) {
   await refresh();
 }
 
+/** One call at a time, so that they arrive in order. A failure shows when the line is said. */
+async function sendTyping() {
+  isTyping = true;
+  for (let sent; sent !== byId("line").value; ) {
+    sent = byId("line").value;
+    await call("typing", { line: sent }).catch(() => {});
+  }
+  isTyping = false;
+}
+
 async function say() {
   const text = byId("line").value.trim();
   if (!text) return;
@@ -160,6 +171,7 @@ async function start() {
 }
 
 byId("say").onsubmit = reporting(() => whileBusy(say));
+byId("line").oninput = () => isTyping || sendTyping();
 byId("end").onclick = reporting(() => whileBusy(endTalk));
 byId("stop").onclick = reporting(() => call("cancel"));
 byId("npc").onchange = byId("player").onchange = reporting(meet);

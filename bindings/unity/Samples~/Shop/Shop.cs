@@ -31,7 +31,8 @@ public sealed class Shop : MonoBehaviour
         string slot = Path.Combine(Application.persistentDataPath, "slot.db");
         GUILayout.Label(status);
         GUILayout.Label(talk);
-        line = GUILayout.TextField(line);
+        string typed = GUILayout.TextField(line);
+        if (typed != line) smith.Typing(line = typed);
         if (GUILayout.Button("Say"))
         {
             talk += $"\nYou: {line}\n";
