@@ -5,7 +5,7 @@ use std::{path::PathBuf, rc::Rc};
 
 use candle_core::{DType, Device, Tensor, pickle::PthTensors, safetensors::MmapedSafetensors};
 
-use super::{Adapter, Gguf, Order, Part, Plan, Use, plan::Weight};
+use super::{Adapter, Gguf, Order, Part, Plan, Use, cause::innermost, plan::Weight};
 use crate::{
     error::{Error, Result},
     model::fetch::Source,
@@ -139,14 +139,5 @@ impl Checkpoint {
             }
         };
         Ok(ordered.reshape((*rows, columns))?)
-    }
-}
-
-/// The cause without candle's path and backtrace around it.
-pub fn innermost(error: candle_core::Error) -> String {
-    match error {
-        candle_core::Error::WithPath { inner, .. }
-        | candle_core::Error::WithBacktrace { inner, .. } => innermost(*inner),
-        other => other.to_string(),
     }
 }

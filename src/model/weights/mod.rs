@@ -2,6 +2,7 @@
 
 mod adapter;
 mod cached;
+mod cause;
 mod checkpoint;
 mod eviction;
 mod excerpt;

@@ -18,7 +18,7 @@ use self::{
     encoding::Encoding,
     header::{Header, Metadata, integer},
 };
-use super::checkpoint::innermost;
+use super::cause::innermost;
 use crate::{
     error::{Error, Result},
     kernel::Format,
