@@ -10,7 +10,7 @@ use crate::{
         Language, Spaced,
         english::{NEGATIONS, is_grammar, listed, singular, words},
     },
-    understand::{Act, Reading, Role, Word},
+    understand::{Act, Clause, Reading, Role, Word},
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -118,6 +118,10 @@ impl Audit {
         }
     }
 
+    pub fn is_trade(&self) -> bool {
+        self.is_trade
+    }
+
     pub fn stance(&self) -> Stance {
         self.stance
     }
@@ -158,7 +162,11 @@ impl Audit {
         };
         let is_of_goods = |act: Act| self.is_trade || act == Act::Sell;
         let mut clauses = reading.clauses.iter().filter(|clause| is_of_goods(clause.act));
-        Ok((may_hand_over || !hands_over) && !clauses.any(|clause| clause.spans().any(is_strange)))
+        let is_paid = self.is_trade && self.stance == Stance::Agrees && !self.selling;
+        let pays_back = is_paid && reading.clauses.iter().any(pays);
+        Ok((may_hand_over || !hands_over)
+            && !pays_back
+            && !clauses.any(|clause| clause.spans().any(is_strange)))
     }
 
     /// Whether the shop or the player has used `word`.
@@ -261,6 +269,16 @@ impl Audit {
             };
         numbers(said).all(is_sound_number) && named.iter().all(is_sound_item)
     }
+}
+
+/// "Here's 10 silver for the eel" is what a buyer says: a yes that leads with a sum.
+fn pays(clause: &Clause) -> bool {
+    let roles = clause.words.iter().map(|word| word.role);
+    let mut roles = roles.skip_while(|role| !matches!(role, Role::Sum | Role::Item));
+    // A count that was read as a sum has its item straight after it.
+    clause.act == Act::Yes
+        && roles.next() == Some(Role::Sum)
+        && roles.find(|role| *role != Role::Sum) != Some(Role::Item)
 }
 
 /// Each number among lower-case words, after the place of the word that follows it.

@@ -23,11 +23,13 @@ use crate::{
         is_finished, retold, rewrite, sentences,
     },
     trade::{Audit, Stance},
-    understand::Kind,
+    understand::{Act, Kind},
 };
 
 /// How surely a sentence must contradict its memory to be held back.
 const CONTRADICTS: f32 = 0.9;
+/// How surely a sentence must be read as padding to be left out.
+const PADS: f32 = 0.8;
 /// A later sentence about somebody may have fewer new words than this.
 const NEW_WORDS: usize = 2;
 /// Capitalised words that name nobody and nowhere.
@@ -76,6 +78,7 @@ pub struct ReplyCheck {
     names: [String; 2],
     /// The NPC may say that it is a machine.
     is_machine: bool,
+    examples: Vec<String>,
     /// The player's line.
     line: String,
     /// The stems that make no new claim: those of the grounds, the line and the NPC's own voice.
@@ -160,6 +163,7 @@ impl ReplyCheck {
                 .collect(),
             names: [persona.name.clone(), player.subject().into()],
             is_machine: persona.is_machine(),
+            examples: persona.voice.examples.clone(),
             line: exchange.line.clone(),
             grounded,
             passed: 0,
@@ -389,6 +393,8 @@ impl ReplyCheck {
         });
         Ok(if !agrees {
             Some("it did not agree with the shop or the decision")
+        } else if !is_opening && self.pads(sentence, models)? {
+            Some("it padded a verdict")
         } else if is_forbidden {
             Some("it went on from an admission to a guess")
         } else if is_another {
@@ -402,6 +408,22 @@ impl ReplyCheck {
         } else {
             None
         })
+    }
+
+    /// After a price, the model fills out its reply with praise, with its own description ("I'm a
+    /// stout woman") or with the buyer's words ("Keep the change"). Praise stays if the NPC's examples have any.
+    fn pads(&self, sentence: &str, models: &mut Models) -> Result<bool> {
+        if self.rules.runs_on || !self.rules.audit.as_ref().is_some_and(Audit::is_trade) {
+            return Ok(false);
+        }
+        let clauses = models.read(sentence)?.clauses;
+        let acts = clauses.iter().filter(|clause| clause.sureness >= PADS).map(|clause| clause.act);
+        let acts = Vec::from_iter(acts);
+        let mut praises = acts.contains(&Act::Kind);
+        for example in &self.examples {
+            praises = praises && !models.read(example)?.has(|act| act == Act::Kind);
+        }
+        Ok(praises || acts.iter().any(|act| matches!(act, Act::Tell(_) | Act::Yes)))
     }
 
     fn contradicts(&self, sentence: &str, models: &mut Models) -> Result<bool> {

@@ -161,6 +161,40 @@ fn a_price_can_be_in_a_currency_whose_singular_is_spelt_otherwise() {
 }
 
 #[test]
+fn a_seller_does_not_hand_the_money_back() {
+    let stage = Stage::judged();
+    let npc = stage.cast(WIDOW);
+    for wrong in [
+        "Here's 5 gold.",
+        "Here's 5 gold for the rope.",
+        "Here's your 5 gold, and here is your rope.",
+    ] {
+        say(&npc, "gimme a rope");
+        let right = "Take your rope, duck.";
+        assert_eq!(reply(&stage, &npc, "deal", &[wrong, right]).text, right);
+    }
+}
+
+#[test]
+fn a_price_is_not_padded_and_only_a_flatterer_flatters() {
+    let stage = Stage::judged();
+    let flatterer =
+        WIDOW.replace("Agna", "Pell").replace("Flour does not sift itself", "You are so kind");
+    for (persona, after, is_kept) in [
+        (WIDOW, "You're a fine customer.", false),
+        (WIDOW, "I'm a stout woman.", false),
+        (WIDOW, "Mind the edge.", true),
+        (&flatterer, "You're a fine customer.", true),
+    ] {
+        let npc = stage.cast(persona);
+        let said =
+            reply(&stage, &npc, "how much is the rope", &[&format!("The rope is 5 gold. {after}")]);
+        assert!(said.text.starts_with("The rope is 5 gold.") && !said.scripted, "{}", said.text);
+        assert_eq!(said.text.ends_with(after), is_kept, "{after}");
+    }
+}
+
+#[test]
 fn a_true_answer_gets_no_false_part() {
     let stage = Stage::judged();
     let npc = stage.cast(WIDOW);
