@@ -32,6 +32,7 @@ ENGLISH_MIX = {
     "yes": 4, "no": 2.5, "not yes": 2, "indirect": 1.5, "manners": 2, "asks": 2.5, "wants": 1,
     "others": 0.7, "orders": 2.5, "baskets": 1, "browses": 0.3, "tells": 1.5, "chat": 2,
 }  # fmt: skip
+NEW_SHARE = 8
 FOREIGN_MIX = {"foreign": 66, "own": 22, "yes": 2, "no": 2, "not yes": 2, "asks": 2, "chat": 2}
 
 
@@ -163,8 +164,12 @@ def gather(folder: Path) -> dict[str, list[Line]]:
     return kinds
 
 
-def draw(folder: Path, mix: dict[str, float], count: int, chance: random.Random) -> list[Line]:
+def draw(
+    folder: Path, mix: dict[str, float], count: int, chance: random.Random, new: Path | None = None
+) -> list[Line]:
     kinds, goods = gather(folder), human.goods(folder)
+    if new:
+        kinds["new"], mix = list(map(marked, rows(new))), mix | {"new": NEW_SHARE}
     print({kind: len(lines) for kind, lines in kinds.items()}, flush=True)
     short = [line for line in kinds["own"] if len(line.words) <= 9]
     agreeing = [line for line in short if line.consents]
@@ -187,7 +192,7 @@ def draw(folder: Path, mix: dict[str, float], count: int, chance: random.Random)
             drawn.append(whole_or_broken(stated, chance))
             continue
         line = one(kind)
-        if kind in ("own", "joined", "foreign") and chance.random() < 0.5:
+        if kind in ("own", "new", "joined", "foreign") and chance.random() < 0.5:
             line = punctuated(line, chance)
         drawn.append(hurried(line, goods, chance))
     return drawn

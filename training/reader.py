@@ -164,6 +164,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--resume", type=Path, help="a trained file to go on from")
+    parser.add_argument("--new", type=Path, help="a file of lines to draw more often")
     given = parser.parse_args()
     torch.manual_seed(given.seed)
     chance, is_english = random.Random(given.seed), given.languages == "en"
@@ -172,7 +173,8 @@ def main() -> None:
     if given.resume:
         model.load(given.resume)
     mix = examples.ENGLISH_MIX if is_english else examples.FOREIGN_MIX
-    train(model, examples.draw(given.data, dict(mix), given.lines, chance), given.rate, chance)
+    lines = examples.draw(given.data, dict(mix), given.lines, chance, given.new)
+    train(model, lines, given.rate, chance)
     model.save(given.out, WORD_HEADS | LINE_HEADS)
     if is_english:
         report(model, given.data)

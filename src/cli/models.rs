@@ -72,7 +72,7 @@ impl Command {
                 .map(String::from)
                 .to_vec();
                 let row = |entry: &'static ModelInfo| {
-                    let role = format!("{:?}", entry.role).to_lowercase();
+                    let role = json!(entry.role).as_str().unwrap_or_default().to_owned();
                     let on_disk = entry.on_disk(&Config::default());
                     let size = |bytes: u64| if bytes == 0 { "-".into() } else { megabytes(bytes) };
                     vec![

@@ -51,6 +51,13 @@ impl Source<'_> {
                 .next()
                 .and_then(|given| nearest(given, quoted))
                 .map(|near| format!("; did you mean `{near}`?"))
+                .or_else(|| {
+                    let mut before = self.text.get(..span.start)?.lines();
+                    let first = before.find(|line| line.starts_with('[') && line.ends_with(']'))?;
+                    Some(format!("; a key of the persona itself goes above {first}"))
+                })
+        } else if message.starts_with("invalid") && message.contains("string, expected") {
+            Some("; close the quotation marks on this line".into())
         } else if message.starts_with("missing key") {
             quoted.next().map(|key| format!("; add `{key} = …`"))
         } else {

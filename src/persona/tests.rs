@@ -25,6 +25,8 @@ fn each_fault_names_its_line_and_its_cure() {
         ("name = 'A'\ngreting = 'Hi'", "persona:2: unknown key `greting`"),
         ("name = 'A'\nGreeting = 'Hi'", "did you mean `greeting`?"),
         ("\nname = ' '", "persona:2: the name is blank"),
+        ("name = 'A'\n[voice]\nimprovise = true", "goes above [voice]"),
+        ("name = \"A\ngreeting = 'Hi'", "close the quotation marks"),
         ("name = “A”", "straight quotes"),
         ("name =\u{A0}'A'", "no-break space"),
         ("```toml\nname = 'A'", "remove the ```"),

@@ -70,6 +70,16 @@ fn offline_mode_asks_nothing() {
 }
 
 #[test]
+fn the_table_of_models_names_each_role_as_the_json_does() {
+    let terminal = Terminal::new();
+    let table = terminal.text("models list", "");
+    for model in terminal.json("models list", "") {
+        let cells = ["name", "role"].map(|key| model[key].as_str().unwrap());
+        assert!(table.lines().any(|row| row.split_whitespace().take(2).eq(cells)), "{model}");
+    }
+}
+
+#[test]
 fn a_token_file_under_the_home_folder_reaches_the_hub() {
     let (mut terminal, hub) = with_hub(Hub::default());
     terminal.write("token", "from-a-file\n");

@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use super::Sources;
+use super::{Sources, question::Question};
 use crate::{
     dialogue::{
         decision::{Decision, Evidence},
@@ -15,7 +15,7 @@ use crate::{
     store::{Deal, Memory, Origin},
     text::english::{capitalised, is_grammar, listed, spelt, stem, words},
     trade::goods,
-    understand::{Act, Kind, Past, Reading, Wanted, Word},
+    understand::{Act, Clause, Kind, Past, Reading, Wanted, Word},
 };
 
 /// More would make a speech.
@@ -32,13 +32,10 @@ fn record(text: String, time: SystemTime) -> Memory {
 impl Sources<'_> {
     /// `None` unless the line asks about earlier talks, and something of that kind is on record.
     pub fn decide_past(&self, reading: &Reading, models: &mut Models) -> Result<Option<Decision>> {
-        let is_asking = |act: Act| act.is_question() || matches!(act, Act::Price | Act::Stock);
-        let Some(clause) = reading.clauses.iter().rfind(|clause| is_asking(clause.act)) else {
-            return Ok(None);
-        };
-        let Kind::Asks(past) = models.kind(&clause.text())? else { return Ok(None) };
+        let Some((clause, past)) = self.asks_past(reading, models)? else { return Ok(None) };
         let (store, owner, people) = (&self.memories.store, &self.memories.owner, self.people());
         let (said, now) = (Word::lowered(&clause.words), store.now());
+        let named = self.checkout.named_in(&said);
         let with_gist = |memories: Vec<Memory>, gist: String| {
             Evidence::with_gist(memories, gist, Wanted::Time).map(Decision::Answer)
         };
@@ -46,10 +43,10 @@ impl Sources<'_> {
             Past::PlayersPromise => self.promises(people.player, models)?,
             Past::NpcsPromise => self.promises(people.npc, models)?,
             Past::Told => self.told(&said)?,
-            Past::Deals => self.deals(&self.checkout.named_in(&said))?,
+            Past::Deals => self.deals(&named)?,
             // The shop itself states the price of an item that is named, as it stands today.
-            Past::Quote if !self.checkout.named_in(&said).is_empty() => Vec::new(),
-            Past::Quote => self.quotes()?,
+            Past::Quote if clause.act == Act::Price && !named.is_empty() => Vec::new(),
+            Past::Quote => self.quotes(&named)?,
             Past::Absence => {
                 let Some(then) = store.last_met(owner, self.talk.saved)? else { return Ok(None) };
                 let age = age::age(then, now);
@@ -71,6 +68,26 @@ impl Sources<'_> {
             }
             latest => latest.is_some().then_some(Decision::Tell(found)),
         })
+    }
+
+    /// The line's last question, or the one before it if the last only adds "and how much was it?".
+    fn asks_past<'r>(
+        &self,
+        reading: &'r Reading,
+        models: &mut Models,
+    ) -> Result<Option<(&'r Clause, Past)>> {
+        let is_asking = |act: Act| act.is_question() || matches!(act, Act::Price | Act::Stock);
+        let (mut found, people) = (None, self.people());
+        for clause in reading.clauses.iter().rev().filter(|clause| is_asking(clause.act)) {
+            if let Kind::Asks(past) = models.kind(&clause.text())? {
+                found = Some((clause, past));
+            }
+            let question = Question::of(clause, Wanted::Anything, people.npc, people.player);
+            if question.is_some_and(|own| !own.points_back || !own.subjects.is_empty()) {
+                break;
+            }
+        }
+        Ok(found)
     }
 
     /// The latest first, as with all that follows.
@@ -132,9 +149,12 @@ impl Sources<'_> {
         Ok(sums.iter().map(|sum| record(prompts::deal(sum, people) + ".", sum.time)).collect())
     }
 
-    fn quotes(&self) -> Result<Vec<Memory>> {
+    /// With no `items`, those for any.
+    fn quotes(&self, items: &[usize]) -> Result<Vec<Memory>> {
         let (people, shop) = (self.people(), &self.checkout.shop);
-        let quotes = self.checkout.quotes()?.into_iter().map(|(item, quote)| {
+        let mut quotes = self.checkout.quotes()?;
+        quotes.retain(|(item, _)| items.is_empty() || items.contains(item));
+        let quotes = quotes.into_iter().map(|(item, quote)| {
             let (sum, goods) = (quote.total, goods(&shop.items[item].name, quote.quantity));
             let text = format!(
                 "{} quoted {} {sum} {} for {goods}.",

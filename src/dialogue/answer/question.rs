@@ -75,7 +75,18 @@ impl Question {
         })
     }
 
-    fn of(clause: &Clause, wanted: Wanted, npc: &str, player: &str) -> Option<Self> {
+    /// A second question of the same line, with a subject of its own.
+    pub fn beside(&self, reading: &Reading, npc: &str, player: &str) -> Option<Self> {
+        let asking = reading.clauses.iter().rev().filter_map(|clause| match clause.act {
+            Act::Ask(wanted) => Self::of(clause, wanted, npc, player),
+            _ => None,
+        });
+        let mut others = asking.filter(|other| other.text != self.text && !other.points_back);
+        let other = others.find(|other| !other.subjects.is_empty())?;
+        Some(Self { literal: other.text.clone(), ..other })
+    }
+
+    pub fn of(clause: &Clause, wanted: Wanted, npc: &str, player: &str) -> Option<Self> {
         let words = words(&Word::joined(&clause.core()));
         let has = |list: &str| words.iter().any(|word| listed(list, word));
         let first = words.first()?;

@@ -71,7 +71,39 @@ impl Sources<'_> {
             Err(related) => self.admission(&question.query, is_about_npc, related, models)?,
             Ok(decision) => decision,
         };
-        Ok(Decided::new(decision, recalled))
+        let decided = Decided::new(decision, recalled);
+        match question.beside(reading, &self.persona.name, self.player.subject()) {
+            Some(other) => self.also_answer(&other, decided, models),
+            None => Ok(decided),
+        }
+    }
+
+    /// Adds the memory that answers a line's other question.
+    fn also_answer(
+        &mut self,
+        question: &Question,
+        mut decided: Decided,
+        models: &mut Models,
+    ) -> Result<Decided> {
+        let is_plain = |found: &Evidence| found.gist.is_none() && !is_passage(&found.memory);
+        let (Ok(Decision::Answer(other)), recalled) = self.look_up(question, None, models)? else {
+            return Ok(decided);
+        };
+        let chief = recalled.into_iter().find(|found| found.memory.id == other.memory.id);
+        decided.decision = match decided.decision {
+            Decision::Answer(own)
+                if is_plain(&own) && is_plain(&other) && own.memory.text != other.memory.text =>
+            {
+                Decision::Tell(vec![other.memory, own.memory])
+            }
+            Decision::Admit { is_about_npc, .. } if is_plain(&other) => {
+                Decision::Admit { is_about_npc, related: Some(other.memory) }
+            }
+            decision => return Ok(Decided { decision, ..decided }),
+        };
+        decided.recalled.extend(chief);
+        decided.recalled = distinct(decided.recalled, models.loader.config.recall + 1);
+        Ok(decided)
     }
 
     fn look_up(

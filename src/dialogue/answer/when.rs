@@ -2,6 +2,7 @@
 
 use super::{
     Sources,
+    passage::is_passage,
     question::{Question, has_subjects},
 };
 use crate::{
@@ -22,6 +23,10 @@ impl Sources<'_> {
         let (saying, subjects): (Vec<&String>, Vec<&String>) =
             question.subjects.iter().partition(|word| listed(SAYING, word));
         if !question.asks_date() || subjects.is_empty() || !has_subjects(&memory.text, subjects) {
+            return None;
+        }
+        // A passage tells of many things, and its "today" need not be this one's.
+        if is_passage(memory) {
             return None;
         }
         let time = match age::relative_time(&memory.text, memory.time, now) {

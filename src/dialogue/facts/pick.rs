@@ -162,7 +162,11 @@ pub fn statements(
         // A model's own words are recalled or invented, and only a promise is news.
         if line.side == Side::Npc && !line.authored {
             for sentence in sentences(&line.text).into_iter().filter(|own| !own.ends_with('?')) {
-                let said = tokens(sentence.trim_end_matches(['.', '!']));
+                let mut said = tokens(sentence.trim_end_matches(['.', '!']));
+                // A last ", friend" is no part of the deed.
+                if matches!(&said[..], [.., mark, _] if mark == ",") {
+                    said.truncate(said.len() - 2);
+                }
                 found.extend(promise(&said, models)?.map(|fact| blank.promising(&said, &fact)));
             }
             if let Some(question) = reading.clauses.last().filter(|last| last.act.is_question()) {

@@ -3,21 +3,24 @@
 use crate::{
     error::Result,
     model_set::Models,
-    text::english::{is_grammar, joined, listed, tokens},
+    text::english::{is_grammar, joined, listed, listed_in, tokens},
     understand::Kind,
 };
+
+const VOWS: &str = "promise swear vow";
 
 /// `said` in the first person and in that form, if it is a promise.
 pub fn promise(said: &[String], models: &mut Models) -> Result<Option<Vec<String>>> {
     // A need or a present errand can read like a promise, but commits to nothing.
     let commits = |at: &usize| {
         listed("will shall", &said[*at])
-            || (said[*at] == "to" && listed("going promise swear vow", &said[at - 1]))
+            || (said[*at] == "to" && listed_in(&["going", VOWS], &said[at - 1]))
     };
     let Some(at) = (1..said.len().saturating_sub(1)).find(commits) else { return Ok(None) };
     if models.kind(&joined(said))? != Kind::Promise {
         return Ok(None);
     }
+    let said = without_closing_vow(said, at + 2);
     let subject = said[..at].iter().rfind(|word| listed("I we it that you", word));
     let has_condition = said[..at].iter().any(|word| listed("if when once unless", word));
     if has_condition || !subject.is_some_and(|word| listed("I we", word)) {
@@ -32,6 +35,19 @@ pub fn promise(said: &[String], models: &mut Models) -> Result<Option<Vec<String
         "not" => [&tokens("I promised not to"), &said[at + 2..]].concat(),
         _ => [&tokens("I promised to"), &said[at + 1..]].concat(),
     }))
+}
+
+/// A last "I promise" is no part of the deed. The line reader may have dropped its verb already.
+fn without_closing_vow(mut said: &[String], least: usize) -> &[String] {
+    let whole = said;
+    for (ending, is_needed) in [(VOWS, false), ("I", true), (",", false)] {
+        match said.split_last() {
+            Some((last, rest)) if listed(ending, last) && rest.len() >= least => said = rest,
+            _ if is_needed => return whole,
+            _ => {}
+        }
+    }
+    said
 }
 
 /// Whether a fact is a promise that `name` made.

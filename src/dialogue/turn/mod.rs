@@ -8,6 +8,7 @@ mod interjection;
 mod plan;
 mod prompt;
 mod rehearsal;
+mod repeats;
 mod speak;
 mod understand;
 

@@ -30,6 +30,8 @@ pub struct Plan {
     pub prefixes: Vec<String>,
     /// The first of those is only the NPC's habit of speech.
     pub opens_with_habit: bool,
+    /// A habit that has been used so much that this reply is not to open with it.
+    pub worn_habit: Option<String>,
     /// Words that are never drawn.
     pub suppressed: String,
     /// The same direction is often given, so its wording is drawn more freely.

@@ -26,7 +26,8 @@ use crate::{
 
 /// After this many days away, the NPC remarks on it.
 const LONG_ABSENCE: i64 = 7;
-/// After this many replies without the NPC's habit of speech, the next opens with it.
+/// After this many replies without the NPC's habit of speech, the next opens with it, and after as
+/// many with it, the next does not.
 const HABIT_GAP: usize = 2;
 
 /// All that a plan is made from, beside the decision.
@@ -83,19 +84,23 @@ impl Setting<'_> {
         Ok(self.with_habit(plan))
     }
 
-    /// The model keeps to a habit once it has used it, but may never begin.
+    /// The model may never begin on a habit, and once it has, it may never leave off.
     fn with_habit(&self, mut plan: Plan) -> Plan {
+        let Some(habit) = self.knowledge.persona.habit().filter(|_| self.is_adapted) else {
+            return plan;
+        };
         let is_chat = plan.rules.audit.as_ref().is_some_and(|own| own.stance() == Stance::Chats);
         let is_free = is_chat && plan.prefix(0).is_empty() && !plan.rules.keeps_to_notes;
         let replies = self.talk.exchanges.iter().rev().take(HABIT_GAP).map(|own| &own.reply);
-        let is_due = |habit: &String| {
-            let lacking = replies.filter(|own| !own.to_lowercase().contains(&habit.to_lowercase()));
-            lacking.count() == HABIT_GAP
-        };
-        let habit = self.knowledge.persona.habit().filter(|_| self.is_adapted && is_free);
-        if let Some(habit) = habit.filter(is_due).filter(|_| !plan.is_scripted) {
-            plan.prefixes.splice(..plan.prefixes.len().min(1), [capitalised(&habit) + ","]);
-            plan.opens_with_habit = true;
+        let uses = replies.map(|own| own.to_lowercase().contains(&habit.to_lowercase()));
+        match Vec::from_iter(uses) {
+            _ if !is_free || plan.is_scripted => {}
+            uses if uses == [false; HABIT_GAP] => {
+                plan.prefixes.splice(..plan.prefixes.len().min(1), [capitalised(&habit) + ","]);
+                plan.opens_with_habit = true;
+            }
+            uses if uses == [true; HABIT_GAP] => plan.worn_habit = Some(habit),
+            _ => {}
         }
         plan
     }

@@ -5,23 +5,22 @@ use super::{
     check::{Finding, ReplyCheck},
     interjection,
     plan::Plan,
+    repeats::{Novelty, Repeats, letters},
 };
 use crate::{
     config::{Blocklist, Sampling},
     dialogue::{
         prompts::AT_A_LOSS,
-        reply::{Cast, Piece, Speech, Stream, cues, cut},
+        reply::{Cast, Piece, Stream, cues, cut},
         talk::{Exchange, Talk},
         translate::{self, Direction},
     },
     error::Result,
     model::{Generation, LanguageModel, Slot},
     model_set::Models,
-    text::{Language, is_finished, sentences},
+    text::{Language, english::capitalised, is_finished},
 };
 
-/// Anything shorter, such as "Aye, friend", may well be said twice.
-const ECHO_LETTERS: usize = 16;
 /// Times that a reply is drawn before a written line is used.
 const ATTEMPTS: usize = 3;
 /// Times that an invented word is drawn anew before the sentence is broken off.
@@ -53,12 +52,7 @@ pub struct Speaker {
     retractions: usize,
     /// The last attempt as the model wrote it, stage directions and all.
     generated: String,
-    /// The NPC's last reply, as [`letters`].
-    previous: String,
-    /// All its longer replies in this talk, and its voice's examples. Small talk repeats none of them.
-    worn: Vec<String>,
-    /// The player's line, which an answer does not begin with.
-    asked: String,
+    repeats: Repeats,
     speaks_english: bool,
     habit: Option<String>,
     /// Shown ahead of the rest, so further attempts go on from it.
@@ -69,11 +63,6 @@ struct Interjection {
     words: String,
     /// How many drawn tokens hold them and their mark.
     tokens: usize,
-}
-
-/// What two replies must share to count as the same.
-fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Speaker {
@@ -90,9 +79,6 @@ impl Speaker {
         let mut sampling = seeded(Sampling { seed: given.seed.or(Some(*seed)), ..given }, *turns);
         let model = models.language()?;
         sampling.temperature *= if plan.is_lively { LIVELY } else { 1.0 };
-        let replies = talk.exchanges.iter().map(|exchange| &exchange.reply);
-        let worn = replies.chain(&knowledge.persona.voice.examples).map(|line| letters(line));
-        let worn = worn.filter(|line| line.len() > ECHO_LETTERS).collect();
         let check = ReplyCheck::new(
             plan.rules.clone(),
             &exchange,
@@ -117,7 +103,7 @@ impl Speaker {
             },
             generation: (!plan.is_scripted).then_some(generation),
             is_over: false,
-            asked: letters(&exchange.line),
+            repeats: Repeats::new(&exchange.line, talk, &knowledge.persona),
             exchange,
             plan,
             check,
@@ -128,10 +114,6 @@ impl Speaker {
             attempt: 1,
             retractions: 0,
             generated: String::new(),
-            previous: letters(
-                talk.last_reply().or(knowledge.persona.greeting()).unwrap_or_default(),
-            ),
-            worn,
             speaks_english: talk.language == Language::En,
             habit: knowledge.persona.habit(),
             interjection: None,
@@ -180,7 +162,7 @@ impl Speaker {
         let model = models.language()?;
         self.generated =
             format!("\"{}{}", self.exchange.prefix, model.vocabulary.decode(generation.drawn())?);
-        let speech = self.without_echo(cut(
+        let speech = self.repeats.without_echo(cut(
             &self.generated,
             &self.cast,
             generation.ending,
@@ -207,27 +189,17 @@ impl Speaker {
             self.recite();
             return Ok(());
         }
-        // Words that could still turn out to be the last reply again are held back.
-        let said = letters(text);
-        let is_small_talk = self.plan.line.is_none() || self.plan.is_lively;
-        let is_question = self.asked.len() > ECHO_LETTERS && self.plan.line.is_some();
-        let worn = self.worn.iter().filter(|_| is_small_talk).chain([&self.previous]);
-        let worn = Vec::from_iter(worn.chain(is_question.then_some(&self.asked)));
-        let repeats = worn.iter().any(|line| line.len() > ECHO_LETTERS && said.starts_with(*line));
-        let is_stale =
-            self.has_told_nothing() && (repeats || worn.iter().any(|line| line.starts_with(&said)));
-        // The start of an older line, such as "Aye.", is a reply in its own right.
-        let is_stale = is_stale && (repeats || !is_over || self.previous.starts_with(&said));
-        if is_stale && (is_over || repeats) {
-            return self.draw_again(
-                "it was empty, or the last reply again",
-                talk,
-                models.language()?,
-            );
+        // Words that could still turn out to be an earlier reply are held back.
+        let novelty = match self.has_told_nothing() {
+            true => self.repeats.novelty(text, is_over, &self.plan),
+            false => Novelty::New,
+        };
+        if novelty == Novelty::Repeated {
+            return self.draw_again("it was empty, or had been said", talk, models.language()?);
         }
         self.is_over = is_over;
         let ending = if is_over { self.plan.ending_for(text) } else { String::new() };
-        if !is_stale {
+        if novelty == Novelty::New {
             self.show(&format!("{text}{ending}"));
         }
         Ok(())
@@ -245,7 +217,7 @@ impl Speaker {
         };
         // An endpoint cannot be kept from going on in the same way again.
         if models.language()?.remote().is_some()
-            || letters(words) == self.previous
+            || self.repeats.is_previous(words)
             || !self.check.passes_alone(&alone, models)?
         {
             return Ok(());
@@ -261,23 +233,6 @@ impl Speaker {
         Ok(())
     }
 
-    /// A small model that has once said a sentence tacks it on to every later reply.
-    fn without_echo(&self, speech: Speech) -> Speech {
-        let is_echo = |sentence: &&str| {
-            Some(letters(sentence)).is_some_and(|said| {
-                said.len() > ECHO_LETTERS
-                    && self.worn.iter().chain([&self.previous]).any(|line| line.contains(&said))
-            })
-        };
-        match sentences(&speech.text).into_iter().skip(1).find(is_echo) {
-            Some(echo) => Speech {
-                text: speech.text.rsplit_once(echo).map_or("", |(kept, _)| kept.trim_end()).into(),
-                over: true,
-            },
-            None => speech,
-        }
-    }
-
     fn show(&mut self, whole: &str) {
         let text = &mut self.reply.text;
         text.push_str(whole.strip_prefix(text.as_str()).unwrap_or_default());
@@ -285,10 +240,10 @@ impl Speaker {
 
     /// Ends the turn with a written line.
     fn recite(&mut self) {
-        let stock = AT_A_LOSS[usize::from(letters(AT_A_LOSS[0]) == self.previous)];
+        let stock = AT_A_LOSS[usize::from(self.repeats.is_previous(AT_A_LOSS[0]))];
         let (mut line, cues) = self.plan.line.clone().unwrap_or((stock.into(), Vec::new()));
         line += &self.plan.ending_for(&line);
-        if letters(&line) == self.previous && !self.exchange.line.is_empty() && self.speaks_english
+        if self.repeats.is_previous(&line) && !self.exchange.line.is_empty() && self.speaks_english
         {
             line = format!("As I said: {line}");
         }
@@ -410,6 +365,9 @@ fn start(
     if plan.opens_with_habit {
         let again = model.vocabulary.encode(&format!(" {}", plan.prefix(0).to_lowercase()))?;
         generation.banned_openings.extend(again.first());
+    }
+    if let Some(habit) = &plan.worn_habit {
+        generation.banned_openings.extend(model.vocabulary.encode(&capitalised(habit))?.first());
     }
     if plan.rules.runs_on {
         generation.banned_early = (single(CLOSINGS.map(String::from).into())?, RUN_ON_TOKENS);

@@ -53,10 +53,40 @@ fn a_quoted_price_stands_until_it_is_paid_or_the_shop_changes() {
 }
 
 #[test]
+fn a_hurried_question_about_an_earlier_price_is_answered() {
+    let (_stage, npc) = opened();
+    for line in ["how much for the axe", "nah", "gimme a dagger", "deal"] {
+        say(&npc, line);
+    }
+    come_back(&npc, "1204-05-12");
+    answers(&npc, "what did i buy last time n how much was it", "dagger from me for 10 gold");
+    answers(&npc, "how much did u say the axe was", "25 gold");
+}
+
+#[test]
+fn two_questions_in_a_line_are_both_answered() {
+    let (_stage, npc) = opened();
+    let line = "where do u get ur iron? also whats ur son called";
+    ["Greyfell", "Tam"].into_iter().for_each(|word| answers(&npc, line, word));
+    let half = say(&npc, "where do u get ur iron? and whats ur horse called");
+    assert!(half.text.contains("Greyfell"), "{}", half.text);
+    assert_eq!(half.answer, Some(crate::dialogue::Answer::Unknown));
+}
+
+#[test]
+fn the_words_of_promising_are_no_part_of_a_promise() {
+    let (_stage, npc) = opened();
+    say(&npc, "ill bring u 5 iron ingots tmrw i promise");
+    let kept = npc.end_talk().wait().unwrap().remembered;
+    let is_clean = |fact: &String| fact.ends_with("tmrw.") || fact.ends_with("tomorrow.");
+    assert!(kept.len() == 1 && kept.iter().all(is_clean), "{kept:?}");
+}
+
+#[test]
 fn each_side_is_held_to_its_own_promise() {
     let (stage, npc) = opened();
     say(&npc, "ill bring you some coal, i swear");
-    stage.will_say(&["I'll mend your shield for you."]);
+    stage.will_say(&["I'll mend your shield for you, friend."]);
     say(&npc, "Nice forge.");
     answers(&npc, "wait what did i promise", "You promised to bring me some coal");
     come_back(&npc, "1204-04-13");
@@ -66,6 +96,7 @@ fn each_side_is_held_to_its_own_promise() {
         "You promised to bring me some coal three days ago.",
     );
     answers(&npc, "wat did u say youd do for me", "I promised to mend your shield");
+    assert!(!say(&npc, "what did you promise me").text.contains("friend"));
 }
 
 #[test]
@@ -114,6 +145,18 @@ fn time_is_told_by_the_games_clock() {
     answers(&npc, "how many times have i been here", "three times");
     let undated = say(&npc, "when did you learn your trade");
     assert_eq!(undated.answer, Some(crate::dialogue::Answer::Unknown), "{}", undated.text);
+}
+
+#[test]
+fn a_time_elsewhere_in_a_passage_dates_nothing() {
+    let (_stage, npc) = opened();
+    let lore = "The old dyke burst in a great storm, and the sea came in as far as the chapel. \
+        Nobody in the valley was drowned, though the barley was lost and the road was cut. \
+        The monks carried stone from the quarry for a new wall, which took them many summers. \
+        Sheep graze there today, and children slide down its grassy side on boards.";
+    npc.remember([NewMemory::new(lore)]).wait().unwrap();
+    let said = say(&npc, "when did the old dyke burst").text;
+    assert!(!said.ends_with("Today."), "{said}");
 }
 
 #[test]

@@ -52,6 +52,21 @@ fn no_reply_of_a_talk_is_given_again_on_go_on() {
 }
 
 #[test]
+fn a_short_sentence_or_a_habit_is_not_tacked_on_to_every_reply() {
+    let stage = Stage::new();
+    let npc = stage.cast(&WIDOW.replace("A miller's widow.", r#"She says \"hmph\"."#));
+    for (line, attempts, expected) in [
+        ("Hello.", &["Good day. I'm tired."][..], "Good day. I'm tired."),
+        ("Nice day.", &["It may rain. I am tired."], "It may rain."),
+        ("Lovely.", &["I am tired. Go away.", "As you say. Hmph."], "As you say. Hmph."),
+        ("Very nice.", &["Not for long. Hmph."], "Not for long."),
+        ("So nice.", &["Hmph, we shall see. Hmph."], "Hmph, we shall see."),
+    ] {
+        assert_eq!(reply(&stage, &npc, line, attempts).text, expected);
+    }
+}
+
+#[test]
 fn an_answer_does_not_say_the_question_back() {
     let stage = Stage::judged();
     let (npc, line) = (stage.cast(WIDOW), "Who keeps the lighthouse?");
@@ -81,6 +96,20 @@ fn a_habit_that_has_lapsed_opens_the_next_reply_and_other_quotations_do_not() {
     let expected = |third: &str| ["", "", third].map(|own| Some(own.to_owned()));
     assert_eq!(opens(r#"He calls everyone "sprat"."#), expected("Sprat,"));
     assert_eq!(opens(r#"He sells "fresh" fish at "The Goose"."#), expected(""));
+}
+
+#[test]
+fn a_habit_does_not_open_every_reply() {
+    let stage = Stage::judged();
+    let npc = stage.cast(
+        r#"name = 'Odo'
+        description = 'He calls everyone "sprat".'"#,
+    );
+    let turns = [("Hello.", "good day"), ("Nice day.", "so it is"), ("Very nice.", "it may rain")];
+    let opens = turns.map(|(line, said)| {
+        reply(&stage, &npc, line, &[&format!("Sprat, {said}.")]).text.starts_with("Sprat")
+    });
+    assert_eq!(opens, [true, true, false]);
 }
 
 #[test]
@@ -178,8 +207,9 @@ fn a_seller_does_not_hand_the_money_back() {
 #[test]
 fn a_price_is_not_padded_and_only_a_flatterer_flatters() {
     let stage = Stage::judged();
-    let flatterer =
-        WIDOW.replace("Agna", "Pell").replace("Flour does not sift itself", "You are so kind");
+    let flatterer = WIDOW
+        .replace("Agna", "Pell")
+        .replace("Flour does not sift itself, duck", "You are so kind");
     for (persona, after, is_kept) in [
         (WIDOW, "You're a fine customer.", false),
         (WIDOW, "I'm a stout woman.", false),
