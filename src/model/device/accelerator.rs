@@ -65,6 +65,7 @@ impl Accelerator {
         })
     }
 
+    #[cfg(feature = "cli")]
     pub fn device(&self) -> Device {
         match self {
             #[cfg(feature = "gpu")]
