@@ -10,6 +10,7 @@ from openapi_spec_validator import validate
 
 ARGUMENTS = {
     "say": {"line": "I want to buy a sword."},
+    "typing": {"line": "I want to b"},
     "decide": {"allow": True},
     "interrupt": {"heard": "Aye."},
     "observe": {"event": "It has begun to snow."},
