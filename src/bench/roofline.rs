@@ -42,11 +42,11 @@ pub fn roofline(config: Config) -> Result<Roofline> {
     Ok(Roofline {
         backend: cores.isa.name(),
         threads: cores.pool.threads(),
-        memory_gb_per_s: [1, 2, 4]
+        memory_gb_per_s: [1, 2, 4, 8]
             .map(|streams| best(&|| probe::read(&cores, &memory, streams)))
             .into_iter()
             .fold(0.0, f64::max),
-        q4_gmacs_per_s: best(&|| probe::multiply::<true>(&cores)),
-        q8_gmacs_per_s: best(&|| probe::multiply::<false>(&cores)),
+        q4_gmacs_per_s: best(&|| probe::multiply::<4>(&cores)),
+        q8_gmacs_per_s: best(&|| probe::multiply::<8>(&cores)),
     })
 }

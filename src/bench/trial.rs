@@ -83,7 +83,7 @@ pub struct Trial {
     first_word_p95_ms: f64,
     prefill_tps: f64,
     decode_tps: f64,
-    /// Tokens a second in the replies, after their first words, with guessing ahead.
+    /// Tokens a second in the replies' passes after the prompt's, with guessing ahead.
     speech_tps: f64,
     peak_mb: f64,
     /// Shares of the script's lines of each kind.
@@ -170,8 +170,7 @@ fn talk(config: Config, save: &Path, typist: Typist) -> Result<Trial> {
     for probe in script.turns {
         let reply = typist.say(&npc, &probe.say)?;
         waits.push(reply.first_word.as_secs_f64() * 1e3);
-        (spoken, speaking) =
-            (spoken + reply.reply_tokens, speaking + (reply.total - reply.first_word));
+        (spoken, speaking) = (spoken + reply.decoded.tokens, speaking + reply.decoded.time);
         replies.push((probe, reply.text));
     }
     // The judge's models are no part of the peak.

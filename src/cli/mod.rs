@@ -11,6 +11,7 @@ mod models;
 mod options;
 mod output;
 mod persona;
+mod prefixes;
 mod remote;
 mod repl;
 #[cfg(feature = "server")]

@@ -8,11 +8,13 @@ use serde_json::json;
 use super::{
     options::{Machine, Roles},
     output::{print, table, warn},
+    prefixes::add_prefixes,
 };
 use crate::{
     config::Config,
     error::{Error, ErrorKind, Result},
     model::{Loader, ModelInfo},
+    persona::Persona,
 };
 
 #[derive(Subcommand)]
@@ -49,6 +51,9 @@ pub enum Command {
     Bundle {
         /// A new or empty folder, or an older bundle
         folder: PathBuf,
+        /// Personas whose prompts are computed now, so that their first talk starts sooner
+        #[arg(long, value_name = "NAME_OR_FILE", num_args = 1..)]
+        persona: Vec<PathBuf>,
         #[command(flatten)]
         roles: Box<Roles>,
     },
@@ -93,7 +98,7 @@ impl Command {
                         .collect::<Vec<_>>(),
                 )
             }
-            Self::Bundle { folder, roles } => bundle(&folder, &roles),
+            Self::Bundle { folder, persona, roles } => bundle(&folder, &persona, &roles),
             Self::Prune { originals, dry_run, json } => prune(originals, dry_run, json),
             Self::Pull { models, json, machine } => {
                 let loader = Loader::new(
@@ -114,15 +119,19 @@ impl Command {
     }
 }
 
-fn bundle(folder: &Path, roles: &Roles) -> Result<()> {
-    for model in
-        Loader::new(Config { reads_whole_files: true, ..roles.config() }, Default::default())?
-            .bundle(folder)?
-    {
+fn bundle(folder: &Path, personas: &[PathBuf], roles: &Roles) -> Result<()> {
+    let personas: Vec<Persona> = personas.iter().map(Persona::load).collect::<Result<_>>()?;
+    let config = Config { reads_whole_files: true, ..roles.config() };
+    let (threads, loader) = (config.threads, Loader::new(config, Default::default())?);
+    if !personas.is_empty() {
+        loader.check_takes_prefixes()?;
+    }
+    for model in loader.bundle(folder)? {
         warn(format!(
             "note: {model} came with no licence text; add it to the bundle before you ship"
         ));
     }
+    add_prefixes(folder, &personas, threads)?;
     print(format!("Wrote {0}. Try it: townsfolk chat --bundle \"{0}\"", folder.display()))
 }
 

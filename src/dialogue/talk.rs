@@ -252,11 +252,15 @@ impl Talk {
         model.vocabulary.encode_prompt(Prompt { messages: &messages, opening: Some(&opening) })
     }
 
-    /// The talk so far, and what stands before the first word of a plain next line.
+    /// The talk so far, and how the next line's message begins if it is like the last: with notes, or without.
     pub fn tokens_ahead(&self, model: &LanguageModel) -> Result<Vec<u32>> {
-        let with =
-            |line: &str| self.tokens(&Exchange { line: line.into(), ..Exchange::default() }, model);
-        let shared = with("a")?.into_iter().zip(with("b")?).take_while(|(a, b)| a == b);
+        let note = self.exchanges.last().and_then(|exchange| exchange.notes.first());
+        let with = |text: &str| {
+            let notes =
+                Vec::from_iter(note.map(|note| Memory { text: text.into(), ..note.clone() }));
+            self.tokens(&Exchange { line: text.into(), notes, ..Exchange::default() }, model)
+        };
+        let shared = with("x")?.into_iter().zip(with("y")?).take_while(|(a, b)| a == b);
         Ok(shared.map(|(token, _)| token).collect())
     }
 

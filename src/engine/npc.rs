@@ -86,6 +86,15 @@ impl Npc {
         self.call(move |npc, _| scene.map(|scene| npc.scene = scene))
     }
 
+    /// Marks this talk as one that no player waits for, such as a crowd's. Its replies then give way
+    /// to those that answer a player.
+    pub fn set_background(&self, is_background: bool) -> Pending<()> {
+        self.call(move |npc, _| {
+            npc.is_background = is_background;
+            Ok(())
+        })
+    }
+
     /// Ends the talk and writes it back as memories. The next line opens a new talk.
     pub fn end_talk(&self) -> Pending<WriteBack> {
         self.write_back(|npc| {

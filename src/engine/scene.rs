@@ -6,6 +6,7 @@ use super::session::{Activity, Session};
 use crate::model_set::Models;
 
 /// The free session whose turn has waited longest, of those that no one in their scene is ahead of.
+/// Those that answer a player come first.
 pub fn next_to_speak(sessions: &BTreeMap<u64, Session>) -> Option<u64> {
     let free =
         sessions.iter().filter(|(_, session)| !session.is_busy() && !session.npc.is_outdated());
@@ -18,7 +19,8 @@ pub fn next_to_speak(sessions: &BTreeMap<u64, Session>) -> Option<u64> {
         session.npc.scene.is_none()
             || !sessions.values().any(|other| session.npc.is_with(&other.npc) && is_ahead(other))
     });
-    unhindered.map(|(since, slot, _)| (since, slot)).min().map(|(_, slot)| slot)
+    let order = unhindered.map(|(since, slot, session)| (!session.is_urgent(), since, slot));
+    order.min().map(|(.., slot)| slot)
 }
 
 /// Lets the rest of each scene hear the turns that have just ended in it.

@@ -90,6 +90,20 @@ impl Session {
         matches!(self.activity, Activity::Speaking(..) | Activity::Proposing(..))
     }
 
+    /// Whether a player waits for the turn in hand, or else for the next in the queue.
+    pub fn is_urgent(&self) -> bool {
+        let asked = match (&self.activity, self.tasks.front()) {
+            (Activity::Speaking(turn, _), _) => turn.asked(),
+            (_, Some(Task::Say(asked, _))) => asked,
+            _ => return false,
+        };
+        asked.line.is_some() && !self.npc.is_background
+    }
+
+    pub fn is_speaking(&self) -> bool {
+        matches!(self.activity, Activity::Speaking(..))
+    }
+
     /// When the turn that is next in the queue was asked for.
     pub fn waiting_since(&self) -> Option<Instant> {
         self.tasks.front().and_then(Task::asked_at)

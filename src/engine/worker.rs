@@ -1,5 +1,5 @@
 //! The thread that owns the models and the saves. Replies to players come first, all in one batch;
-//! then unasked remarks; then write-backs; then reading ahead. With nothing to do, it sleeps.
+//! then unasked remarks and background talks; then write-backs; then reading ahead. With nothing to do, it sleeps.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -43,6 +43,10 @@ pub struct Worker {
     sessions: BTreeMap<u64, Session>,
     saves: HashMap<PathBuf, Weak<Store>>,
     pub(super) towns: BTreeMap<u64, OpenTown>,
+}
+
+fn is_player_waiting(sessions: &BTreeMap<u64, Session>) -> bool {
+    sessions.values().any(|session| session.is_speaking() && session.is_urgent())
 }
 
 impl Worker {
@@ -106,14 +110,17 @@ impl Worker {
 
     fn take_tasks(&mut self) {
         let Self { models, sessions, .. } = self;
+        // Beginning a turn takes the encoders a while, in which a player's line may come.
+        let mut has_begun_one = false;
         loop {
             sessions.values_mut().for_each(|session| session.take_tasks(models));
-            let Some(session) =
-                scene::next_to_speak(sessions).and_then(|slot| sessions.get_mut(&slot))
-            else {
+            let only_urgent = has_begun_one || is_player_waiting(sessions);
+            let next = scene::next_to_speak(sessions).and_then(|slot| sessions.get_mut(&slot));
+            let Some(session) = next.filter(|session| session.is_urgent() || !only_urgent) else {
                 break;
             };
             session.take_turn(models);
+            has_begun_one |= session.is_speaking();
         }
         let is_gone = |_: &u64, session: &mut Session| {
             session.leaving && !session.is_busy() && session.tasks.is_empty()
@@ -126,18 +133,17 @@ impl Worker {
     /// Advances the live turns, and says whether there were any.
     fn speak(&mut self) -> bool {
         let Self { models, sessions, .. } = self;
-        let turns = sessions.values_mut().filter_map(|session| match &mut session.activity {
-            Activity::Speaking(turn, _) => Some(turn),
-            _ => None,
-        });
-        let turns: Vec<_> = turns.collect();
-        if turns.is_empty() {
+        if !sessions.values().any(Session::is_speaking) {
             return false;
         }
-        let is_player_waiting = turns.iter().any(|turn| turn.answers_player());
-        let urgent = turns.into_iter().filter(|turn| turn.answers_player() == is_player_waiting);
-        let mut generations: Vec<&mut Generation> =
-            urgent.filter_map(|turn| turn.generation()).collect();
+        let is_urgent = is_player_waiting(sessions);
+        let first = sessions.values_mut().filter(|session| session.is_urgent() == is_urgent);
+        let mut generations: Vec<&mut Generation> = first
+            .filter_map(|session| match &mut session.activity {
+                Activity::Speaking(turn, _) => turn.generation(),
+                _ => None,
+            })
+            .collect();
         let stepped = models.language().and_then(|model| model.step(&mut generations, CHUNK));
         sessions.values_mut().for_each(|session| session.speak(&stepped, models));
         scene::pass_on(sessions, models);

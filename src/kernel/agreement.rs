@@ -3,6 +3,10 @@
 
 use super::*;
 
+/// Neither fills its last panel or band.
+const ROWS: usize = 149;
+const COLUMNS: usize = 352;
+
 fn outputs(isa: Isa) -> Vec<f32> {
     let cores = Cores { pool: Pool::new(2).unwrap(), isa };
     let wave = |count: usize, step: f32| -> Vec<f32> {
@@ -10,24 +14,28 @@ fn outputs(isa: Isa) -> Vec<f32> {
     };
     let mut all = Vec::new();
     for format in [Format::Q4, Format::Q4Shifted, Format::Q8, Format::F16] {
-        let packed = pack(&cores, format, &wave(37 * 96, 0.7), 96);
+        let packed = pack(&cores, format, &wave(ROWS * COLUMNS, 0.7), COLUMNS);
         for inputs in (1..=13).chain([25]) {
             let (matrix, mut out) = (
-                Matrix::new(format, 37, 96, bytemuck::cast_slice(&packed)),
-                vec![0.0; inputs * 37],
+                Matrix::new(format, ROWS, COLUMNS, bytemuck::cast_slice(&packed)),
+                vec![0.0; inputs * ROWS],
             );
-            matmul(&cores, matrix, &wave(inputs * 96, 1.3), &mut Scratch::default(), &mut out);
+            matmul(&cores, matrix, &wave(inputs * COLUMNS, 1.3), &mut Scratch::default(), &mut out);
             all.extend(out);
         }
     }
-    let heads = Heads { queries: 3, shared: 1, size: 32 };
-    let (qkv, mut cache) = (wave(70 * heads.qkv_width(), 0.3), KvCache::new(1, heads, 70).unwrap());
-    let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 48]);
-    cache.write(&cores, 0, 0, &qkv);
-    attend(&cores, heads, (&cache, 0), &qkv, |row| 0..row + 1, None, &mut attended);
-    activate(&cores, Activation::GatedSilu, &attended, 48, &mut activated);
-    normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 48], &mut activated);
-    [all, attended, activated].concat()
+    let heads = Heads { queries: 3, shared: 1, size: 80 };
+    let qkv = wave(70 * heads.qkv_width(), 0.3);
+    let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 120]);
+    for is_narrow in [true, false] {
+        let mut cache = KvCache::new(1, heads, 70, is_narrow).unwrap();
+        cache.write(&cores, 0, 0, &qkv);
+        attend(&cores, heads, (&cache, 0), &qkv, |row| 0..row + 1, None, &mut attended);
+        all.extend(&attended);
+    }
+    activate(&cores, Activation::GatedSilu, &attended, 120, &mut activated);
+    normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 120], &mut activated);
+    [all, activated].concat()
 }
 
 #[test]

@@ -55,7 +55,6 @@ impl<const VNNI: bool> Avx2<VNNI> {
 }
 
 impl<const VNNI: bool> Simd for Avx2<VNNI> {
-    const TALLEST_TILE: usize = 4;
     type Floats = [__m256; 2];
     type Weights = [__m256i; 2];
     type Sums = [__m256i; 2];
@@ -66,9 +65,20 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 
     #[inline(always)]
+    fn load(self, values: &[f32; LANES]) -> Self::Floats {
+        cast(*values)
+    }
+
+    #[inline(always)]
     fn load_half(self, values: &[f16; LANES]) -> Self::Floats {
         let halves: [__m128i; 2] = cast(*values);
         both!(|half| _mm256_cvtph_ps(halves[half]))
+    }
+
+    #[inline(always)]
+    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
+        let bytes: [i64; 2] = cast(*values);
+        both!(|half| _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(bytes[half]))))
     }
 
     #[inline(always)]
@@ -109,7 +119,7 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 
     #[inline(always)]
-    fn dot<const NIBBLES: bool>(
+    fn dot<const BITS: usize>(
         self,
         sums: Self::Sums,
         weights: Self::Weights,
@@ -124,7 +134,7 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
         }
         // No pair saturates: see `activations`. Nibble sums stay in 16 bits for a whole block.
         let pairs = both!(|half| _mm256_maddubs_epi16(weights[half], _mm256_set1_epi32(input)));
-        if NIBBLES {
+        if BITS == 4 {
             both!(|half| pinned(_mm256_add_epi16(sums[half], pairs[half])))
         } else {
             let wide = self.widen(pairs);
@@ -133,8 +143,8 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 
     #[inline(always)]
-    fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
-        let sums = if NIBBLES && !VNNI { self.widen(sums) } else { sums };
+    fn total<const BITS: usize>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
+        let sums = if BITS == 4 && !VNNI { self.widen(sums) } else { sums };
         both!(|half| _mm256_cvtepi32_ps(_mm256_add_epi32(sums[half], _mm256_set1_epi32(offset))))
     }
 

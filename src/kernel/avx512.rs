@@ -5,7 +5,7 @@ use std::{arch::x86_64::*, mem::transmute};
 use bytemuck::cast;
 use half::f16;
 
-use super::simd::{Kernel, LANES, Quads, Simd};
+use super::simd::{Kernel, LANES, Quads, Simd, Tile};
 
 #[derive(Clone, Copy)]
 pub struct Avx512(());
@@ -38,7 +38,7 @@ impl Avx512 {
 }
 
 impl Simd for Avx512 {
-    const TALLEST_TILE: usize = 12;
+    const TILE: Tile = Tile { rows: 6, panels: 2 };
     type Floats = __m512;
     type Weights = __m512i;
     type Sums = __m512i;
@@ -49,8 +49,19 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn load(self, values: &[f32; LANES]) -> Self::Floats {
+        // SAFETY: both types are 64 bytes of plain floats.
+        unsafe { transmute(*values) }
+    }
+
+    #[inline(always)]
     fn load_half(self, values: &[f16; LANES]) -> __m512 {
         avx512!(_mm512_cvtph_ps(cast(*values)))
+    }
+
+    #[inline(always)]
+    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
+        avx512!(_mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(cast(*values))))
     }
 
     #[inline(always)]
@@ -91,12 +102,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn dot<const NIBBLES: bool>(self, sums: __m512i, weights: __m512i, input: i32) -> __m512i {
+    fn dot<const BITS: usize>(self, sums: __m512i, weights: __m512i, input: i32) -> __m512i {
         avx512!(_mm512_dpbusd_epi32(sums, weights, _mm512_set1_epi32(input)))
     }
 
     #[inline(always)]
-    fn total<const NIBBLES: bool>(self, sums: __m512i, _offset: i32) -> __m512 {
+    fn total<const BITS: usize>(self, sums: __m512i, _offset: i32) -> __m512 {
         avx512!(_mm512_cvtepi32_ps(sums))
     }
 

@@ -8,7 +8,7 @@ use super::neon::Neon;
 use super::{
     BLOCK, Cores, Format, LANES, Matrix, Pool, Scratch, matmul, pack,
     portable::Portable,
-    simd::{Kernel, Simd},
+    simd::{Kernel, Simd, Tile},
 };
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
@@ -24,7 +24,9 @@ pub enum Isa {
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
     #[cfg(target_arch = "aarch64")]
-    Neon(Neon),
+    Neon(Neon<false>),
+    #[cfg(target_arch = "aarch64")]
+    I8mm(Neon<true>),
 }
 
 impl Isa {
@@ -37,6 +39,8 @@ impl Isa {
             Avx2::detect().map(Self::AvxVnni),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect().map(Self::I8mm),
             #[cfg(target_arch = "aarch64")]
             Neon::detect().map(Self::Neon),
             Some(Self::Portable),
@@ -72,14 +76,16 @@ impl Isa {
             Self::Avx512(_) => "avx512-vnni",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
+            #[cfg(target_arch = "aarch64")]
+            Self::I8mm(_) => "neon-i8mm",
         }
     }
 
-    pub(super) fn tallest_tile(self) -> usize {
+    pub(super) fn tile(self) -> Tile {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => Avx512::TALLEST_TILE,
-            _ => Portable::TALLEST_TILE,
+            Self::Avx512(_) => Avx512::TILE,
+            _ => Portable::TILE,
         }
     }
 
@@ -94,6 +100,8 @@ impl Isa {
             Self::Avx512(simd) => simd.run(kernel),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => simd.run(kernel),
+            #[cfg(target_arch = "aarch64")]
+            Self::I8mm(simd) => simd.run(kernel),
         }
     }
 

@@ -14,8 +14,10 @@ mod avx2;
 mod avx512;
 mod cache;
 mod disjoint;
+mod float_product;
 #[cfg(feature = "gpu")]
 pub mod gpu;
+mod integer_product;
 mod isa;
 mod layout;
 mod matmul;
@@ -32,11 +34,12 @@ mod simd;
 #[cfg(test)]
 mod tests;
 
+pub use activations::Scratch;
 pub use attention::attend;
 pub use cache::{Heads, KvCache};
 pub use isa::Isa;
 pub use layout::{BLOCK, Format, Matrix, Quant};
-pub use matmul::{Scratch, matmul};
+pub use matmul::matmul;
 pub use pack::{pack, pack_for_use};
 pub use pointwise::{Activation, NormKind, activate, dot, largest, normalise, rotate, soften};
 pub use pool::Pool;

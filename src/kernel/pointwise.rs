@@ -71,6 +71,11 @@ pub fn largest(values: &[f32]) -> f32 {
     reduce(values, values, f32::NEG_INFINITY, |a, _| a, |a, b| if a > b { a } else { b })
 }
 
+#[inline(always)]
+pub fn largest_size(values: &[f32]) -> f32 {
+    reduce(values, values, 0.0, |a, _| a.abs(), |a, b| if a > b { a } else { b })
+}
+
 /// `e^x` to about one part in a million: a power of two times a Taylor series.
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {

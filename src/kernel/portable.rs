@@ -10,7 +10,6 @@ use super::simd::{LANES, Quads, Simd};
 pub struct Portable;
 
 impl Simd for Portable {
-    const TALLEST_TILE: usize = 4;
     type Floats = [f32; LANES];
     type Weights = Quads;
     type Sums = [i32; LANES];
@@ -21,10 +20,20 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
+    fn load(self, values: &[f32; LANES]) -> Self::Floats {
+        *values
+    }
+
+    #[inline(always)]
     fn load_half(self, values: &[f16; LANES]) -> Self::Floats {
         let mut floats = [0.0; LANES];
         values.convert_to_f32_slice(&mut floats);
         floats
+    }
+
+    #[inline(always)]
+    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
+        values.map(f32::from)
     }
 
     #[inline(always)]
@@ -63,7 +72,7 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn dot<const NIBBLES: bool>(
+    fn dot<const BITS: usize>(
         self,
         mut sums: Self::Sums,
         weights: Quads,
@@ -79,7 +88,7 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn total<const NIBBLES: bool>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
+    fn total<const BITS: usize>(self, sums: Self::Sums, offset: i32) -> Self::Floats {
         from_fn(|lane| (sums[lane] + offset) as f32)
     }
 }

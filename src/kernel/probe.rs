@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use super::{
     Cores,
-    simd::{Kernel, LANES, Quads, Simd},
+    simd::{Kernel, Quads, Simd},
 };
 
 struct Read<'a> {
@@ -36,37 +36,32 @@ pub fn read(cores: &Cores, memory: &[u8], streams: usize) -> usize {
 }
 
 const STEPS: usize = 1 << 20;
-const SUMS: usize = 4;
 
-struct Multiply<const NIBBLES: bool>;
+/// Nothing but dot products, with sums enough that none waits for another.
+struct Multiply<const BITS: usize>;
 
-impl<const NIBBLES: bool> Kernel for Multiply<NIBBLES> {
+impl<const BITS: usize> Kernel for Multiply<BITS> {
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
-        let (quads, inputs): (Quads, [[i32; SUMS]; 64]) =
-            black_box(([0; 4 * LANES], [[0; SUMS]; 64]));
-        let (weights, mut sums) = (simd.bytes(&quads), [[simd.first_sums(0); SUMS]; 2]);
-        for _ in 0..STEPS / inputs.len() {
-            for pair in black_box(&inputs).as_chunks::<2>().0 {
-                for (bank, inputs) in pair.iter().enumerate() {
-                    // Only wide registers can hold a second bank of sums.
-                    for (sum, &input) in
-                        sums[if S::TALLEST_TILE > SUMS { bank } else { 0 }].iter_mut().zip(inputs)
-                    {
-                        *sum = simd.dot::<NIBBLES>(*sum, weights, input);
-                    }
+        let (quads, inputs): ([Quads; 64], [i32; 12]) = black_box(([[0; _]; _], [0; _]));
+        let inputs = &inputs[..S::TILE.rows_for(1)];
+        let mut sums = [simd.first_sums(0); 12];
+        for _ in 0..STEPS / quads.len() {
+            for quads in black_box(&quads) {
+                for (sum, &input) in sums.iter_mut().zip(inputs) {
+                    *sum = simd.dot::<BITS>(*sum, simd.bytes(quads), input);
                 }
             }
         }
-        for sum in sums.into_iter().flatten() {
-            black_box(simd.store(simd.total::<NIBBLES>(sum, 0)));
+        for sum in sums {
+            black_box(simd.store(simd.total::<BITS>(sum, 0)));
         }
     }
 }
 
 /// Returns the number of multiply-adds done.
-pub fn multiply<const NIBBLES: bool>(cores: &Cores) -> usize {
-    let tasks = 16 * cores.pool.threads();
-    cores.pool.run(tasks, |_| cores.isa.run(Multiply::<NIBBLES>));
-    tasks * STEPS * SUMS * size_of::<Quads>()
+pub fn multiply<const BITS: usize>(cores: &Cores) -> usize {
+    let (tasks, tile) = (16 * cores.pool.threads(), cores.isa.tile());
+    cores.pool.run(tasks, |_| cores.isa.run(Multiply::<BITS>));
+    tasks * STEPS * tile.rows_for(1) * size_of::<Quads>()
 }

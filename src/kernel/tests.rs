@@ -51,7 +51,7 @@ fn products_match_candle_and_no_row_depends_on_its_batch() {
     for (isa, format) in
         Isa::detected().into_iter().flat_map(|isa| FORMATS.map(|format| (isa, format)))
     {
-        for (rows, columns) in [(16, 32), (37, 96), (80, 576)] {
+        for (rows, columns) in [(16, 32), (37, 96), (80, 576), (1100, 288)] {
             let (one, three) = (cores(isa, 1), cores(isa, 3));
             let packed = pack(&one, format, &noise(rows * columns, 1), columns);
             let matrix = Matrix::new(format, rows, columns, cast_slice(&packed));
@@ -68,7 +68,7 @@ fn products_match_candle_and_no_row_depends_on_its_batch() {
                 "{} {format:?} {rows}x{columns}",
                 isa.name()
             );
-            for batch in [1, 2, 5] {
+            for batch in [1, 2, 3, 5] {
                 let apart: Vec<f32> = input
                     .chunks(batch * columns)
                     .flat_map(|rows| product(&one, matrix, rows))
@@ -175,10 +175,11 @@ fn attention_matches_candle_and_does_not_depend_on_chunking() {
     };
     let expected = flat(Tensor::cat(&(0..6).map(head).collect::<Vec<_>>(), 1).unwrap());
 
-    for isa in Isa::detected() {
+    for (isa, is_narrow) in Isa::detected().into_iter().flat_map(|isa| [(isa, false), (isa, true)])
+    {
         let run = |threads: usize, chunk: usize| {
             let (cores, mut cache) =
-                (cores(isa, threads), KvCache::new(2, heads, positions).unwrap());
+                (cores(isa, threads), KvCache::new(2, heads, positions, is_narrow).unwrap());
             // What an earlier sequence left in the cache must not show through.
             cache.write(&cores, 1, 0, &noise(qkv.len(), threads as u64));
             let mut out = vec![0.0; expected.len()];
@@ -201,8 +202,34 @@ fn attention_matches_candle_and_does_not_depend_on_chunking() {
             out
         };
         let whole = run(2, positions);
-        assert!(relative_error(&whole, &expected) < 1e-3, "{}", isa.name());
+        assert!(
+            relative_error(&whole, &expected) < if is_narrow { 1e-2 } else { 1e-3 },
+            "{}",
+            isa.name()
+        );
         assert!(whole == run(1, 1) && whole == run(3, 7), "{}", isa.name());
+    }
+}
+
+#[test]
+fn a_saved_cache_attends_the_same_in_a_cache_of_another_size() {
+    let (cores, heads) = (cores(Isa::best(), 1), Heads { queries: 2, shared: 2, size: 32 });
+    let qkv = noise(21 * heads.qkv_width(), 6);
+    for is_narrow in [false, true] {
+        let [mut first, mut second] =
+            [40, 100].map(|positions| KvCache::new(2, heads, positions, is_narrow).unwrap());
+        first.write(&cores, 1, 0, &qkv);
+        let mut saved = Vec::new();
+        first.save(21, &mut saved).unwrap();
+        assert_eq!(saved.len() as u64, first.saved_bytes(21));
+        second.load(21, &mut &saved[..]).unwrap();
+        let [first, second] = [first, second].map(|cache| {
+            let mut out = vec![0.0; 21 * heads.out_width()];
+            attend(&cores, heads, (&cache, 1), &qkv, |row| 0..row + 1, None, &mut out);
+            out
+        });
+        assert!(first == second && first.iter().all(|value| value.is_finite()));
+        assert!(largest(&first) > 0.1);
     }
 }
 

@@ -113,7 +113,7 @@ impl Loader {
                 _ => return Err(trained.fault(format!("{name} has another shape"))),
             }
         }
-        let cache = CacheShape { layers: 1, heads: shape.heads, positions: MAX_TOKENS };
+        let cache = CacheShape::of_encoder(shape.heads, MAX_TOKENS);
         let mut backend = Cpu::new(Rc::clone(&self.cores), weights.into(), cache);
         backend.adapter.extend(adapter);
         let mut tokenizer = read_tokenizer(&source.path)?;

@@ -1,10 +1,11 @@
 //! What every step of loading needs: the settings, the cores, and somewhere to report to.
 
 use std::{
-    cell::Cell,
+    cell::{Cell, RefCell},
+    collections::HashMap,
     fs::{File, TryLockError},
     path::{Path, PathBuf},
-    rc::Rc,
+    rc::{Rc, Weak},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -12,6 +13,8 @@ use std::{
     thread,
     time::Duration,
 };
+
+use memmap2::Mmap;
 
 use crate::{
     config::{Config, Progress},
@@ -27,6 +30,8 @@ pub struct Context {
     pub(super) closing: Arc<AtomicBool>,
     /// The file of quantised weights that was opened last.
     pub(super) last_packed: Cell<Option<PathBuf>>,
+    /// The files of weights that are in use, so that the roles of one model share its pages.
+    pub(super) mapped: RefCell<HashMap<PathBuf, Weak<Mmap>>>,
 }
 
 impl Context {

@@ -1,12 +1,14 @@
 //! One text being generated, a step at a time.
 
-use super::{Slot, remote::Streaming, sampler::Sampler};
-use crate::config::Sampling;
+use std::time::Duration;
 
-/// Tokens guessed ahead at a step. Four rows cost little more than one, as decoding waits on memory.
-const DRAFT: usize = 3;
-/// How many of the last tokens must have occurred before for what followed them to be a guess.
-const MATCH: usize = 2;
+use super::{
+    Slot,
+    draft::{DRAFT, Phrases},
+    remote::Streaming,
+    sampler::Sampler,
+};
+use crate::config::Sampling;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -14,6 +16,13 @@ pub enum Ending {
     Finished,
     /// It ran out of tokens.
     CutOff,
+}
+
+/// What the passes after the prompt's have drawn, and in what time.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Decoded {
+    pub tokens: usize,
+    pub time: Duration,
 }
 
 pub struct Generation {
@@ -40,6 +49,9 @@ pub struct Generation {
     pub(super) to_keep: Option<usize>,
     /// For a remote model, which gives no logits: it then writes one of these.
     pub choices: Vec<String>,
+    /// Ways that the text may go, each after the prompt's last tokens. They only save time.
+    expected: Vec<Vec<u32>>,
+    pub decoded: Decoded,
     pub(super) streaming: Option<Streaming>,
     sampler: Sampler,
 }
@@ -67,6 +79,8 @@ impl Generation {
             contest: None,
             to_keep: None,
             choices: Vec::new(),
+            expected: Vec::new(),
+            decoded: Decoded::default(),
             streaming: None,
             sampler: Sampler::new(sampling),
         }
@@ -97,18 +111,19 @@ impl Generation {
         self.sampler.settings.max_tokens - self.drawn().len()
     }
 
-    /// What followed the last tokens when they last occurred: replies quote memories, and
-    /// facts quote the talk.
-    pub(super) fn draft(&self) -> &[u32] {
-        if self.drawn().len() < MATCH {
-            return &[];
-        }
-        let last = self.tokens.len() - MATCH;
-        let found = self.tokens[..last + MATCH - 1]
-            .windows(MATCH)
-            .rposition(|window| window == &self.tokens[last..]);
-        let following = found.map_or(&[][..], |at| &self.tokens[at + MATCH..]);
-        &following[..following.len().min(DRAFT).min(self.allowance() - 1)]
+    /// Notes that the text may well be `tokens`, or share a part with them. The last such is the likeliest.
+    pub fn expect(&mut self, tokens: &[u32]) {
+        let before = &self.tokens[self.prompt_tokens.saturating_sub(2)..self.prompt_tokens];
+        self.expected.push([before, tokens].concat());
+    }
+
+    /// Appends guesses at the next tokens to `out`.
+    pub(super) fn draft(&mut self, phrases: &Phrases, out: &mut Vec<u32>) {
+        // A row costs more beside a prompt's, where only an expected text is worth guessing.
+        let is_blind = self.drawn().is_empty() && self.expected.is_empty();
+        let (len, most) = (self.tokens.len(), if is_blind { 0 } else { self.allowance() - 1 });
+        phrases.extend(&mut self.tokens, &self.expected, most);
+        out.extend(self.tokens.drain(len..));
     }
 
     /// Draws from one row of logits, and returns the token unless the text has ended.

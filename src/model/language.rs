@@ -1,10 +1,11 @@
 //! A causal model that never computes a token twice: each slot remembers which tokens its
 //! cache holds, and a prompt costs only what follows the part they share.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, time::Instant};
 
 use super::{
     Ending, Generation, Slot,
+    draft::Phrases,
     foreseen::Foreseen,
     network::{Absent, Network, Span},
     prompt_cache::PromptCache,
@@ -31,6 +32,7 @@ pub struct LanguageModel {
     network: Box<dyn Network>,
     remote: Option<Remote>,
     pub(super) disk: Option<PromptCache>,
+    pub(super) phrases: Phrases,
     held: HashMap<Slot, Held>,
     foreseen: Foreseen,
     steps: u64,
@@ -72,6 +74,7 @@ impl LanguageModel {
             is_adapted: false,
             remote: None,
             disk: None,
+            phrases: Phrases::default(),
             held: HashMap::new(),
             foreseen: Foreseen::default(),
             steps: 0,
@@ -141,13 +144,13 @@ impl LanguageModel {
                 generation.reused_tokens = len.min(generation.prompt_tokens - 1);
             }
             found => {
+                generation.to_keep = (disk.limit_bytes > 0).then_some(len);
                 if found.is_some() {
                     // Masked positions are multiplied by zero, which would not undo a NaN there.
                     self.release(generation.slot);
                 } else {
                     held.tokens.truncate(len);
                 }
-                generation.to_keep = Some(len);
             }
         }
     }
@@ -161,6 +164,7 @@ impl LanguageModel {
         if self.draw_foreseen(generations) {
             return Ok(());
         }
+        let began = Instant::now();
         self.gather(generations, chunk);
         if !self.batch.is_empty() {
             self.spans.retain(|span| span.len > 0);
@@ -185,7 +189,7 @@ impl LanguageModel {
                 continue;
             };
             // Each row follows a token that was fed. It counts while the guesses were right.
-            let mut right = true;
+            let (mut right, mut count) = (true, 0);
             for (place, logits) in (span.len - span.wanted..).zip(rows.by_ref().take(span.wanted)) {
                 if right {
                     if generation.is_rehearsal {
@@ -193,7 +197,12 @@ impl LanguageModel {
                     }
                     let drawn = generation.draw(logits, |token| self.vocabulary.is_control(token));
                     right = drawn.is_some() && drawn.as_ref() == fed.get(place + 1);
+                    count += 1;
                 }
+            }
+            if span.start >= generation.prompt_tokens {
+                generation.decoded.tokens += count;
+                generation.decoded.time += began.elapsed();
             }
             if let Some(len) = generation.to_keep.take_if(|len| *len <= held.tokens.len())
                 && let (Some(disk), Some(cache)) = (&self.disk, self.network.cache(span.slot))
@@ -212,7 +221,11 @@ impl LanguageModel {
             generations.iter_mut().filter(|own| own.ending.is_none() && own.allowance() > 0);
         let found = drawing.find_map(|own| Some((self.foreseen.after(&own.tokens)?, own)));
         let Some((mut logits, generation)) = found else { return false };
-        let mut draft = Vec::from(if drafts { generation.draft() } else { &[] }).into_iter();
+        let mut draft = Vec::new();
+        if drafts {
+            generation.draft(&self.phrases, &mut draft);
+        }
+        let mut draft = draft.into_iter();
         while let Some(drawn) =
             generation.draw(&mut logits, |token| self.vocabulary.is_control(token))
             && draft.next() == Some(drawn)
@@ -247,13 +260,17 @@ impl LanguageModel {
             let len = if pending.len() <= 1 + chunk + chunk / 4 { pending.len() } else { chunk };
             chunk = chunk.saturating_sub(len - len.min(1));
             let at_end = drawing && len == pending.len();
-            let draft = if at_end && drafts { generation.draft() } else { &[] };
-            self.batch.extend(pending[..len].iter().chain(draft));
+            self.batch.extend(&pending[..len]);
+            let end = self.batch.len();
+            if at_end && drafts {
+                generation.draft(&self.phrases, &mut self.batch);
+            }
+            let guessed = self.batch.len() - end;
             self.spans.push(Span {
                 slot: generation.slot,
                 start,
-                len: len + draft.len(),
-                wanted: usize::from(at_end) + draft.len(),
+                len: len + guessed,
+                wanted: usize::from(at_end) + guessed,
             });
         }
     }

@@ -1,7 +1,7 @@
 //! Loads a model for each role, on the chosen device.
 
 use std::{
-    cell::{Cell, OnceCell},
+    cell::{Cell, OnceCell, RefCell},
     ops::Deref,
     rc::Rc,
     sync::{Arc, atomic::AtomicBool},
@@ -15,6 +15,7 @@ use super::{
     context::Context,
     cross_encoder::Task,
     device::{Accelerator, Blueprint, disagreement, fastest},
+    draft::Phrases,
     encoder_plan::{JUDGE_FORMAT, plan_encoder, sample},
     fetch::{Source, read_json},
     language::Limits,
@@ -22,7 +23,7 @@ use super::{
         Bert, BertLayout, CacheShape, Cpu, Fallback, Layout, Network, Shape, Slot, Span, Tensors,
         caught, warn_of_fallback,
     },
-    prompt_cache::PromptCache,
+    prompt_cache::{PROMPTS, PromptCache},
     remote::{Meter, Remote},
     t5::T5,
     text::Vocabulary,
@@ -31,7 +32,7 @@ use super::{
 use crate::{
     config::{Config, Device, Endpoint},
     error::{Error, ErrorKind, Result},
-    kernel::{Cores, Format, LANES, Quant},
+    kernel::{Cores, Format, KvCache, LANES, Quant},
 };
 
 /// Past this distance from the CPU's logits, a GPU is wrong. Unrelated logits are at 1.4, and
@@ -106,8 +107,13 @@ impl Loader {
             )
         })?;
         let route = if device.is_cpu() { Route::Kernels } else { Route::Quantised };
-        let context =
-            Context { config, cores: Rc::new(cores), closing, last_packed: Cell::default() };
+        let context = Context {
+            config,
+            cores: Rc::new(cores),
+            closing,
+            last_packed: Cell::default(),
+            mapped: RefCell::default(),
+        };
         Ok(Self { context, accelerator, device, route, meter: OnceCell::new() })
     }
 
@@ -196,13 +202,14 @@ impl Loader {
             || Label::of(&source)?.is_some_and(|label| label.adapter.is_some());
 
         let context = self.config.context.min(shape.positions);
-        let position_bytes =
-            2 * shape.layers * shape.heads.shared * shape.heads.size * size_of::<half::f16>();
-        let cached = self.config.talk_memory_mb.saturating_mul(1 << 20) / position_bytes;
-        let limits = Limits { context, tokens: shape.vocabulary, cached };
-        let identity = format!("{} {shape:?} {}", env!("CARGO_PKG_VERSION"), self.cores.isa.name());
-        let blueprint = Blueprint { shape, layout, positions: context };
+        let mut matrices = plan.weights.iter().filter(|weight| weight.role == Use::Matrix);
+        let has_four_bits = matrices.all(|weight| weight.format < Format::Q8);
+        let blueprint = Blueprint { shape, layout, positions: context, has_four_bits };
         let cache = blueprint.cache();
+        let is_narrow = cache.is_narrow && self.accelerator().is_none();
+        let position_bytes = KvCache::position_bytes(cache.layers, cache.heads, is_narrow);
+        let cached = self.config.talk_memory_mb.saturating_mul(1 << 20) / position_bytes;
+        let limits = Limits { context, tokens: blueprint.shape.vocabulary, cached };
         // A GGUF file's 4-bit weights are rounded already, and must stay as they are.
         let is_rounded_here = !source.is_gguf()
             && plan
@@ -230,9 +237,12 @@ impl Loader {
         };
         let mut model = LanguageModel::new(network, vocabulary, limits);
         (model.drafting, model.is_adapted) = (self.config.drafting, is_adapted);
-        model.disk = (self.config.prompt_cache_mb > 0).then(|| PromptCache {
-            folder: self.config.cache_dir.join("prompts"),
-            model: identity + &weights,
+        model.phrases = Phrases::of(&model.vocabulary);
+        let bundled = source.path.join(PROMPTS);
+        model.disk = (self.config.prompt_cache_mb > 0 || bundled.is_dir()).then(|| PromptCache {
+            folder: self.config.cache_dir.join(PROMPTS),
+            bundled,
+            model: format!("{} {:?} {weights}", env!("CARGO_PKG_VERSION"), blueprint.shape),
             limit_bytes: (self.config.prompt_cache_mb as u64).saturating_mul(1 << 20),
         });
         Ok(model)
@@ -290,7 +300,7 @@ impl Loader {
         plan: Plan,
         layout: BertLayout,
     ) -> Result<Box<dyn Network>> {
-        let cache = CacheShape { layers: 1, heads: shape.heads, positions: shape.positions };
+        let cache = CacheShape::of_encoder(shape.heads, shape.positions);
         if let Some(exact) = self.exact(source, &plan, cache)? {
             return Ok(Box::new(Bert::new(exact, shape.clone(), layout)));
         }

@@ -8,6 +8,7 @@ mod checksums;
 mod context;
 mod cross_encoder;
 mod device;
+mod draft;
 mod embedder;
 mod encoder_plan;
 mod fetch;
@@ -40,10 +41,12 @@ pub use device::{Finding, examine};
 pub use embedder::Embedder;
 #[cfg(any(test, feature = "cli"))]
 pub use fetch::ModelInfo;
-pub use generation::{Ending, Generation};
+pub use generation::{Decoded, Ending, Generation};
 pub use language::{CHUNK, LanguageModel};
 pub use loader::{Loader, Summariser, loaded};
 pub use network::Slot;
+#[cfg(feature = "cli")]
+pub use prompt_cache::PROMPTS;
 pub use text::{Message, Prompt, Voice};
 pub use trained::{Builtin, Dense, Trained};
 

@@ -14,25 +14,38 @@ use crate::{
     kernel::KvCache,
 };
 
+/// The folder of prefixes, in the cache and beside a bundled model.
+pub const PROMPTS: &str = "prompts";
+
 pub struct PromptCache {
     pub folder: PathBuf,
-    /// Names the weights, the shape and the vector code, each of which changes the numbers.
+    /// Prefixes that came with the model, which are only read.
+    pub bundled: PathBuf,
+    /// Names the weights and the shape, each of which changes the numbers.
     pub model: String,
+    /// With none, `folder` is not used.
     pub limit_bytes: u64,
 }
 
 impl PromptCache {
-    fn path(&self, tokens: &[u32]) -> PathBuf {
-        self.folder
-            .join(fingerprint([self.model.as_bytes(), bytemuck::cast_slice(tokens)].concat()))
-            .with_extension("2.kv")
+    fn name(&self, tokens: &[u32]) -> String {
+        fingerprint([self.model.as_bytes(), bytemuck::cast_slice(tokens)].concat()) + ".3.kv"
     }
 
     /// `None` if the prefix is not on disk, else whether it was sound.
     pub fn load(&self, tokens: &[u32], cache: &mut KvCache) -> Option<bool> {
-        let path = self.path(tokens);
-        let file = File::options().read(true).write(true).open(&path).ok()?;
-        let _ = file.set_modified(SystemTime::now());
+        let name = self.name(tokens);
+        let (own, bundled) = (self.folder.join(&name), self.bundled.join(&name));
+        // The cache comes first, as it holds what stands in for a damaged file of the bundle.
+        let cached =
+            (self.limit_bytes > 0).then(|| File::options().read(true).write(true).open(&own));
+        let (file, path) = match cached {
+            Some(Ok(file)) => {
+                let _ = file.set_modified(SystemTime::now());
+                (file, own)
+            }
+            _ => (File::open(&bundled).ok()?, bundled),
+        };
         let (mut saved, mut sum) = (CrcReader::new(BufReader::new(file)), [0; 4]);
         let read = cache
             .load(tokens.len(), &mut saved)
@@ -48,7 +61,7 @@ impl PromptCache {
     pub fn store(&self, tokens: &[u32], cache: &KvCache) {
         if let Some(room) = self.limit_bytes.checked_sub(cache.saved_bytes(tokens.len())) {
             self.shrink_to(room);
-            let _ = write_whole(&self.path(tokens), |out| {
+            let _ = write_whole(&self.folder.join(self.name(tokens)), |out| {
                 let mut out = CrcWriter::new(out);
                 cache.save(tokens.len(), &mut out)?;
                 let sum = out.crc().sum();

@@ -61,6 +61,8 @@ methods! { |npc|
     Learn { transcript: String } -> WriteBack = npc.learn(&transcript);
     /// Join a scene, or with null leave it
     SetScene { scene: Option<String> } -> () = npc.set_scene(scene.as_deref().filter(|name| !name.is_empty()));
+    /// Have this talk give way to those that a player waits for
+    SetBackground { background: bool } -> () = npc.set_background(background);
     /// Stock, purse and goods
     Counter {} -> Counter = npc.counter();
     /// Every deal, oldest first

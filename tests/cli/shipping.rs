@@ -67,3 +67,28 @@ fn a_moved_bundle_talks_as_its_models_do_with_no_cache_and_no_network() {
     terminal.fails("chat --bundle game", "", "newer Townsfolk");
     terminal.fails("chat --bundle empty", "", "holds no bundle.json");
 }
+
+#[test]
+fn a_bundle_carries_its_personas_prompts_and_outlives_damage_to_them() {
+    let mut terminal = Terminal::new();
+    let bundle = "models bundle game --model smollm2-135m --persona";
+    terminal.fails(&format!("{bundle} nobody.toml"), "", "nobody.toml");
+    assert!(!terminal.path("game").exists());
+    terminal.text(&format!("{bundle} blacksmith merchant"), "");
+    let files = |folder: std::path::PathBuf| {
+        Vec::from_iter(fs::read_dir(folder).into_iter().flatten().map(|own| own.unwrap().path()))
+    };
+    let shipped = files(terminal.path("game/model/prompts"));
+    assert_eq!(shipped.len(), 2);
+
+    terminal.environment = vec![("TOWNSFOLK_CACHE", terminal.path("empty").display().to_string())];
+    let talk = |save: &str| {
+        let chat = format!("chat --bundle game --seed 1 --max-tokens 8 --player Ash --save {save}");
+        let text = terminal.json(&chat, "Good morning.\n")[1]["text"].clone();
+        (text, files(terminal.path("empty/prompts")).len())
+    };
+    let (text, computed) = talk("first.db");
+    assert_eq!(computed, 0);
+    shipped.iter().for_each(|file| fs::write(file, "cut off").unwrap());
+    assert_eq!(talk("second.db"), (text, 1));
+}

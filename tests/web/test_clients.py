@@ -18,6 +18,7 @@ ARGUMENTS = {
     "set_purse": {"amount": 50.0},
     "set_goods": {"goods": {"axe": 2}},
     "set_items": {"items": [{"name": "lamp", "price": 3}]},
+    "set_background": {"background": False},
     "ask_before_deals": {"ask": False},
     "set_state": {"key": "night", "value": True},
     "set_time": {"time": "1204-05-01"},

@@ -33,6 +33,9 @@ namespace Townsfolk
         /// <summary>NPCs of one scene take turns and hear each other. Null leaves the scene.</summary>
         public Request SetScene(string scene) => Call("set_scene", With("scene", scene));
 
+        /// <summary>A talk in the background gives way to those that a player waits for.</summary>
+        public Request SetBackground(bool background) => Call("set_background", With("background", background));
+
         /// <summary>Ends with "currency", "items", "purse" and "goods".</summary>
         public Request Counter() => Call("counter");
 

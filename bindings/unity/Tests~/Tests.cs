@@ -84,6 +84,7 @@ static class Tests
         using (Npc guard = engine.Open("guard", Path.Combine(folder, "gate.db"), "Rowan"))
         {
             guard.SetScene("gate").Wait();
+            guard.SetBackground(false).Wait();
             guard.WarmUp().Wait();
             guard.Typing("Open the").Wait();
             Expect(guard.Say("Open the gate.").Wait()["action"]["outcome"].Text, "refused");

@@ -21,6 +21,8 @@ pub struct NpcState {
     pub checkout: Checkout,
     pub talk: Talk,
     pub scene: Option<String>,
+    /// No player waits for its replies.
+    pub is_background: bool,
     /// The last turn, until the rest of the scene has heard it.
     pub aloud: Option<Aloud>,
     /// The player's next line, as far as it is typed.
@@ -46,6 +48,7 @@ impl NpcState {
             checkout: Checkout::open(store, owner, shop)?,
             talk: Talk::default(),
             scene: None,
+            is_background: false,
             aloud: None,
             typed: None,
             slot,
@@ -62,7 +65,7 @@ impl NpcState {
         self.resets != self.knowledge.memories.store.revision().resets
     }
 
-    /// Starts afresh from the save, with the shop, the veto and the scene that the game gave.
+    /// Starts afresh from the save, with the shop, the veto, the scene and the priority that the game gave.
     pub fn reopen(&mut self) -> Result<()> {
         let Knowledge { memories, persona, .. } = &self.knowledge;
         self.resets = memories.store.revision().resets;
@@ -76,6 +79,7 @@ impl NpcState {
         let old = std::mem::replace(self, fresh?);
         (self.checkout.shop, self.checkout.veto) = (old.checkout.shop, old.checkout.veto);
         (self.checkout.asks_first, self.scene) = (old.checkout.asks_first, old.scene);
+        self.is_background = old.is_background;
         Ok(())
     }
 

@@ -57,6 +57,9 @@ pub struct Reply {
     pub reused_tokens: usize,
     /// Tokens drawn, shown or not.
     pub reply_tokens: usize,
+    /// Of the last attempt, for the benchmark.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(crate) decoded: crate::model::Decoded,
 }
 
 impl Reply {

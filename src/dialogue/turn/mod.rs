@@ -99,8 +99,8 @@ impl LiveTurn {
         &self.speaker.reply
     }
 
-    pub fn answers_player(&self) -> bool {
-        self.asked.line.is_some()
+    pub fn asked(&self) -> &Asked {
+        &self.asked
     }
 
     /// `None` once there is nothing more to draw.

@@ -38,6 +38,8 @@ pub struct Plan {
     pub is_lively: bool,
     /// What is said if no attempt passes, with its cues.
     pub line: Option<(String, Vec<String>)>,
+    /// How the model will most likely begin, which only saves time.
+    pub likely_opening: Option<String>,
     /// That line is said at once, and the model is not asked.
     pub is_scripted: bool,
     /// Sentences to follow the model's words, each unless they hold what is needed.
@@ -48,6 +50,19 @@ pub struct Plan {
 }
 
 impl Needed {
+    /// The answer alone, in the words of `fact`.
+    pub(super) fn bare(&self, fact: &str) -> String {
+        match self {
+            Self::AnyOf(stems) => {
+                let is_other = |word: &String| !stems.contains(&canonical(word));
+                let all = words(fact);
+                let last = all.iter().rposition(|word| !is_other(word)).map_or(0, |at| at + 1);
+                Vec::from_iter(all.into_iter().take(last).skip_while(is_other)).join(" ")
+            }
+            Self::Phrase(text) | Self::MostOf(text) => text.clone(),
+        }
+    }
+
     fn is_in(&self, said: &str) -> bool {
         match self {
             Self::AnyOf(stems) => {

@@ -334,8 +334,12 @@ impl Setting<'_> {
             *grounds += &format!(" {}", plan.direction);
         }
         // A date, a count or a few words are all that a terse NPC would say.
-        plan.is_scripted = bare.is_some() && self.knowledge.persona.voice.length == Length::Terse;
+        let is_terse = self.knowledge.persona.voice.length == Length::Terse;
+        plan.is_scripted = bare.is_some() && is_terse;
         let line = bare.unwrap_or(recited);
+        plan.likely_opening = Some(answer.bare(&line))
+            .filter(|bare| !bare.is_empty() && is_terse)
+            .map(|bare| capitalised(&bare) + ".");
         Plan { endings: vec![(line.clone(), Some(answer))], line: Some((line, Vec::new())), ..plan }
     }
 

@@ -332,7 +332,10 @@ impl Speaker {
         if exchange.reply.is_empty() {
             exchange.reply = reply.text.clone();
         }
-        reply.reply_tokens += self.generation.map_or(0, |generation| generation.drawn().len());
+        if let Some(generation) = self.generation {
+            reply.reply_tokens += generation.drawn().len();
+            reply.decoded = generation.decoded;
+        }
         if reply.cues.is_empty() {
             reply.cues = cues::chosen(declared_cues, &self.generated, &reply);
         }
@@ -355,6 +358,9 @@ fn start(
 ) -> Result<Generation> {
     let mut generation = model.start(slot, prompt, sampling)?;
     model.keep_prefix(&mut generation, &talk.character_tokens(model)?);
+    for text in plan.line.iter().map(|(line, _)| line).chain(&plan.likely_opening) {
+        generation.expect(&model.vocabulary.encode(text)?);
+    }
     let single = |texts: Vec<String>| -> Result<Vec<u32>> {
         let encoded: Vec<Vec<u32>> =
             texts.iter().map(|text| model.vocabulary.encode(text)).collect::<Result<_>>()?;

@@ -123,6 +123,28 @@ fn a_player_is_answered_before_an_unasked_remark_goes_on() {
 }
 
 #[test]
+fn a_crowd_of_sixteen_waits_for_the_player_and_then_shares_its_passes() {
+    let stage = Stage::new();
+    let crowd = Vec::from_iter((0..16).map(|number| stage.npc(&format!("Visitor{number}"))));
+    crowd.iter().for_each(|npc| npc.set_background(true).wait().unwrap());
+    let smith = stage.npc("Rowan");
+    let long =
+        "Come in out of the rain and sit by the fire and warm your hands for a good long while.";
+    stage.will_say(&["The forge is hot."]);
+    stage.script.lock().unwrap().replies.extend(vec![long.to_owned(); 16]);
+    for npc in crowd.iter().chain([&smith]) {
+        npc.warm_up().wait().unwrap();
+    }
+    let paused = stage.pause();
+    let murmurs = Vec::from_iter(crowd.iter().map(|npc| npc.say("Hello.")));
+    let answer = smith.say("Hello.");
+    drop(paused);
+    assert_eq!(answer.wait().unwrap().text, "The forge is hot.");
+    assert!(murmurs.into_iter().all(|turn| turn.wait().unwrap().text == long));
+    assert_eq!(stage.script.lock().unwrap().largest_batch, 16);
+}
+
+#[test]
 fn npcs_in_a_scene_take_turns_and_do_not_speak_for_each_other() {
     let stage = Stage::new();
     let [smith, guard, absent] = ["Brenna", "Ysolde", "Pell"]

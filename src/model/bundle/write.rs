@@ -78,6 +78,22 @@ fn is_licence(name: &str) -> bool {
 }
 
 impl Loader {
+    /// A prefix belongs to packed weights, and only those are the same on every machine.
+    pub fn check_takes_prefixes(&self) -> Result<()> {
+        let writer = Writer {
+            loader: self,
+            folder: Path::new(""),
+            notices: Vec::new(),
+            unlicensed: Vec::new(),
+        };
+        let name = &self.config.model;
+        writer.prepare(name)?.1.map(drop).ok_or_else(|| {
+            Error::input(format!(
+                "{name} is bundled as it is, and so cannot carry personas' prompts; leave out --persona"
+            ))
+        })
+    }
+
     /// Bundles the models of the settings, and returns those whose licence text is still wanted.
     pub fn bundle(&self, folder: &Path) -> Result<Vec<String>> {
         let is_ours = |name: &str| {

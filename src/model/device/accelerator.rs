@@ -27,11 +27,16 @@ pub struct Blueprint {
     pub shape: Shape,
     pub layout: Layout,
     pub positions: usize,
+    /// Whether all its matrices have 4 bits.
+    pub has_four_bits: bool,
 }
 
 impl Blueprint {
     pub fn cache(&self) -> CacheShape {
-        CacheShape { layers: self.shape.layers, heads: self.shape.heads, positions: self.positions }
+        let Shape { layers, heads, attention_bias, .. } = self.shape;
+        // Where heads share keys the cache is small anyway, and a bias makes keys too uneven for bytes.
+        let is_narrow = self.has_four_bits && heads.shared == heads.queries && !attention_bias;
+        CacheShape { layers, heads, positions: self.positions, is_narrow }
     }
 
     pub fn on(&self, backend: impl Backend + 'static) -> Box<dyn Network> {

@@ -67,7 +67,15 @@ pub fn random_model(
         }
     });
     let packed = packed.map_err(|cause| Error::model(format!("no memory for a trial: {cause}")))?;
-    Ok((Blueprint { shape, layout, positions: DEPTH + DECODED }, Rc::new(packed)))
+    Ok((
+        Blueprint {
+            shape,
+            layout,
+            positions: DEPTH + DECODED,
+            has_four_bits: format == Format::Q4,
+        },
+        Rc::new(packed),
+    ))
 }
 
 fn feed(network: &mut dyn Network, span: Span, tokens: usize, out: &mut Vec<f32>) -> Result<()> {

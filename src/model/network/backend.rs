@@ -41,6 +41,15 @@ pub struct CacheShape {
     pub layers: usize,
     pub heads: Heads,
     pub positions: usize,
+    /// On the CPU, keys and values are rounded to bytes.
+    pub is_narrow: bool,
+}
+
+impl CacheShape {
+    /// No later call reads an encoder's keys, so all its layers share one.
+    pub fn of_encoder(heads: Heads, positions: usize) -> Self {
+        Self { layers: 1, heads, positions, is_narrow: false }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -133,7 +133,6 @@ impl<B: Backend> Network for Bert<B> {
         backend.normalise(layout.embedding_norm, stream, normed)?;
         for layer in &layout.layers {
             backend.project(layer.qkv, normed, qkv)?;
-            // No later call reads these keys, so every layer can use the same cache.
             backend.attend(
                 Attention { layer: 0, rotary: None, head_norms: None, window: None, cap: None },
                 spans,

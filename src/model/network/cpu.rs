@@ -22,6 +22,8 @@ pub struct Cpu {
     shape: CacheShape,
     caches: HashMap<Slot, KvCache>,
     scratch: Scratch,
+    /// The part of a table that was read last.
+    panel: Vec<u16>,
     /// A trained correction for some of the matrices, by their ids.
     pub adapter: HashMap<usize, LowRank>,
     /// While calibrating, where the inputs of products are summed up.
@@ -56,6 +58,7 @@ impl Cpu {
             shape,
             caches: HashMap::new(),
             scratch: Scratch::default(),
+            panel: Vec::new(),
             adapter: HashMap::new(),
             usage: None,
         }
@@ -91,12 +94,14 @@ fn open(
     Ok(match caches.entry(slot) {
         Entry::Occupied(cache) => cache.into_mut(),
         Entry::Vacant(place) => place.insert(
-            KvCache::new(shape.layers, shape.heads, shape.positions).map_err(|cause| {
-                Error::model(format!(
-                    "no memory for a context of {} tokens ({cause}); choose a smaller one",
-                    shape.positions
-                ))
-            })?,
+            KvCache::new(shape.layers, shape.heads, shape.positions, shape.is_narrow).map_err(
+                |cause| {
+                    Error::model(format!(
+                        "no memory for a context of {} tokens ({cause}); choose a smaller one",
+                        shape.positions
+                    ))
+                },
+            )?,
         ),
     })
 }
@@ -105,11 +110,9 @@ impl Backend for Cpu {
     type Rows = Rows;
 
     fn look_up(&mut self, table: WeightId, ids: &[u32], out: &mut Rows) -> Result<()> {
-        let table = self.weights.matrix(table);
-        for (row, &id) in
-            out.reshape(ids.len(), table.columns).chunks_exact_mut(table.columns).zip(ids)
-        {
-            table.read_row(id as usize, row);
+        let width = self.weights.matrix(table).columns;
+        for (row, &id) in out.reshape(ids.len(), width).chunks_exact_mut(width).zip(ids) {
+            self.weights.read_row(table, id as usize, &mut self.panel, row)?;
         }
         Ok(())
     }

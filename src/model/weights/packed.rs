@@ -7,11 +7,12 @@
 use std::{
     collections::HashMap,
     fs::{self, File},
-    io::{self, Write},
-    path::Path,
+    io::{self, Read, Seek, SeekFrom, Write},
+    path::{Path, PathBuf},
+    rc::{Rc, Weak},
 };
 
-use bytemuck::cast_slice;
+use bytemuck::{cast_slice, cast_slice_mut};
 use candle_core::DType;
 use flate2::CrcWriter;
 use memmap2::{Mmap, MmapMut};
@@ -27,13 +28,16 @@ use super::{
 use crate::{
     error::{Error, ErrorKind, Result},
     files::{fingerprint, write_whole},
-    kernel::{Matrix, pack_for_use},
+    kernel::{LANES, Matrix, pack_for_use},
     model::{Context, fetch::Source},
 };
 
 const LINE: usize = 64;
 /// Rows converted to floats at a time, which bounds the memory that packing takes.
 const ROWS_AT_A_TIME: usize = 1024;
+
+/// A table of more rows than this is one of words, and not of positions.
+const MAPPED_ROWS: usize = 4096;
 
 /// For each matrix, by its id: the sum of the squares of its inputs, a column at a time.
 pub type Usage = HashMap<usize, Vec<f32>>;
@@ -43,7 +47,8 @@ pub struct Packed {
     /// Names these very weights.
     pub fingerprint: String,
     starts: Vec<usize>,
-    map: Mmap,
+    map: Rc<Mmap>,
+    file: Option<(File, PathBuf)>,
 }
 
 fn size(weight: &Weight) -> usize {
@@ -73,7 +78,13 @@ impl Packed {
         for (weight, &start) in plan.weights.iter().zip(&starts) {
             fill(weight, &mut map[start..][..size(weight)]);
         }
-        Ok(Self { plan, fingerprint: String::new(), starts, map: map.make_read_only()? })
+        Ok(Self {
+            plan,
+            fingerprint: String::new(),
+            starts,
+            map: map.make_read_only()?.into(),
+            file: None,
+        })
     }
 
     /// In bytes.
@@ -105,14 +116,16 @@ impl Packed {
                 )));
             }
             context.last_packed.set(Some(path.clone()));
-            return Self::mapped(&path, &plan, &label.fingerprint);
+            return Self::mapped(&path, &plan, &label.fingerprint, context);
         }
         let record = Record::new(source, &plan)?;
         let fingerprint = fingerprint(format!("{LAYOUT} {} {plan:?}", record.stamp));
         let path = cached::path_of(source, &fingerprint, config);
         context.last_packed.set(Some(path.clone()));
         let is_ready = || is_whole(&path) && has_its_checksum(&path, config);
-        let open = || Self::mapped(&path, &plan, &fingerprint).inspect(|_| record.note_use(&path));
+        let open = || {
+            Self::mapped(&path, &plan, &fingerprint, context).inspect(|_| record.note_use(&path))
+        };
         // After each wait for a lock, another process may have done the work.
         let make = || {
             let _only_user = source.hold(context)?;
@@ -121,6 +134,7 @@ impl Packed {
             }
             let _only_writer = context.wait_for(&cached::lock_file(config))?;
             if !is_ready() {
+                context.mapped.borrow_mut().remove(&path);
                 discard(&path)?;
                 evict(config, &path);
                 Self::pack(source, &plan, &path, context, calibrate)?;
@@ -134,13 +148,18 @@ impl Packed {
         Ok(packed)
     }
 
-    fn mapped(path: &Path, plan: &Plan, fingerprint: &str) -> Result<Self> {
-        let map = map(path).map_err(|cause| Error::io("map", path, cause))?;
+    fn mapped(path: &Path, plan: &Plan, fingerprint: &str, context: &Context) -> Result<Self> {
+        let failure = |cause| Error::io("map", path, cause);
+        let (file, mut mapped) = (File::open(path).map_err(failure)?, context.mapped.borrow_mut());
+        let shared = mapped.get(path).and_then(Weak::upgrade);
+        let map = shared.map_or_else(|| map(&file).map(Rc::new), Ok).map_err(failure)?;
+        mapped.insert(path.into(), Rc::downgrade(&map));
         Ok(Self {
             plan: plan.clone(),
             fingerprint: fingerprint.into(),
             starts: places(plan).0,
             map,
+            file: Some((file, path.into())),
         })
     }
 
@@ -181,7 +200,7 @@ impl Packed {
         if let Some(calibrate) = calibrate {
             let rough = path.with_extension(format!("{:08x}.part", rand::random::<u32>()));
             let found = write(&rough, "Measuring", &usage, None)
-                .and_then(|()| Self::mapped(&rough, plan, ""))
+                .and_then(|()| Self::mapped(&rough, plan, "", context))
                 .and_then(calibrate);
             let _ = fs::remove_file(&rough);
             usage = found?;
@@ -196,6 +215,29 @@ impl Packed {
     pub fn matrix(&self, id: WeightId) -> Matrix<'_> {
         let weight = &self.plan.weights[id.0];
         Matrix::new(weight.format, weight.rows(), weight.columns, self.bytes(id))
+    }
+
+    /// One row of a table. A large one is read through `panel`, since a few scattered rows
+    /// of a mapped table would bring all of it into memory.
+    pub fn read_row(
+        &self,
+        id: WeightId,
+        row: usize,
+        panel: &mut Vec<u16>,
+        out: &mut [f32],
+    ) -> Result<()> {
+        let table @ Matrix { format, rows, columns, .. } = self.matrix(id);
+        let Some((file, path)) = self.file.as_ref().filter(|_| rows > MAPPED_ROWS) else {
+            table.read_row(row, out);
+            return Ok(());
+        };
+        let (mut file, bytes) = (file, format.packed_bytes(LANES, columns));
+        panel.resize(bytes / 2, 0);
+        file.seek(SeekFrom::Start((self.starts[id.0] + row / LANES * bytes) as u64))
+            .and_then(|_| file.read_exact(cast_slice_mut(panel)))
+            .map_err(|cause| Error::io("read", path, cause))?;
+        Matrix::new(format, LANES, columns, cast_slice(panel)).read_row(row % LANES, out);
+        Ok(())
     }
 
     pub fn vector(&self, id: WeightId) -> &[f32] {
@@ -272,9 +314,9 @@ fn write_weight(
     out.write_all(&[0; LINE][..size(weight).next_multiple_of(LINE) - size(weight)])
 }
 
-fn map(path: &Path) -> io::Result<Mmap> {
+fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: a packed file is renamed into place whole, and is never written again.
-    let map = unsafe { Mmap::map(&File::open(path)?) }?;
+    let map = unsafe { Mmap::map(file) }?;
     // Decoding reads all of it for each token, so large pages help. This is only advice.
     #[cfg(target_os = "linux")]
     let _ = map.advise(memmap2::Advice::HugePage);
