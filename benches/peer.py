@@ -1,6 +1,7 @@
-"""Time Townsfolk and llama.cpp turn about on the same weights, and print the ratios.
+"""Time Townsfolk, llama.cpp and ik_llama.cpp turn about on one checkpoint, and print the ratios.
 
-Usage: peer.py --llama BIN --model smollm2-360m --q4 Q4_0.gguf [--q8 Q8_0.gguf] [--text FILE]
+Usage: peer.py --llama BIN --model smollm2-1.7b --q4 Q4_0.gguf [--q8 Q8_0.gguf] [--text FILE]
+               [--ik BIN [--ik-weights IQ4_XS.gguf ...]]
 
 Linux only. Let nothing else run meanwhile.
 """
@@ -8,32 +9,31 @@ Linux only. Let nothing else run meanwhile.
 import argparse
 import json
 import re
-import socket
 import statistics
-import subprocess
 import tempfile
 import time
 import tomllib
-import urllib.request
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from driver import ROOT, Chat, peak_mb, run
+from driver import ROOT, Chat, Event, peak_mb, run
+from engines import Answer, Ik, Llama, ask
 
 SCRIPT = json.loads((ROOT / "src/bench/script.json").read_text())
 PERSONA = tomllib.loads((ROOT / "personas/blacksmith.toml").read_text())
 TURNS = SCRIPT["turns"][:12]
 TYPING_SECONDS = 2
-LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+KEY_MS = 200
+# Tokens in the context early in the script's talk. Later, the peers are slower.
+TALK_DEPTH = 512
 
-# The first word's delay in milliseconds, and the reply.
-Answer = tuple[float, str]
+# Takes one measurement.
+Rate = Callable[[], float]
 
 
 def show(measure: str, ours: float, theirs: float, ratio: float) -> None:
-    print(f"{measure:<44}{ours:>10.2f}{theirs:>10.2f}{ratio:>8.3f}", flush=True)
+    print(f"{measure:<60}{ours:>10.2f}{theirs:>10.2f}{ratio:>8.3f}", flush=True)
 
 
 def right_answers(answers: list[Answer]) -> int:
@@ -46,94 +46,106 @@ def right_answers(answers: list[Answer]) -> int:
 class Match:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
-        # The peer's GGUF files hold the model as published.
-        self.ours = [
-            "--model",
-            arguments.model,
-            "--adapter",
-            "none",
-            "--threads",
-            arguments.threads,
-        ]
+        self.ours = ["--model", arguments.model, "--threads", arguments.threads]
         files = {"q4": arguments.q4, "q8": arguments.q8}
-        self.files: dict[str, Path] = {quant: file for quant, file in files.items() if file}
+        self.llamas = {
+            quant: Llama(arguments.llama, file, arguments.threads)
+            for quant, file in files.items()
+            if file
+        }
+        self.fastest_iks: dict[str, Ik] = {}
 
-    def command(self, tool: str, quant: str, *flags: object) -> list[str]:
-        common = [self.arguments.llama / tool, "-m", self.files[quant]]
-        return [str(part) for part in [*common, "-t", self.arguments.threads, *flags]]
+    def fastest_ik(self, work: str) -> Ik:
+        """Of every file and setting, the best at `work`, which is prefill or decode."""
+        if work not in self.fastest_iks:
+            given = self.arguments
+            files = [Ik(given.ik, file, given.threads) for file in [given.q4, *given.ik_weights]]
+            rates = {
+                ik: ik.prefill(128) if work == "prefill" else ik.decode(0)
+                for file in files
+                for ik in file.variants()
+            }
+            for ik, rate in rates.items():
+                print(f"  ik_llama.cpp {work}: {ik.weights.name}", *ik.settings, f"{rate:.1f}")
+            self.fastest_iks[work] = max(rates, key=rates.__getitem__)
+        return self.fastest_iks[work]
 
-    def llama(self, tool: str, quant: str, *flags: object) -> subprocess.CompletedProcess[str]:
-        command = self.command(tool, quant, *flags)
-        return subprocess.run(command, text=True, capture_output=True, check=True)
+    def peers(self, quant: str, work: str, size: int) -> dict[str, Rate]:
+        peers = {"llama.cpp": self.llamas[quant]}
+        if self.arguments.ik and quant == "q4":
+            peers["ik_llama.cpp"] = self.fastest_ik(work)
+        return {name: partial(getattr(peer, work), size) for name, peer in peers.items()}
 
-    def speed(self, quant: str, *flags: object) -> dict[str, float]:
+    def speed(self, quant: str, *flags: object) -> Event:
         return run("bench", "speed", *self.ours, "--quant", quant, "--repeat", 1, *flags)[0]
 
-    def interleave(self, measure: str, pair: Callable[[], tuple[float, float]]) -> None:
-        """The ratio is the median of each round's own, as a machine's speed drifts."""
-        rounds = [pair() for _ in range(self.arguments.rounds)]
-        ours, theirs = (statistics.median(side) for side in zip(*rounds, strict=True))
-        show(measure, ours, theirs, statistics.median(a / b for a, b in rounds))
+    def rate(self, quant: str, work: str, *sizes: object) -> float:
+        return float(self.speed(quant, *sizes)[f"{work}_tps"])
 
-    def rate(self, quant: str, prompt: int, generate: int, depth: int) -> None:
-        def pair() -> tuple[float, float]:
-            sizes = ["--prompt", max(prompt, 1), "--generate", max(generate, 1), "--depth", depth]
-            ours = self.speed(quant, *sizes)["prefill_tps" if prompt else "decode_tps"]
-            # Its warm-up would read a long prompt twice; a short first test serves instead.
-            tests = ["-p", f"4,{prompt}" if prompt else 0, "-n", generate, "-d", depth]
-            warmup = ["--no-warmup"] if prompt else []
-            theirs = self.llama("llama-bench", quant, *tests, *warmup, "-r", 1, "-o", "json")
-            return ours, json.loads(theirs.stdout)[-1]["avg_ts"]
+    def interleave(self, measure: str, ours: Rate, peers: dict[str, Rate]) -> None:
+        """A ratio is the median of each round's own, as a machine's speed drifts."""
+        rates = [ours, *peers.values()]
+        rounds = [[rate() for rate in rates] for _ in range(self.arguments.rounds)]
+        own, *others = zip(*rounds, strict=True)
+        for name, theirs in zip(peers, others, strict=True):
+            ratio = statistics.median(a / b for a, b in zip(own, theirs, strict=True))
+            show(f"{measure} / {name}", statistics.median(own), statistics.median(theirs), ratio)
 
-        what = f"prefill {prompt}" if prompt else f"decode at {depth}"
-        self.interleave(f"{quant} {what}, tokens/s", pair)
+    def limit(self, key: str, cost: float) -> float:
+        """The tokens a second that this machine could give, at `cost` billions a token."""
+        return float(run("bench", "machine", "--threads", self.arguments.threads)[0][key]) / cost
 
     def rates(self) -> None:
-        for quant in self.files:
+        for quant in self.llamas:
+            token = self.speed(quant, "--prompt", 1, "--generate", 1)
             for prompt in (32, 128, 512):
-                self.rate(quant, prompt, 0, 0)
+                ours = partial(self.rate, quant, "prefill", "--prompt", prompt, "--generate", 1)
+                limit = partial(self.limit, f"{quant}_gmacs_per_s", token["prefill_gmacs"])
+                peers = self.peers(quant, "prefill", prompt) | {"integer limit": limit}
+                self.interleave(f"{quant} prefill {prompt}, tokens/s", ours, peers)
             for depth in (0, 1024):
-                self.rate(quant, 0, 32, depth)
+                ours = partial(self.rate, quant, "decode", "--prompt", 1, "--depth", depth)
+                peers = self.peers(quant, "decode", depth)
+                if not depth:
+                    peers["bandwidth"] = partial(self.limit, "memory_gb_per_s", token["decode_gb"])
+                self.interleave(f"{quant} decode at {depth}, tokens/s", ours, peers)
 
     def batch(self) -> None:
-        def pair() -> tuple[float, float]:
-            rates = self.speed("q4", "--npcs", 8, "--prompt", 32, "--generate", 32)
-            sizes = ["-c", 2048, "-npp", 32, "-ntg", 32, "-npl", 8, "--output-format", "jsonl"]
-            done = self.llama("llama-batched-bench", "q4", *sizes)
-            theirs = json.loads(re.findall(r'\{"n_kv_max.*\}', done.stdout + done.stderr)[-1])
-            decodes.append((rates["decode_tps"], theirs["speed_tg"]))
-            return 2 / (1 / rates["prefill_tps"] + 1 / rates["decode_tps"]), theirs["speed"]
+        generated: dict[str, list[float]] = {"ours": [], "theirs": []}
 
-        decodes: list[tuple[float, float]] = []
-        self.interleave("q4 eight NPCs, all tokens/s", pair)
-        self.interleave("q4 eight NPCs, generated tokens/s", decodes.pop)
+        def ours() -> float:
+            rates = self.speed("q4", "--npcs", 8, "--prompt", 32, "--generate", 32)
+            generated["ours"].append(rates["decode_tps"])
+            return float(2 / (1 / rates["prefill_tps"] + 1 / rates["decode_tps"]))
+
+        def theirs() -> float:
+            every, drawn = self.llamas["q4"].eight_at_once()
+            generated["theirs"].append(drawn)
+            return every
+
+        self.interleave("eight NPCs, all tokens/s", ours, {"llama.cpp": theirs})
+        peers: dict[str, Rate] = {"llama.cpp": generated["theirs"].pop}
+        self.interleave("eight NPCs, generated tokens/s", generated["ours"].pop, peers)
 
     def perplexity(self) -> None:
         text, chunks = self.arguments.text, self.arguments.chunks
-        for quant in self.files if text else []:
-            flags = [*self.ours, "--quant", quant, "--chunks", chunks]
+        for quant, llama in self.llamas.items() if text else []:
+            # The peer's files hold the model as published.
+            flags = [*self.ours, "--adapter", "none", "--quant", quant, "--chunks", chunks]
             ours = run("bench", "perplexity", text, *flags)[0]["perplexity"]
-            done = self.llama("llama-perplexity", quant, "-f", text, "-c", 512, "--chunks", chunks)
-            theirs = float(re.findall(r"PPL = ([\d.]+)", done.stdout + done.stderr)[-1])
+            theirs = llama.perplexity(text, chunks)
             show(f"{quant} perplexity (lower is better)", ours, theirs, ours / theirs)
 
-    @contextmanager
-    def server(self) -> Iterator[tuple[str, int, float]]:
-        """The address and process id of a llama-server, and the milliseconds it took to start."""
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        flags = ["-c", 2048, "-np", 1, "--host", "127.0.0.1", "--port", port]
-        address, began, quiet = f"http://127.0.0.1:{port}", time.monotonic(), subprocess.DEVNULL
-        command = self.command("llama-server", "q4", *flags)
-        with subprocess.Popen(command, stdout=quiet, stderr=quiet) as process:
-            try:
-                while not is_ready(address):
-                    if process.poll() is not None or time.monotonic() > began + 120:
-                        raise SystemExit(f"this did not start: {' '.join(command)}")
-                    time.sleep(0.01)
-                yield address, process.pid, 1e3 * (time.monotonic() - began)
-            finally:
-                process.kill()
+    def trial(self, *flags: object) -> Event:
+        """The whole script, as `townsfolk bench` holds it."""
+        return run("bench", *self.ours, "--quant", "q4", *flags)[0]
+
+    def replies(self) -> None:
+        def ours() -> float:
+            return float(self.trial("--typing-ms", 0)["speech_tps"])
+
+        peers = self.peers("q4", "decode", TALK_DEPTH)
+        self.interleave("decode of real replies, tokens/s", ours, peers)
 
     def talk(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -155,24 +167,24 @@ class Match:
             chat.end()
 
         our_wait = statistics.median(wait for wait, _ in ours[1:])
+        show(
+            "first word of the first turn / the median, ms",
+            ours[0][0],
+            our_wait,
+            ours[0][0] / our_wait,
+        )
+        typed = self.trial("--key-ms", KEY_MS, "--typing-ms", 1000)["first_word_median_ms"]
         for place in ("system prompt", "player's line"):
-            with self.server() as (address, pid, their_start):
+            with self.llamas["q4"].server() as (address, pid, their_start):
                 theirs = their_talk(address, recalled, in_system=place == "system prompt")
                 their_peak = peak_mb(pid)
             wait = statistics.median(wait for wait, _ in theirs[1:])
             show(f"first word, ms; memories by {place}", our_wait, wait, wait / our_wait)
+            show("  with typing", typed, wait, wait / typed)
             right, their_right = right_answers(ours), right_answers(theirs)
             show("  right answers of 11", right, their_right, right / max(their_right, 1))
         show("warm start, ms", our_start, their_start, their_start / our_start)
         show("peak memory, MB (lower is better)", our_peak, their_peak, our_peak / their_peak)
-
-
-def is_ready(address: str) -> bool:
-    try:
-        LOOPBACK.open(f"{address}/health", timeout=1).close()
-    except OSError:
-        return False
-    return True
 
 
 def their_talk(address: str, recalled: list[list[str]], in_system: bool) -> list[Answer]:
@@ -194,26 +206,12 @@ def their_talk(address: str, recalled: list[list[str]], in_system: bool) -> list
     return answers
 
 
-def ask(address: str, messages: list[dict[str, str]]) -> Answer:
-    """Its first token counts as its first word, which favours it."""
-    sampling = {"temperature": 0.4, "top_p": 0.9, "max_tokens": 64, "seed": 1}
-    body: dict[str, Any] = {"messages": messages, "stream": True, "cache_prompt": True} | sampling
-    headers = {"Content-Type": "application/json"}
-    url = f"{address}/v1/chat/completions"
-    began, wait, text = time.monotonic(), 0.0, ""
-    with LOOPBACK.open(urllib.request.Request(url, json.dumps(body).encode(), headers)) as stream:
-        for line in stream:
-            if line.startswith(b"data: {"):
-                text += json.loads(line[6:])["choices"][0]["delta"].get("content") or ""
-                if text and not wait:
-                    wait = 1e3 * (time.monotonic() - began)
-    return wait, text
-
-
 def main() -> None:
-    parts = ["rates", "batch", "talk", "perplexity"]
+    parts = ["rates", "batch", "replies", "talk", "perplexity"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--llama", type=Path, required=True, help="the folder of its programs")
+    parser.add_argument("--ik", type=Path, help="the same of ik_llama.cpp")
+    parser.add_argument("--ik-weights", type=Path, nargs="+", default=[], help="its 4-bit types")
     parser.add_argument("--model", required=True)
     parser.add_argument("--q4", type=Path, required=True, help="the model as Q4_0")
     parser.add_argument("--q8", type=Path, help="the model as Q8_0")
@@ -225,8 +223,7 @@ def main() -> None:
     arguments = parser.parse_args()
     match = Match(arguments)
     print(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[:1])
-    print(run("bench", "machine", "--threads", arguments.threads)[0])
-    print(f"{arguments.model:<44}{'townsfolk':>10}{'llama.cpp':>10}{'ratio':>8}")
+    print(f"{arguments.model:<60}{'townsfolk':>10}{'theirs':>10}{'ratio':>8}")
     for part in arguments.only:
         getattr(match, part)()
 

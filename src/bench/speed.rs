@@ -34,6 +34,10 @@ pub struct Speed {
     pub threads: usize,
     pub prefill_tps: f64,
     pub decode_tps: f64,
+    /// Billions of multiply-adds by a weight, for each token of a prompt.
+    prefill_gmacs: f64,
+    /// Gigabytes of weights that are read for each token generated.
+    decode_gb: f64,
     /// With the weights already packed and in the system's file cache.
     pub load_ms: f64,
     pub peak_mb: f64,
@@ -78,6 +82,8 @@ pub fn speed(config: Config, work: Workload) -> Result<Speed> {
         threads: loader.config.threads,
         prefill_tps: percentile(prefill, 0.5),
         decode_tps: percentile(decode, 0.5),
+        prefill_gmacs: model.token_cost.0 as f64 / 1e9,
+        decode_gb: model.token_cost.1 as f64 / 1e9,
         load_ms,
         peak_mb: peak_mb(),
     })

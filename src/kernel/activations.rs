@@ -7,10 +7,10 @@
 use bytemuck::cast;
 
 use super::{
-    BLOCK, Cores, Format, Matrix,
+    BLOCK, Format, Isa, Matrix, Pool,
     layout::Block,
-    pointwise::{ROUNDER, largest, largest_size},
-    simd::{Kernel, LANES, Simd},
+    pointwise::{ROUNDER, largest_size},
+    simd::{Kernel, Simd},
 };
 
 /// Blocks in a band of columns.
@@ -35,7 +35,8 @@ impl Scratch {
     /// In the order that a product reads: by band, then by tile of `height` rows, by block, and by row.
     pub(super) fn quantise(
         &mut self,
-        cores: &Cores,
+        isa: Isa,
+        pool: Option<&Pool>,
         matrix: Matrix<'_>,
         input: &[f32],
         height: usize,
@@ -45,12 +46,16 @@ impl Scratch {
         self.0.resize(blocks.max(self.0.len()), InputBlock::default());
         let band = BAND * (input.len() / columns);
         let bands = BLOCKS_PER_TASK.div_ceil(band);
-        cores.pool.chunks(&mut self.0[..blocks], bands * band, |task, out| {
+        let quantise = |task: usize, out: &mut [InputBlock]| {
             for (index, out) in (task * bands..).zip(out.chunks_mut(band)) {
-                let (first, is_narrow) = (index * BAND * BLOCK, format != Format::Q8);
-                cores.isa.run(Quantise { input, columns, first, height, is_narrow, out });
+                let (first, has_four_bits) = (index * BAND * BLOCK, format != Format::Q8);
+                isa.run(Quantise { input, columns, first, height, has_four_bits, out });
             }
-        });
+        };
+        match pool {
+            Some(pool) => pool.chunks(&mut self.0[..blocks], bands * band, quantise),
+            None => quantise(0, &mut self.0[..blocks]),
+        }
         &self.0[..blocks]
     }
 }
@@ -62,8 +67,7 @@ struct Quantise<'a> {
     /// The band's first column.
     first: usize,
     height: usize,
-    /// The weights have 4 bits.
-    is_narrow: bool,
+    has_four_bits: bool,
     out: &'a mut [InputBlock],
 }
 
@@ -71,15 +75,15 @@ impl Kernel for Quantise<'_> {
     #[inline(always)]
     fn run<S: Simd>(self, _: S) {
         let len = BAND.min((self.columns - self.first) / BLOCK);
-        let zero_point = if self.is_narrow { Block::<4, 0>::ZERO } else { Block::<8, 0>::ZERO };
+        let zero_point = if self.has_four_bits { Block::<4, 0>::ZERO } else { Block::<8, 0>::ZERO };
         let tiles = self.input.chunks(self.height * self.columns);
         for (input, out) in tiles.zip(self.out.chunks_mut(self.height * len)) {
             let height = out.len() / len;
             for (row, values) in input.chunks_exact(self.columns).enumerate() {
                 let values = &values[self.first..][..len * BLOCK];
-                let shared = if self.is_narrow { largest_size(values) } else { 0.0 };
+                let shared = if self.has_four_bits { largest_size(values) } else { 0.0 };
                 for (at, values) in values.as_chunks::<BLOCK>().0.iter().enumerate() {
-                    let reach = if self.is_narrow { shared } else { largest_pair(values) };
+                    let reach = if self.has_four_bits { shared } else { largest_pair(values) };
                     out[at * height + row] = round(values, reach, zero_point);
                 }
             }
@@ -90,11 +94,14 @@ impl Kernel for Quantise<'_> {
 /// The largest size of a value, or of the sum of a pair of neighbours.
 #[inline(always)]
 fn largest_pair(values: &[f32; BLOCK]) -> f32 {
-    let mut reach = [0.0f32; LANES];
-    for (reach, [a, b]) in reach.iter_mut().zip(values.as_chunks::<2>().0) {
-        *reach = (a.abs() + b.abs() + (a + b).abs()) * 0.5;
+    // Swapped as one word, which the compiler does for many pairs at once.
+    let mut pairs: [u64; BLOCK / 2] = cast(*values);
+    pairs.iter_mut().for_each(|pair| *pair = pair.rotate_left(32));
+    let mut reach: [f32; BLOCK] = cast(pairs);
+    for (b, a) in reach.iter_mut().zip(values) {
+        *b = a.abs() + b.abs() + (a + *b).abs();
     }
-    largest(&reach)
+    largest_size(&reach) * 0.5
 }
 
 #[inline(always)]

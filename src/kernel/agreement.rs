@@ -24,17 +24,17 @@ fn outputs(isa: Isa) -> Vec<f32> {
             all.extend(out);
         }
     }
-    let heads = Heads { queries: 3, shared: 1, size: 80 };
+    let heads = Heads { queries: 3, shared: 1, size: 96 };
     let qkv = wave(70 * heads.qkv_width(), 0.3);
-    let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 120]);
+    let (mut attended, mut activated) = (vec![0.0; 70 * heads.out_width()], vec![0.0; 70 * 144]);
     for is_narrow in [true, false] {
         let mut cache = KvCache::new(1, heads, 70, is_narrow).unwrap();
         cache.write(&cores, 0, 0, &qkv);
         attend(&cores, heads, (&cache, 0), &qkv, |row| 0..row + 1, None, &mut attended);
         all.extend(&attended);
     }
-    activate(&cores, Activation::GatedSilu, &attended, 120, &mut activated);
-    normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 120], &mut activated);
+    activate(&cores, Activation::GatedSilu, &attended, 144, &mut activated);
+    normalise(&cores, NormKind::Layer, 1e-2, &[1.5; 144], &mut activated);
     [all, activated].concat()
 }
 

@@ -76,12 +76,6 @@ impl<const VNNI: bool> Simd for Avx2<VNNI> {
     }
 
     #[inline(always)]
-    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
-        let bytes: [i64; 2] = cast(*values);
-        both!(|half| _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_cvtsi64_si128(bytes[half]))))
-    }
-
-    #[inline(always)]
     fn store(self, values: Self::Floats) -> [f32; LANES] {
         cast(values)
     }

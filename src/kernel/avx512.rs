@@ -60,11 +60,6 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
-        avx512!(_mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(cast(*values))))
-    }
-
-    #[inline(always)]
     fn store(self, values: __m512) -> [f32; LANES] {
         // SAFETY: both types are 64 bytes of plain floats.
         unsafe { transmute(values) }

@@ -1,7 +1,8 @@
-//! The keys and values of one sequence, as 16-bit floats, or as bytes with a scale for each key and value.
+//! The keys and values of one sequence, as 16-bit floats or, in a narrow cache, as bytes.
 //!
-//! Each head of each layer has its keys, in tiles of sixteen positions with one position a
-//! lane, then its values, a position after another, and last any scales. The memory is reserved at
+//! Each head of each layer has its keys, in panels of sixteen positions with one position a lane,
+//! and then its values. As floats these lie a position after another. As bytes they are a matrix
+//! with a column for each position, followed by each position's scale. The memory is reserved at
 //! once but only occupied as positions are written, and writing at an earlier position cuts back.
 
 use std::{
@@ -14,9 +15,10 @@ use half::{f16, slice::HalfFloatSliceExt};
 use memmap2::MmapMut;
 
 use super::{
-    Cores,
+    BLOCK, Cores, Format, Matrix,
+    layout::Block,
     pointwise::{ROUNDER, largest_size},
-    simd::{Kernel, LANES, Number, Simd},
+    simd::{Kernel, LANES, Simd},
 };
 
 /// The shape of attention. A row of `qkv` is all queries, then all keys, then all values.
@@ -38,69 +40,86 @@ impl Heads {
     }
 }
 
-/// For sixteen positions: the scales of their keys, and of their values.
-pub(super) type Scales = [[f16; LANES]; 2];
-
 pub struct KvCache {
     memory: MmapMut,
-    heads: Heads,
+    layout: Layout,
     capacity: usize,
-    pub(super) is_narrow: bool,
 }
 
-/// One head's part of the cache. Only bytes have scales.
-pub(super) struct Head<'a, T> {
-    pub keys: &'a [[T; LANES]],
-    pub values: &'a [[T; LANES]],
-    pub scales: &'a [Scales],
+#[derive(Clone, Copy)]
+struct Layout {
+    heads: Heads,
+    is_narrow: bool,
 }
 
-/// The bytes that one position takes of a head's keys, of its values and of its scales.
-fn position_bytes(heads: Heads, is_narrow: bool) -> [usize; 3] {
-    let row = heads.size * if is_narrow { size_of::<i8>() } else { size_of::<f16>() };
-    [row, row, usize::from(is_narrow) * size_of::<Scales>() / LANES]
+impl Layout {
+    /// Positions are stored so many together.
+    fn grain(self) -> usize {
+        if self.is_narrow { BLOCK } else { LANES }
+    }
+
+    /// The bytes that `positions` take of a head's keys, or as many of its values, and of its scales.
+    fn bytes(self, positions: usize) -> (usize, usize) {
+        let (positions, size) = (positions.next_multiple_of(self.grain()), self.heads.size);
+        match self.is_narrow {
+            true => (Format::Q8.packed_bytes(positions, size), positions * size_of::<f16>()),
+            false => (positions * size * size_of::<f16>(), 0),
+        }
+    }
+
+    fn head_bytes(self, positions: usize) -> usize {
+        let (keys, scales) = self.bytes(positions);
+        2 * keys + scales
+    }
+}
+
+/// One head's part of the cache.
+pub(super) enum Head<'a> {
+    Floats { keys: &'a [[f16; LANES]], values: &'a [[f16; LANES]] },
+    Bytes { keys: Matrix<'a>, values: Matrix<'a>, scales: &'a [[f16; LANES]] },
 }
 
 impl KvCache {
-    /// With `is_narrow`, it holds bytes.
+    /// A narrow one needs heads whose size is a whole number of blocks.
     pub fn new(layers: usize, heads: Heads, positions: usize, is_narrow: bool) -> io::Result<Self> {
-        let capacity = positions.next_multiple_of(LANES);
-        let memory = MmapMut::map_anon(capacity * Self::position_bytes(layers, heads, is_narrow))?;
+        assert!(!is_narrow || heads.size.is_multiple_of(BLOCK));
+        let layout = Layout { heads, is_narrow };
+        let memory = MmapMut::map_anon(layers * heads.shared * layout.head_bytes(positions))?;
         // Huge pages would occupy the whole reservation at the first token. This is only advice.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::NoHugePage);
-        Ok(Self { memory, heads, capacity, is_narrow })
+        Ok(Self { memory, layout, capacity: positions.next_multiple_of(layout.grain()) })
     }
 
     pub fn position_bytes(layers: usize, heads: Heads, is_narrow: bool) -> usize {
-        layers * heads.shared * position_bytes(heads, is_narrow).iter().sum::<usize>()
+        layers * heads.shared * Layout { heads, is_narrow }.head_bytes(BLOCK) / BLOCK
     }
 
-    /// The bytes that `positions` take of a head's keys, of its values and of its scales.
-    fn parts(&self, positions: usize) -> [usize; 3] {
-        position_bytes(self.heads, self.is_narrow).map(|bytes| bytes * positions)
-    }
-
-    fn head_bytes(&self) -> usize {
-        self.parts(self.capacity).iter().sum()
-    }
-
-    pub(super) fn head<T: Number>(&self, layer: usize, head: usize) -> Head<'_, T> {
-        let (bytes, [len, ..]) = (self.head_bytes(), self.parts(self.capacity));
-        let memory = &self.memory[(layer * self.heads.shared + head) * bytes..][..bytes];
-        Head {
-            keys: cast_slice(&memory[..len]),
-            values: cast_slice(&memory[len..2 * len]),
-            scales: cast_slice(&memory[2 * len..]),
+    pub(super) fn head(&self, layer: usize, head: usize) -> Head<'_> {
+        let Self { layout, capacity, .. } = *self;
+        let (bytes, size) = (layout.head_bytes(capacity), layout.heads.size);
+        let memory = &self.memory[(layer * layout.heads.shared + head) * bytes..][..bytes];
+        let (keys, rest) = memory.split_at(layout.bytes(capacity).0);
+        let (values, scales) = rest.split_at(keys.len());
+        match layout.is_narrow {
+            true => Head::Bytes {
+                keys: Matrix::new(Format::Q8, capacity, size, keys),
+                values: Matrix::new(Format::Q8, size, capacity, values),
+                scales: cast_slice(scales),
+            },
+            false => Head::Floats { keys: cast_slice(keys), values: cast_slice(values) },
         }
     }
 
     /// The byte ranges that hold the first `positions`.
     fn stretches(&self, positions: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let ([len, ..], used) =
-            (self.parts(self.capacity), self.parts(positions.next_multiple_of(LANES)));
-        (0..self.memory.len()).step_by(self.head_bytes()).flat_map(move |head| {
-            (head..).step_by(len).zip(used).map(|(start, used)| start..start + used)
+        let Self { layout, capacity, .. } = *self;
+        let ((whole, _), (used, scales)) = (layout.bytes(capacity), layout.bytes(positions));
+        let panels = if layout.is_narrow { layout.heads.size / LANES } else { 1 };
+        (0..self.memory.len()).step_by(layout.head_bytes(capacity)).flat_map(move |head| {
+            let values = (0..panels).map(move |at| (whole + at * whole / panels, used / panels));
+            let parts = [(0, used)].into_iter().chain(values).chain([(2 * whole, scales)]);
+            parts.map(move |(start, len)| head + start..head + start + len)
         })
     }
 
@@ -119,78 +138,89 @@ impl KvCache {
 
     /// Stores the keys and values of `qkv`'s rows from position `start` on.
     pub fn write(&mut self, cores: &Cores, layer: usize, start: usize, qkv: &[f32]) {
-        let (heads, bytes, [len, ..]) = (self.heads, self.head_bytes(), self.parts(self.capacity));
+        let Self { layout, capacity, .. } = *self;
+        let (heads, bytes) = (layout.heads, layout.head_bytes(capacity));
         let layer = &mut self.memory[layer * heads.shared * bytes..][..heads.shared * bytes];
         cores.pool.chunks(layer, bytes, |head, memory| {
-            let (keys, rest) = memory.split_at_mut(len);
-            let (values, scales) = rest.split_at_mut(len);
-            let scales = cast_slice_mut(scales);
-            cores.isa.run(Store { heads, head, start, qkv, keys, values, scales });
+            let (keys, rest) = memory.split_at_mut(layout.bytes(capacity).0);
+            let (values, scales) = rest.split_at_mut(keys.len());
+            for (position, row) in (start..).zip(qkv.chunks_exact(heads.qkv_width())) {
+                let [key, value] = [head, heads.shared + head]
+                    .map(|index| &row[(heads.queries + index) * heads.size..][..heads.size]);
+                if layout.is_narrow {
+                    let (keys, values) = (cast_slice_mut(keys), cast_slice_mut(values));
+                    let scale = &mut cast_slice_mut(scales)[position];
+                    cores.isa.run(StoreBytes { position, key, value, keys, values, scale });
+                } else {
+                    store_floats(
+                        position,
+                        [key, value],
+                        cast_slice_mut(keys),
+                        cast_slice_mut(values),
+                    );
+                }
+            }
         });
     }
 }
 
-/// Writes one head's part of some rows.
-struct Store<'a> {
-    heads: Heads,
-    head: usize,
-    start: usize,
-    qkv: &'a [f32],
-    keys: &'a mut [u8],
-    values: &'a mut [u8],
-    scales: &'a mut [Scales],
-}
-
-impl Kernel for Store<'_> {
-    #[inline(always)]
-    fn run<S: Simd>(mut self, _: S) {
-        let (heads, head) = (self.heads, self.head);
-        for (position, row) in (self.start..).zip(self.qkv.chunks_exact(heads.qkv_width())) {
-            let parts = [head, heads.shared + head]
-                .map(|index| &row[(heads.queries + index) * heads.size..][..heads.size]);
-            let Some(scales) = self.scales.get_mut(position / LANES) else {
-                self.put(position, parts, |_, floats| {
-                    let mut halves = [f16::ZERO; LANES];
-                    halves.convert_from_f32_slice(floats);
-                    halves
-                });
-                continue;
-            };
-            let mut inverses = [0.0; 2];
-            for part in 0..2 {
-                let scale = f16::from_f32(largest_size(parts[part]) / 127.0);
-                scales[part][position % LANES] = scale;
-                inverses[part] = scale.to_f32().max(f32::MIN_POSITIVE).recip();
-            }
-            self.put(position, parts, |part, floats| {
-                floats.map(|float| {
-                    ((float * inverses[part]).clamp(-127.0, 127.0) + ROUNDER).to_bits() as i8
-                })
-            });
+fn store_floats(position: usize, [key, value]: [&[f32]; 2], keys: &mut [f16], values: &mut [f16]) {
+    values[position * value.len()..][..value.len()].convert_from_f32_slice(value);
+    let panel = &mut keys[position / LANES * LANES * key.len()..][..LANES * key.len()];
+    for (tile, key) in panel.chunks_exact_mut(LANES * LANES).zip(key.chunks_exact(LANES)) {
+        let mut halves = [f16::ZERO; LANES];
+        halves.convert_from_f32_slice(key);
+        for (dimension, half) in halves.into_iter().enumerate() {
+            tile[dimension * LANES + position % LANES] = half;
         }
     }
 }
 
-impl Store<'_> {
-    /// `convert` is told 0 for a part of the key, and 1 for a part of the value.
+struct StoreBytes<'a> {
+    position: usize,
+    key: &'a [f32],
+    value: &'a [f32],
+    keys: &'a mut [Block<8, 0>],
+    values: &'a mut [Block<8, 0>],
+    scale: &'a mut f16,
+}
+
+impl Kernel for StoreBytes<'_> {
     #[inline(always)]
-    fn put<T: Number>(
-        &mut self,
-        position: usize,
-        [key, value]: [&[f32]; 2],
-        convert: impl Fn(usize, &[f32; LANES]) -> [T; LANES],
-    ) {
-        let keys: &mut [[T; LANES]] = cast_slice_mut(self.keys);
-        let tile = &mut keys[position / LANES * key.len()..][..key.len()];
-        for (tile, floats) in tile.chunks_exact_mut(LANES).zip(key.as_chunks().0) {
-            for (dimension, number) in tile.iter_mut().zip(convert(0, floats)) {
-                dimension[position % LANES] = number;
+    fn run<S: Simd>(self, _: S) {
+        let (parts, lane) = (self.key.as_chunks().0, self.position % LANES);
+        for (block, part) in self.keys[self.position / LANES * parts.len()..].iter_mut().zip(parts)
+        {
+            block.scales[lane] = scale_of(part);
+            let levels = levels::<BLOCK>(part, block.scales[lane]);
+            for (quads, four) in block.quads.iter_mut().zip(levels.as_chunks::<4>().0) {
+                quads[4 * lane..][..4].copy_from_slice(four);
             }
         }
-        let values: &mut [[T; LANES]] = cast_slice_mut(self.values);
-        let slices = value.as_chunks().0;
-        for (slice, floats) in values[position * slices.len()..].iter_mut().zip(slices) {
-            *slice = convert(1, floats);
+        // A block's own scales would have to change as its positions come, so they stay at one.
+        *self.scale = scale_of(self.value);
+        let slices = self.value.as_chunks::<LANES>().0;
+        for (panel, slice) in self.values.chunks_mut(self.values.len() / slices.len()).zip(slices) {
+            let block = &mut panel[self.position / BLOCK];
+            block.scales = [f16::ONE; LANES];
+            for (lane, level) in levels(slice, *self.scale).into_iter().enumerate() {
+                let (quad, byte, _) = Block::<8, 0>::place(lane, self.position % BLOCK);
+                block.quads[quad][byte] = level;
+            }
         }
     }
+}
+
+#[inline(always)]
+fn scale_of(floats: &[f32]) -> f16 {
+    f16::from_f32_const(largest_size(floats) / 127.0)
+}
+
+#[inline(always)]
+fn levels<const LEN: usize>(floats: &[f32; LEN], scale: f16) -> [u8; LEN] {
+    let (inverse, mut levels) = (scale.to_f32_const().max(f32::MIN_POSITIVE).recip(), [0; LEN]);
+    for (level, float) in levels.iter_mut().zip(floats) {
+        *level = ((float * inverse).clamp(-127.0, 127.0) + (ROUNDER + 128.0)).to_bits() as u8;
+    }
+    levels
 }

@@ -1,10 +1,10 @@
-//! Rows of floats times 16-bit weights, or times keys.
+//! Rows of floats times 16-bit floats: weights, keys or values.
 
 use half::f16;
 
 use super::{
     matmul::{PREFETCH_BYTES, Share, by_height},
-    simd::{Kernel, LANES, Number, Simd},
+    simd::{Kernel, LANES, Simd},
 };
 
 pub struct FloatProduct<'a> {
@@ -20,12 +20,7 @@ impl Kernel for FloatProduct<'_> {
             for first in (0..inputs).step_by(height) {
                 by_height!(height.min(inputs - first), S::TILE.rows_for(1), |ROWS| {
                     let inputs = rows::<_, ROWS>(self.input, first, matrix.columns);
-                    let totals = float_tile(
-                        simd,
-                        [matrix.panel::<[f16; LANES]>(panel)],
-                        inputs,
-                        PREFETCH_BYTES,
-                    );
+                    let totals = float_tile(simd, [matrix.panel(panel)], inputs, PREFETCH_BYTES);
                     for (row, [total]) in (first..).zip(totals) {
                         self.share.write(panel, row, simd.store(total));
                     }
@@ -43,9 +38,9 @@ pub fn rows<T, const ROWS: usize>(buffer: &[T], first: usize, width: usize) -> [
 
 /// Each of `inputs` times each of `panels`, asking memory for what lies `ahead` bytes further on.
 #[inline(always)]
-pub fn float_tile<S: Simd, T: Number, const PANELS: usize, const ROWS: usize>(
+pub fn float_tile<S: Simd, const PANELS: usize, const ROWS: usize>(
     simd: S,
-    panels: [&[[T; LANES]]; PANELS],
+    panels: [&[[f16; LANES]]; PANELS],
     inputs: [&[f32]; ROWS],
     ahead: usize,
 ) -> [[S::Floats; PANELS]; ROWS] {
@@ -56,7 +51,7 @@ pub fn float_tile<S: Simd, T: Number, const PANELS: usize, const ROWS: usize>(
     for at in 0..len {
         for (index, panel) in panels.iter().enumerate() {
             simd.prefetch(panel[at].as_ptr().cast::<u8>().wrapping_add(ahead));
-            let weights = T::load(simd, &panel[at]);
+            let weights = simd.load_half(&panel[at]);
             for (totals, input) in totals.iter_mut().zip(inputs) {
                 totals[index] = simd.mul_add(weights, simd.splat(input[at]), totals[index]);
             }

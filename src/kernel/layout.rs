@@ -129,19 +129,27 @@ pub struct Matrix<'a> {
     pub format: Format,
     pub rows: usize,
     pub columns: usize,
+    /// Bytes from one panel to the next.
+    stride: usize,
     bytes: &'a [u8],
 }
 
 impl<'a> Matrix<'a> {
     pub fn new(format: Format, rows: usize, columns: usize, bytes: &'a [u8]) -> Self {
         assert_eq!(bytes.len(), format.packed_bytes(rows, columns));
-        Self { format, rows, columns, bytes }
+        Self { format, rows, columns, stride: format.packed_bytes(LANES, columns), bytes }
+    }
+
+    /// Its first rows and columns.
+    pub(super) fn corner(self, rows: usize, columns: usize) -> Self {
+        assert!(rows <= self.rows && columns <= self.columns);
+        Self { rows, columns, ..self }
     }
 
     #[inline(always)]
     pub(super) fn panel<T: Pod>(&self, panel: usize) -> &'a [T] {
         let size = self.format.packed_bytes(LANES, self.columns);
-        cast_slice(&self.bytes[panel * size..][..size])
+        cast_slice(&self.bytes[panel * self.stride..][..size])
     }
 
     fn halves(&self, row: usize) -> impl Iterator<Item = f16> {

@@ -12,8 +12,10 @@ mod attention;
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod byte_attention;
 mod cache;
 mod disjoint;
+mod float_attention;
 mod float_product;
 #[cfg(feature = "gpu")]
 pub mod gpu;

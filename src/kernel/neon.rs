@@ -69,12 +69,6 @@ impl<const I8MM: bool> Simd for Neon<I8MM> {
     }
 
     #[inline(always)]
-    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
-        let words: [int32x4_t; 4] = cast(values.map(i32::from));
-        each!(|part| vcvtq_f32_s32(words[part]))
-    }
-
-    #[inline(always)]
     fn store(self, values: Self::Floats) -> [f32; LANES] {
         cast(values)
     }

@@ -73,7 +73,12 @@ pub fn largest(values: &[f32]) -> f32 {
 
 #[inline(always)]
 pub fn largest_size(values: &[f32]) -> f32 {
-    reduce(values, values, 0.0, |a, _| a.abs(), |a, b| if a > b { a } else { b })
+    // Sizes are in the order of their bits, and the compiler may compare integers in any order.
+    let mut bits = 0;
+    for value in values {
+        bits = value.abs().to_bits().max(bits);
+    }
+    f32::from_bits(bits)
 }
 
 /// `e^x` to about one part in a million: a power of two times a Taylor series.

@@ -32,11 +32,6 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats {
-        values.map(f32::from)
-    }
-
-    #[inline(always)]
     fn store(self, values: Self::Floats) -> [f32; LANES] {
         values
     }

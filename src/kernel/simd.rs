@@ -1,6 +1,5 @@
 //! What an instruction set must supply: arithmetic on sixteen lanes.
 
-use bytemuck::Pod;
 use half::f16;
 
 use super::activations::InputBlock;
@@ -45,7 +44,6 @@ pub trait Simd: Copy {
     fn splat(self, value: f32) -> Self::Floats;
     fn load(self, values: &[f32; LANES]) -> Self::Floats;
     fn load_half(self, values: &[f16; LANES]) -> Self::Floats;
-    fn load_bytes(self, values: &[i8; LANES]) -> Self::Floats;
     fn store(self, values: Self::Floats) -> [f32; LANES];
     fn mul(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn mul_add(self, a: Self::Floats, b: Self::Floats, sum: Self::Floats) -> Self::Floats;
@@ -89,25 +87,6 @@ pub trait Simd: Copy {
     /// A hint that `address`, which need not be valid, will soon be read.
     #[inline(always)]
     fn prefetch(self, _address: *const u8) {}
-}
-
-/// How a weight, a key or a value is stored for a product of floats.
-pub trait Number: Pod + Sync {
-    fn load<S: Simd>(simd: S, values: &[Self; LANES]) -> S::Floats;
-}
-
-impl Number for f16 {
-    #[inline(always)]
-    fn load<S: Simd>(simd: S, values: &[Self; LANES]) -> S::Floats {
-        simd.load_half(values)
-    }
-}
-
-impl Number for i8 {
-    #[inline(always)]
-    fn load<S: Simd>(simd: S, values: &[Self; LANES]) -> S::Floats {
-        simd.load_bytes(values)
-    }
 }
 
 /// [`Simd::dot_tile`], a row at a time.

@@ -157,7 +157,7 @@ fn weights_reach_a_gpu_unchanged() {
 
 #[test]
 fn attention_matches_candle_and_does_not_depend_on_chunking() {
-    let (heads, positions) = (Heads { queries: 6, shared: 2, size: 48 }, 150);
+    let (heads, positions) = (Heads { queries: 6, shared: 2, size: 96 }, 300);
     let qkv = noise(positions * heads.qkv_width(), 5);
     let all = tensor(&qkv, heads.qkv_width());
     let part =
@@ -203,7 +203,7 @@ fn attention_matches_candle_and_does_not_depend_on_chunking() {
         };
         let whole = run(2, positions);
         assert!(
-            relative_error(&whole, &expected) < if is_narrow { 1e-2 } else { 1e-3 },
+            relative_error(&whole, &expected) < if is_narrow { 2e-2 } else { 1e-3 },
             "{}",
             isa.name()
         );

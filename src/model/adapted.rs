@@ -29,24 +29,25 @@ pub struct Adapted {
 }
 
 impl Adapted {
-    /// A state for each token of `input`, and which word each token is of.
+    /// A state for each of the first `wanted` tokens of `input`, and which word each token is of.
     fn states<'a>(
         &mut self,
         input: impl Into<tokenizers::EncodeInput<'a>>,
+        wanted: usize,
     ) -> Result<(Vec<f32>, Vec<Option<u32>>)> {
         let encoding = self.tokenizer.encode(input, true);
         let encoding = encoding.map_err(|cause| {
             Error::model(format!("the line reader's tokenizer failed: {cause}"))
         })?;
         let (len, mut states) = (encoding.len().min(MAX_TOKENS), Vec::new());
-        let span = Span { slot: Slot(0), start: 0, len, wanted: len };
+        let span = Span { slot: Slot(0), start: 0, len, wanted: wanted.min(len) };
         self.network.forward(&encoding.get_ids()[..len], &[span], &mut states)?;
         Ok((states, encoding.get_word_ids()[..len].to_vec()))
     }
 
     /// The state of each word's first token, and the mean of all states.
     pub fn read_words(&mut self, words: &[String]) -> Result<(Vec<Vec<f32>>, Vec<f32>)> {
-        let (states, owners) = self.states(words)?;
+        let (states, owners) = self.states(words, usize::MAX)?;
         let first = |word: u32| owners.iter().position(|owner| *owner == Some(word)).unwrap_or(0);
         let state = |word: u32| states[first(word) * self.width..][..self.width].to_vec();
         let mean = |column: usize| {
@@ -57,7 +58,7 @@ impl Adapted {
 
     /// The state of the first token of two texts read together.
     pub fn read_pair(&mut self, first: &str, second: &str) -> Result<Vec<f32>> {
-        Ok(self.states((first, second))?.0[..self.width].to_vec())
+        Ok(self.states((first, second), 1)?.0)
     }
 
     /// Whether a lower-case `word` is common enough to be one token.

@@ -159,8 +159,12 @@ impl CrossEncoder {
         })
     }
 
-    /// Each pair's tokens, and the states of those tokens.
-    fn states(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<(Encoding, Vec<f32>)>> {
+    /// Each pair's tokens, and the states of the first `wanted` of them.
+    fn states(
+        &mut self,
+        pairs: &[(&str, &str)],
+        wanted: usize,
+    ) -> Result<Vec<(Encoding, Vec<f32>)>> {
         let encode = |pair: &(&str, &str)| {
             self.tokenizer.encode(*pair, true).map_err(|cause| {
                 Error::model(format!("a cross-encoder's tokenizer failed: {cause}"))
@@ -172,23 +176,27 @@ impl CrossEncoder {
             let tokens: Vec<u32> = batch.iter().flat_map(Encoding::get_ids).copied().collect();
             let spans: Vec<Span> = batch
                 .iter()
-                .map(|pair| Span { slot: Slot(0), start: 0, len: pair.len(), wanted: pair.len() })
+                .map(|pair| Span {
+                    slot: Slot(0),
+                    start: 0,
+                    len: pair.len(),
+                    wanted: wanted.min(pair.len()),
+                })
                 .collect();
             let mut states = Vec::new();
             self.network.forward(&tokens, &spans, &mut states)?;
             found.extend(
-                batch
+                spans
                     .iter()
-                    .map(|pair| states.drain(..pair.len() * self.width).collect::<Vec<f32>>()),
+                    .map(|span| states.drain(..span.wanted * self.width).collect::<Vec<f32>>()),
             );
         }
         Ok(encodings.into_iter().zip(found).collect())
     }
 
     fn classify(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<Vec<f32>>> {
-        let states = self.states(pairs)?;
-        let classify = |(_, states): &(Encoding, Vec<f32>)| {
-            let first = &states[..self.width];
+        let states = self.states(pairs, 1)?;
+        let classify = |(_, first): &(Encoding, Vec<f32>)| {
             let pooled = self.pooler.as_ref().map_or(first.to_vec(), |pooler| {
                 pooler.apply(first).into_iter().map(f32::tanh).collect()
             });
@@ -213,7 +221,7 @@ impl CrossEncoder {
 
     /// The part of `text` that best answers `question`, and by how many nats it beats "no answer".
     pub fn read<'t>(&mut self, question: &str, text: &'t str) -> Result<(f32, &'t str)> {
-        let (encoding, states) = self.states(&[(question, text)])?.swap_remove(0);
+        let (encoding, states) = self.states(&[(question, text)], usize::MAX)?.swap_remove(0);
         let ends: Vec<Vec<f32>> =
             states.chunks_exact(self.width).map(|state| self.head.apply(state)).collect();
         let sides = encoding.get_sequence_ids();

@@ -25,6 +25,9 @@ pub(super) const BYTES_A_TOKEN: usize = 4;
 pub struct LanguageModel {
     pub vocabulary: Vocabulary,
     pub limits: Limits,
+    /// For the benchmark: the multiply-adds of a prompt's token, and the bytes read for a drawn one.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub token_cost: (usize, usize),
     /// Whether to guess ahead. The text is the same either way.
     pub drafting: bool,
     /// It has an adapter, and so is trusted to follow a direction in words of its own.
@@ -70,6 +73,7 @@ impl LanguageModel {
             vocabulary,
             limits,
             network,
+            token_cost: (0, 0),
             drafting: true,
             is_adapted: false,
             remote: None,

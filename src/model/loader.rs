@@ -204,6 +204,7 @@ impl Loader {
         let context = self.config.context.min(shape.positions);
         let mut matrices = plan.weights.iter().filter(|weight| weight.role == Use::Matrix);
         let has_four_bits = matrices.all(|weight| weight.format < Format::Q8);
+        let token_cost = plan.token_cost(layout.head.weight);
         let blueprint = Blueprint { shape, layout, positions: context, has_four_bits };
         let cache = blueprint.cache();
         let is_narrow = cache.is_narrow && self.accelerator().is_none();
@@ -237,7 +238,7 @@ impl Loader {
         };
         let mut model = LanguageModel::new(network, vocabulary, limits);
         (model.drafting, model.is_adapted) = (self.config.drafting, is_adapted);
-        model.phrases = Phrases::of(&model.vocabulary);
+        (model.phrases, model.token_cost) = (Phrases::of(&model.vocabulary), token_cost);
         let bundled = source.path.join(PROMPTS);
         model.disk = (self.config.prompt_cache_mb > 0 || bundled.is_dir()).then(|| PromptCache {
             folder: self.config.cache_dir.join(PROMPTS),

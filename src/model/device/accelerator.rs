@@ -7,6 +7,7 @@ use candle_core::DType;
 use crate::{
     config::Device,
     error::{Error, Result},
+    kernel::BLOCK,
     model::{
         network::{Backend, CacheShape, Decoder, Layout, Network, Shape, Tensors, caught},
         weights::Packed,
@@ -35,7 +36,10 @@ impl Blueprint {
     pub fn cache(&self) -> CacheShape {
         let Shape { layers, heads, attention_bias, .. } = self.shape;
         // Where heads share keys the cache is small anyway, and a bias makes keys too uneven for bytes.
-        let is_narrow = self.has_four_bits && heads.shared == heads.queries && !attention_bias;
+        let is_narrow = self.has_four_bits
+            && heads.shared == heads.queries
+            && !attention_bias
+            && heads.size.is_multiple_of(BLOCK);
         CacheShape { layers, heads, positions: self.positions, is_narrow }
     }
 

@@ -18,7 +18,7 @@ pub struct Span {
     /// The position of the first row. Whatever the sequence held from here on is forgotten.
     pub start: usize,
     pub len: usize,
-    /// How many rows, counted from the last, give an output.
+    /// How many rows give an output: a decoder's last, or an encoder's first.
     pub wanted: usize,
 }
 

@@ -1,4 +1,5 @@
 //! The encoder of BERT and RoBERTa. Texts lie end to end in a batch, so nothing is padded.
+//! A text's wanted rows are its first, since that is where a classifier reads.
 
 use super::{
     Backend, Network, Shape, Span,
@@ -116,22 +117,27 @@ impl<B: Backend> Network for Bert<B> {
     fn forward(&mut self, tokens: &[u32], spans: &[Span], out: &mut Vec<f32>) -> Result<()> {
         let Self { backend, shape, layout, state } = self;
         let State { stream, normed, qkv, attended, raised, activated, update } = state;
-        let (mut positions, mut segments) = (Vec::new(), Vec::new());
+        let (mut ids, mut positions, mut segments) = (tokens.to_vec(), Vec::new(), Vec::new());
         for span in spans {
             let own = &tokens[positions.len()..][..span.len];
             let first_len =
                 own.iter().position(|token| Some(*token) == layout.separator).unwrap_or(span.len);
             positions.extend((layout.first_position..).take(span.len));
             segments.extend((0..span.len).map(|at| u32::from(at > first_len)));
+            // A back end keeps the last rows, and attention minds only their positions.
+            for column in [&mut ids[..positions.len()], &mut positions, &mut segments] {
+                let start = column.len() - span.len;
+                column[start..].rotate_left(span.wanted);
+            }
         }
         backend.begin(spans)?;
-        backend.look_up(layout.words, tokens, stream)?;
+        backend.look_up(layout.words, &ids, stream)?;
         for (table, ids) in [(layout.positions, positions), (layout.segments, segments)] {
             backend.look_up(table, &ids, update)?;
             backend.add(stream, update)?;
         }
         backend.normalise(layout.embedding_norm, stream, normed)?;
-        for layer in &layout.layers {
+        for (number, layer) in (1..).zip(&layout.layers) {
             backend.project(layer.qkv, normed, qkv)?;
             backend.attend(
                 Attention { layer: 0, rotary: None, head_norms: None, window: None, cap: None },
@@ -139,6 +145,10 @@ impl<B: Backend> Network for Bert<B> {
                 qkv,
                 attended,
             )?;
+            if number == layout.layers.len() && spans.iter().any(|span| span.wanted < span.len) {
+                backend.keep_wanted(spans, normed)?;
+                backend.keep_wanted(spans, attended)?;
+            }
             backend.project(layer.attention_out, attended, stream)?;
             backend.add(stream, normed)?;
             backend.normalise(layer.attention_norm, stream, normed)?;

@@ -115,6 +115,16 @@ impl Plan {
         parts.collect()
     }
 
+    /// The multiply-adds of one row by every projection, and their bytes with those of `head`.
+    pub fn token_cost(&self, head: WeightId) -> (usize, usize) {
+        let matrices = || self.weights.iter().filter(|weight| weight.role == Use::Matrix);
+        let read = matrices().chain([&self.weights[head.0]]);
+        (
+            matrices().map(|weight| weight.rows() * weight.columns).sum(),
+            read.map(|weight| weight.format.packed_bytes(weight.rows(), weight.columns)).sum(),
+        )
+    }
+
     pub fn fits_kernels(&self) -> bool {
         self.weights
             .iter()

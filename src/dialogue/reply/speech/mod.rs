@@ -167,6 +167,15 @@ impl Reader<'_> {
         }
         loop {
             let token = self.text.token(self.at)?;
+            // The mark may yet change, but the word before it stands.
+            if self.shown.is_empty()
+                && matches!(token.kind, Kind::Mark(',' | '.' | '!' | '?'))
+                && self.held.len() > 1
+                && self.held.chars().all(char::is_alphabetic)
+                && !ends_in_abbreviation(&self.held)
+            {
+                self.show();
+            }
             match token.kind {
                 Kind::End if !first && self.ending == Some(Ending::CutOff) => {
                     return Err(Halt::Over);

@@ -47,6 +47,7 @@ fn only_the_npcs_words_are_shown() {
 fn the_first_sentence_streams_by_words_and_later_ones_whole() {
     let so_far = |text| cut(text, &brenna(), None, false).text;
     assert_eq!(so_far("Come ba"), "Come");
+    assert_eq!(["Mira,", "Mira.", "Dr.", "12."].map(so_far), ["Mira", "Mira", "", ""]);
     assert_eq!(so_far("Come back at du"), "Come back at");
     assert_eq!(so_far("Come back. Bring the coin and "), "Come back.");
     assert_eq!(so_far("Come back. Bring the coin. "), "Come back. Bring the coin.");
