@@ -7,7 +7,9 @@ use super::text::Vocabulary;
 /// The most tokens that are guessed at a step.
 pub const DRAFT: usize = 5;
 /// A guess costs about this share of a pass, so a less likely one is left out.
-const WORTH: f32 = 0.1;
+pub const WORTH: f32 = 0.1;
+/// The same beside a prompt, where the arithmetic has no time to spare.
+pub const WORTH_BESIDE_PROMPT: f32 = 0.4;
 /// How often a text goes on as it did before, by how many of its last tokens were there too.
 const REPEATS: [f32; 3] = [0.12, 0.35, 0.6];
 /// The same for a text that goes on as the engine expects.
@@ -37,9 +39,10 @@ impl Phrases {
         Self(PHRASES.lines().filter_map(row).collect())
     }
 
-    /// Appends up to `most` guesses to `tokens`. Each of `expected` is a way that the text may go,
+    /// Appends up to `most` guesses to `tokens`, while the odds of all are `worth` it.
+    /// Each of `expected` is a way that the text may go,
     /// beginning with the tokens before it. Of equals, the later is taken.
-    pub fn extend(&self, tokens: &mut Vec<u32>, expected: &[Vec<u32>], most: usize) {
+    pub fn extend(&self, tokens: &mut Vec<u32>, expected: &[Vec<u32>], most: usize, worth: f32) {
         let mut odds = 1.0;
         for _ in 0..most.min(DRAFT) {
             let mut last = tokens.iter().rev().copied();
@@ -48,7 +51,7 @@ impl Phrases {
             let guesses = (usual.into_iter().chain([sequel(tokens, tokens, REPEATS)]))
                 .chain(expected.iter().map(|text| sequel(tokens, text, OBEYS)));
             match guesses.flatten().max_by(|a, b| a.1.total_cmp(&b.1)) {
-                Some((token, own)) if odds * own >= WORTH => {
+                Some((token, own)) if odds * own >= worth => {
                     tokens.push(token);
                     odds *= own;
                 }
@@ -77,7 +80,7 @@ mod tests {
         let phrases = Phrases([((None, 3), (8, 0.3)), ((Some(3), 8), (9, 0.5))].into());
         let guessed = |tokens: &[u32], expected: &[Vec<u32>], most| {
             let mut all = tokens.to_vec();
-            phrases.extend(&mut all, expected, most);
+            phrases.extend(&mut all, expected, most, WORTH);
             all.split_off(tokens.len())
         };
         assert_eq!(guessed(&[1, 2, 3], &[], 9), [8, 9]);

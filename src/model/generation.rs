@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     Slot,
-    draft::{DRAFT, Phrases},
+    draft::{DRAFT, Phrases, WORTH, WORTH_BESIDE_PROMPT},
     remote::Streaming,
     sampler::Sampler,
 };
@@ -119,10 +119,13 @@ impl Generation {
 
     /// Appends guesses at the next tokens to `out`.
     pub(super) fn draft(&mut self, phrases: &Phrases, out: &mut Vec<u32>) {
-        // A row costs more beside a prompt's, where only an expected text is worth guessing.
-        let is_blind = self.drawn().is_empty() && self.expected.is_empty();
-        let (len, most) = (self.tokens.len(), if is_blind { 0 } else { self.allowance() - 1 });
-        phrases.extend(&mut self.tokens, &self.expected, most);
+        let (len, most) = (self.tokens.len(), self.allowance() - 1);
+        match (self.drawn(), &self.expected[..]) {
+            // The prompt's last words are those of every turn, and so are no guide.
+            ([], []) => {}
+            ([], expected) => phrases.extend(&mut self.tokens, expected, most, WORTH_BESIDE_PROMPT),
+            (_, expected) => phrases.extend(&mut self.tokens, expected, most, WORTH),
+        }
         out.extend(self.tokens.drain(len..));
     }
 

@@ -11,8 +11,9 @@ use crate::{
     store::Memory,
     text::{
         Language,
-        english::{has_most_of, number, shared_terms, words},
+        english::{capitalised, has_most_of, is_capitalised, number, shared_terms, words},
     },
+    understand::Wanted,
 };
 
 /// With this many of its words, even a long fact has been told.
@@ -38,8 +39,8 @@ pub struct Plan {
     pub is_lively: bool,
     /// What is said if no attempt passes, with its cues.
     pub line: Option<(String, Vec<String>)>,
-    /// How the model will most likely begin, which only saves time.
-    pub likely_opening: Option<String>,
+    /// How the model may well begin, the likeliest last. They only save time.
+    pub likely_openings: Vec<String>,
     /// That line is said at once, and the model is not asked.
     pub is_scripted: bool,
     /// Sentences to follow the model's words, each unless they hold what is needed.
@@ -50,8 +51,17 @@ pub struct Plan {
 }
 
 impl Needed {
-    /// The answer alone, in the words of `fact`.
-    pub(super) fn bare(&self, fact: &str) -> String {
+    /// The answer as a reply of its own, in the words of `fact`, and then any name that it comes down to.
+    pub(super) fn as_replies(&self, fact: &str, wanted: Wanted) -> Vec<String> {
+        let whole = self.alone(fact);
+        let asks_name = matches!(wanted, Wanted::Name | Wanted::Person | Wanted::Place);
+        let name = whole.split(' ').skip_while(|word| !asks_name || !is_capitalised(word));
+        let name = Vec::from_iter(name.take_while(|word| is_capitalised(word))).join(" ");
+        let replies = [whole, name].into_iter().filter(|reply| !reply.is_empty());
+        replies.map(|reply| capitalised(&reply) + ".").collect()
+    }
+
+    fn alone(&self, fact: &str) -> String {
         match self {
             Self::AnyOf(stems) => {
                 let is_other = |word: &String| !stems.contains(&canonical(word));

@@ -337,9 +337,9 @@ impl Setting<'_> {
         let is_terse = self.knowledge.persona.voice.length == Length::Terse;
         plan.is_scripted = bare.is_some() && is_terse;
         let line = bare.unwrap_or(recited);
-        plan.likely_opening = Some(answer.bare(&line))
-            .filter(|bare| !bare.is_empty() && is_terse)
-            .map(|bare| capitalised(&bare) + ".");
+        if is_terse {
+            plan.likely_openings = answer.as_replies(&line, wanted);
+        }
         Plan { endings: vec![(line.clone(), Some(answer))], line: Some((line, Vec::new())), ..plan }
     }
 

@@ -358,7 +358,7 @@ fn start(
 ) -> Result<Generation> {
     let mut generation = model.start(slot, prompt, sampling)?;
     model.keep_prefix(&mut generation, &talk.character_tokens(model)?);
-    for text in plan.line.iter().map(|(line, _)| line).chain(&plan.likely_opening) {
+    for text in plan.line.iter().map(|(line, _)| line).chain(&plan.likely_openings) {
         generation.expect(&model.vocabulary.encode(text)?);
     }
     let single = |texts: Vec<String>| -> Result<Vec<u32>> {

@@ -71,6 +71,21 @@ fn guessing_ahead_saves_steps_and_changes_nothing() {
 }
 
 #[test]
+fn an_expected_text_is_checked_in_the_prompts_pass_and_is_never_taken_on_trust() {
+    let mut model = smol(config(None));
+    let prompt = tokens(&REFERENCE["smollm2-135m"]["tokens"]);
+    let plain = drawn(&mut model, 1, &prompt, 64);
+    for (expected, at_once) in [(plain.drawn(), 4), (&[500, 600, 700][..], 1)] {
+        let mut generation = model.start(Slot(2), prompt.clone(), SAMPLING).unwrap();
+        generation.expect(expected);
+        model.step(&mut [&mut generation], prompt.len()).unwrap();
+        assert_eq!(generation.drawn().len(), at_once);
+        finish(&mut model, &mut [&mut generation], 64);
+        assert_eq!(generation.drawn(), plain.drawn());
+    }
+}
+
+#[test]
 fn a_prefix_comes_back_from_disk_and_the_folder_keeps_to_its_limit() {
     let tiny = tiny("qwen3");
     let cache_dir = tiny.path.join("cache");
