@@ -40,7 +40,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use kernel::Quant;
 pub use memory::{NewMemory, Outcome, Recalled};
 pub use persona::{Item, Persona};
-pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Value};
+pub use store::{Deal, Label, Memory, MemoryId, Origin, Sharing, Spoken, Value};
 pub use town::{Figure, Tally, Thrift, Town, TownOptions, TownView};
 pub use trade::{Action, Counter, Goods, Intent, Refusal, Trade, Verdict};
 pub use understand::Reading;

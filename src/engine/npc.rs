@@ -15,7 +15,7 @@ use crate::{
     model::Slot,
     model_set::Models,
     persona::Item,
-    store::{Deal, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Value},
+    store::{Deal, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory, MemoryId, Spoken, Value},
     text::checked,
     trade::{Counter, Trade},
 };
@@ -92,6 +92,14 @@ impl Npc {
         self.call(move |npc, _| {
             npc.is_background = is_background;
             Ok(())
+        })
+    }
+
+    /// The talk in hand, oldest line first, without any that the blocklist stopped. It is empty once the talk has ended.
+    pub fn lines(&self) -> Pending<Vec<Spoken>> {
+        self.call(|npc, _| {
+            let store = &npc.knowledge.memories.store;
+            npc.talk.saved.map_or(Ok(Vec::new()), |talk| store.spoken_in(talk))
         })
     }
 

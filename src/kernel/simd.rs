@@ -98,11 +98,11 @@ pub fn dot_each<S: Simd, const BITS: usize, const PANELS: usize>(
     input: &[InputBlock],
     group: usize,
 ) {
-    for half in 0..2 {
+    for (half, weights) in weights.iter().enumerate() {
         for row in 0..sums.len() {
             for panel in 0..PANELS {
                 let quad = input[row].quads[group + half];
-                sums[row][panel] = simd.dot::<BITS>(sums[row][panel], weights[half][panel], quad);
+                sums[row][panel] = simd.dot::<BITS>(sums[row][panel], weights[panel], quad);
             }
         }
     }

@@ -27,6 +27,8 @@ pub type StateEntry = Value;
 
 #[derive(Debug, Clone)]
 pub struct Condition {
+    /// As the author wrote it.
+    pub text: String,
     key: String,
     accepted: &'static [Ordering],
     value: Value,
@@ -58,7 +60,12 @@ impl Condition {
                 &[Ordering::Equal],
             )
         });
-        Self { key: key.trim().into(), accepted, value: Value::read(value) }
+        Self {
+            text: text.trim().into(),
+            key: key.trim().into(),
+            accepted,
+            value: Value::read(value),
+        }
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     error::{Error, Result},
     memory::{Entry, NewMemory, Outcome, Recalled, parse_time},
     persona::{Item, State},
-    store::{Deal, Memory, MemoryId},
+    store::{Deal, Memory, MemoryId, Spoken},
     text::in_plain_words,
     trade::Counter,
 };
@@ -55,6 +55,8 @@ methods! { |npc|
     SpeakFirst {} -> Reply = npc.speak_first();
     /// Tell the NPC what it has just seen
     Observe { event: String } -> () = npc.observe(&event);
+    /// The talk in hand, oldest line first
+    Lines {} -> Vec<Spoken> = npc.lines();
     /// End the talk and write it back
     EndTalk {} -> WriteBack = npc.end_talk();
     /// Write back a transcript

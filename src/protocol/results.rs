@@ -10,7 +10,7 @@ use crate::{
     dialogue::{Answer, Blocked, Relationship, Reply, WriteBack},
     memory::{Exported, Outcome, Recalled},
     persona::{Item, State},
-    store::{Deal, Label, Memory, rfc_3339},
+    store::{Deal, Label, Memory, Spoken, rfc_3339},
     trade::{Action, Counter, Trade},
     understand::Reading,
 };
@@ -37,7 +37,7 @@ macro_rules! as_they_are {
     };
 }
 
-as_they_are!((), bool, usize, u64, String, Value, State, Outcome, Relationship, WriteBack);
+as_they_are!((), bool, usize, u64, String, Value, State, Outcome, Relationship, Spoken, WriteBack);
 
 impl<T: ToJson> ToJson for Vec<T> {
     type Json = Vec<T::Json>;

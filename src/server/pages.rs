@@ -2,11 +2,16 @@
 
 use axum::{Router, http::header::CONTENT_TYPE, routing::get};
 
-const FILES: [(&str, &str, &str); 9] = [
+const FILES: [(&str, &str, &str); 14] = [
     ("/", "html", include_str!("page/index.html")),
     ("/style.css", "css", include_str!("page/style.css")),
     ("/api.js", "javascript", include_str!("page/api.js")),
     ("/workbench.js", "javascript", include_str!("page/workbench.js")),
+    ("/workbench-calls.js", "javascript", include_str!("page/workbench-calls.js")),
+    ("/workbench-fields.js", "javascript", include_str!("page/workbench-fields.js")),
+    ("/workbench-memories.js", "javascript", include_str!("page/workbench-memories.js")),
+    ("/workbench-standing.js", "javascript", include_str!("page/workbench-standing.js")),
+    ("/workbench-talk.js", "javascript", include_str!("page/workbench-talk.js")),
     ("/town", "html", include_str!("page/town.html")),
     ("/town.css", "css", include_str!("page/town.css")),
     ("/town.js", "javascript", include_str!("page/town.js")),

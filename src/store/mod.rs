@@ -26,7 +26,7 @@ use std::{
 pub use own_words::Quote;
 pub use records::{
     DEFAULT_PLAYER, DEFAULT_RATING, Label, Line, LineId, MAX_MEMORY_CHARS, MAX_NAME_CHARS, Memory,
-    MemoryId, Origin, Owner, Sharing, Side, TalkId, UNNAMED,
+    MemoryId, Origin, Owner, Sharing, Side, Spoken, TalkId, UNNAMED,
 };
 use rusqlite::{Connection, Params, Row};
 use tempfile::TempDir;

@@ -130,6 +130,18 @@ pub enum Side {
     Other,
 }
 
+/// A line of the talk in hand.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Spoken {
+    /// The name of whoever said it.
+    pub speaker: String,
+    /// Whether that is the player, and not an NPC.
+    pub by_player: bool,
+    /// The words.
+    pub text: String,
+}
+
 #[derive(Debug, Clone)]
 pub struct Line {
     pub id: LineId,

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use rusqlite::Row;
 
-use super::{Line, LineId, Owner, Side, Store, TalkId, moment, seconds};
+use super::{Line, LineId, Owner, Side, Spoken, Store, TalkId, moment, seconds};
 use crate::error::Result;
 
 const SIDES: [(Side, &str); 3] =
@@ -53,6 +53,12 @@ impl Store {
                 .query_map((&owner.npc, &owner.player), line)?
                 .collect()
         })
+    }
+
+    pub fn spoken_in(&self, talk: TalkId) -> Result<Vec<Spoken>> {
+        let query = "SELECT speaker, side = 'player', text FROM lines WHERE talk = ? ORDER BY id";
+        let rows = self.rows(query, [talk.0])?.into_iter();
+        Ok(rows.map(|(speaker, by_player, text)| Spoken { speaker, by_player, text }).collect())
     }
 
     /// A line with nothing left is removed.

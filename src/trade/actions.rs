@@ -42,6 +42,9 @@ pub struct Action {
     pub arguments: BTreeMap<String, Value>,
     /// `Done`; `Refused` if its condition does not hold; `Unclear` if an argument is missing.
     pub outcome: Verdict,
+    /// When it is refused: the parts of its condition that do not hold, as the persona words them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<String>,
 }
 
 struct Nominee {
@@ -83,12 +86,14 @@ pub fn attempted(
     };
     Ok(best(reading, rules, models)?.or_else(answered).map(|(at, arguments)| {
         let rule = &rules[at];
-        let outcome = match rule.when.iter().all(|condition| condition.holds(state)) {
+        let unmet = rule.when.iter().filter(|condition| !condition.holds(state));
+        let unmet = Vec::from_iter(unmet.map(|condition| condition.text.clone()));
+        let outcome = match unmet.is_empty() {
             false => Verdict::Refused,
             true if arguments.len() < rule.arguments.len() => Verdict::Unclear,
             true => Verdict::Done,
         };
-        (at, Action { name: rule.name.clone(), arguments, outcome })
+        (at, Action { name: rule.name.clone(), arguments, outcome, unmet })
     }))
 }
 

@@ -87,7 +87,7 @@ fn carry_out(reply: &Reply, knowledge: &Knowledge, checkout: &Checkout) -> Resul
     if news.collect::<Result<Vec<bool>>>()?.contains(&true) {
         knowledge.warm_by(1)?;
     }
-    let Some(Action { name, arguments, outcome: Verdict::Done }) = &reply.action else {
+    let Some(Action { name, arguments, outcome: Verdict::Done, .. }) = &reply.action else {
         return Ok(());
     };
     let (store, owner) = (&knowledge.memories.store, &knowledge.memories.owner);

@@ -27,15 +27,17 @@ export const reporting = (handler) => async (event) => {
   }
 };
 
+function unanswered() {
+  throw new Error("The server does not answer. Is it still running?");
+}
+
 export async function request(path, body) {
   const token = byId("token").value.trim();
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
     headers: token ? { Authorization: `Bearer ${token}` } : {},
     body: body && JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
-  });
+  }).catch(unanswered);
   if (response.status === 401) {
     byId("token-field").hidden = false;
     throw new Error("Enter the server's token.");
@@ -47,7 +49,8 @@ export async function request(path, body) {
 export async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = "";
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+  const read = () => reader.read().catch(unanswered);
+  for (let part = await read(); !part.done; part = await read()) {
     const lines = (unfinished + part.value).split("\n");
     unfinished = lines.pop();
     yield* lines.filter((line) => line.startsWith("data:")).map((line) => JSON.parse(line.slice(5)));
