@@ -10,22 +10,13 @@ use super::{
     BLOCK, Format, Isa, Matrix, Pool,
     layout::Block,
     pointwise::{ROUNDER, largest_size},
-    simd::{Kernel, Simd},
+    simd::{InputBlock, Kernel, Simd},
 };
 
 /// Blocks in a band of columns.
 pub const BAND: usize = 8;
 /// Fewer blocks than this are not worth another thread's time.
 const BLOCKS_PER_TASK: usize = 256;
-
-#[derive(Clone, Copy, Default)]
-pub struct InputBlock {
-    /// 32 signed bytes, four to a word.
-    pub quads: [i32; BLOCK / 4],
-    pub scale: f32,
-    /// Takes the weights' zero point back out of the sum.
-    pub offset: i32,
-}
 
 /// The quantised input, kept between products so that they do not allocate.
 #[derive(Default)]

@@ -4,8 +4,8 @@ use half::f16;
 
 use super::{
     BLOCK, Isa, Matrix, Scratch,
-    attention::Queries,
     matmul::product,
+    queries::Queries,
     simd::{Kernel, LANES, Simd},
 };
 

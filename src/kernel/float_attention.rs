@@ -5,8 +5,8 @@ use std::ops::Range;
 use half::f16;
 
 use super::{
-    attention::Queries,
     float_product::{float_tile, rows},
+    queries::Queries,
     simd::{Kernel, LANES, Simd},
 };
 

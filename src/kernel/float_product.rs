@@ -3,7 +3,7 @@
 use half::f16;
 
 use super::{
-    matmul::{PREFETCH_BYTES, Share, by_height},
+    share::{PREFETCH_BYTES, Share, by_height},
     simd::{Kernel, LANES, Simd},
 };
 

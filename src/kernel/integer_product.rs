@@ -7,10 +7,10 @@ use std::cell::RefCell;
 
 use super::{
     BLOCK,
-    activations::{BAND, InputBlock},
+    activations::BAND,
     layout::Block,
-    matmul::{PREFETCH_BYTES, Share, by_height},
-    simd::{Kernel, LANES, Simd},
+    share::{PREFETCH_BYTES, Share, by_height},
+    simd::{InputBlock, Kernel, LANES, Simd},
 };
 
 /// One row's sums for one panel, over the bands so far.

@@ -1,14 +1,10 @@
 //! Rows of input times a packed matrix, shared out among the threads.
 
-use std::ops::Range;
-
 use super::{
     Cores, Format, Isa, Matrix, Pool, activations::Scratch, disjoint::Disjoint,
-    float_product::FloatProduct, integer_product::IntegerProduct, simd::LANES,
+    float_product::FloatProduct, integer_product::IntegerProduct, share::Share, simd::LANES,
 };
 
-/// How far ahead of the weights being read to ask for more.
-pub(super) const PREFETCH_BYTES: usize = 2048;
 /// Several tasks a thread even out a core that is shared with the game.
 const TASKS_PER_THREAD: usize = 8;
 
@@ -63,44 +59,3 @@ pub(super) fn product(
         None => multiply(0),
     }
 }
-
-/// One task's part of a product.
-pub(super) struct Share<'a> {
-    pub matrix: Matrix<'a>,
-    pub panels: Range<usize>,
-    /// Rows of input in all, and in a tile.
-    pub inputs: usize,
-    pub height: usize,
-    out: &'a Disjoint<'a, f32>,
-}
-
-impl Share<'_> {
-    #[inline(always)]
-    pub fn write(&self, panel: usize, row: usize, values: [f32; LANES]) {
-        assert!(self.panels.contains(&panel));
-        let (width, first) = (self.matrix.rows, panel * LANES);
-        // SAFETY: these columns of the output belong to this panel, and it to this task.
-        let out = unsafe { self.out.part(row * width + first, LANES.min(width - first)) };
-        match <&mut [f32; LANES]>::try_from(&mut *out) {
-            Ok(whole) => *whole = values,
-            Err(_) => out.copy_from_slice(&values[..out.len()]),
-        }
-    }
-}
-
-/// Evaluates `$body` with the constant `$rows` set to `$height`, which is at most `$tallest`.
-macro_rules! by_height {
-    ($height:expr, $tallest:expr, |$rows:ident| $body:expr) => {
-        by_height!($height, $tallest, |$rows| $body, 1 2 3 4 5 6 7 8 9 10 11 12)
-    };
-    ($height:expr, $tallest:expr, |$rows:ident| $body:expr, $($each:literal)*) => {
-        match $height {
-            $($each if const { $each <= $tallest } => {
-                const $rows: usize = $each;
-                $body
-            })*
-            _ => unreachable!("no tile is taller than its instruction set allows"),
-        }
-    };
-}
-pub(super) use by_height;

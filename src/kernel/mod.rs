@@ -14,6 +14,7 @@ mod avx2;
 mod avx512;
 mod byte_attention;
 mod cache;
+mod choice;
 mod disjoint;
 mod float_attention;
 mod float_product;
@@ -32,6 +33,8 @@ mod portable;
 pub mod priority;
 #[cfg(feature = "cli")]
 pub mod probe;
+mod queries;
+mod share;
 mod simd;
 #[cfg(test)]
 mod tests;

@@ -5,10 +5,7 @@ use std::arch::{aarch64::*, asm, is_aarch64_feature_detected};
 use bytemuck::cast;
 use half::f16;
 
-use super::{
-    activations::InputBlock,
-    simd::{Kernel, LANES, Quads, Simd, dot_each},
-};
+use super::simd::{InputBlock, Kernel, LANES, Quads, Simd, dot_each};
 
 /// With `I8MM` it also multiplies small matrices, two rows of input at once.
 #[derive(Clone, Copy)]

@@ -2,13 +2,21 @@
 
 use half::f16;
 
-use super::activations::InputBlock;
-
 /// Lanes in a vector, and so the rows of a weight panel and the positions of a key tile.
 pub const LANES: usize = 16;
 
 /// Four bytes for each lane.
 pub type Quads = [u8; 4 * LANES];
+
+/// One block of one row of input.
+#[derive(Clone, Copy, Default)]
+pub struct InputBlock {
+    /// 32 signed bytes, four to a word.
+    pub quads: [i32; 8],
+    pub scale: f32,
+    /// Takes the weights' zero point back out of the sum.
+    pub offset: i32,
+}
 
 /// How much of a product there are registers for. Rows times panels is at most 12.
 #[derive(Clone, Copy)]

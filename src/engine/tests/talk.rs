@@ -7,7 +7,7 @@ fn the_stream_adds_up_to_the_reply_with_characters_whole() {
     let mut pieces = Vec::new();
     let reply =
         stage.npc("Rowan").say("Hello.").stream(|piece| pieces.push(piece.to_owned())).unwrap();
-    assert_eq!(pieces, ["Aye,", " café", " 剣", " it", " is.", " Go on."]);
+    assert_eq!(pieces, ["Aye", ",", " café", " 剣", " it", " is.", " Go on."]);
     assert_eq!((reply.text, reply.interrupted), (pieces.concat(), false));
 }
 

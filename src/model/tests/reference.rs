@@ -124,7 +124,8 @@ fn the_judges_match_transformers() {
 fn the_catalogue_holds_every_file_in_models() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/models")).unwrap();
     let paths = files.map(|file| file.unwrap().path());
-    for file in paths.filter(|path| path.is_file() && path.extension().unwrap() != "safetensors") {
+    let is_trained = |kind: &std::ffi::OsStr| kind == "safetensors" || kind == "tsv";
+    for file in paths.filter(|path| path.is_file() && !is_trained(path.extension().unwrap())) {
         let name = file.file_stem().unwrap().to_str().unwrap();
         assert_eq!(
             ModelInfo::find(&name.to_uppercase()).map(|entry| entry.name.as_str()),
