@@ -7,8 +7,9 @@ use half::f16;
 
 use super::simd::{Kernel, LANES, Quads, Simd, Tile};
 
+/// With `GFNI` it takes the high nibbles in one instruction.
 #[derive(Clone, Copy)]
-pub struct Avx512(());
+pub struct Avx512<const GFNI: bool>(());
 
 macro_rules! avx512 {
     ($body:expr) => {
@@ -18,26 +19,31 @@ macro_rules! avx512 {
     };
 }
 
-impl Avx512 {
+impl<const GFNI: bool> Avx512<GFNI> {
     pub fn detect() -> Option<Self> {
         let found = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
-            && is_x86_feature_detected!("avx512vnni");
+            && is_x86_feature_detected!("avx512vnni")
+            && (!GFNI || is_x86_feature_detected!("gfni"));
         found.then_some(Self(()))
     }
 
     pub fn run(self, kernel: impl Kernel) {
         #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vnni")]
-        fn compiled(simd: Avx512, kernel: impl Kernel) {
+        fn plain(simd: impl Simd, kernel: impl Kernel) {
+            kernel.run(simd);
+        }
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vnni,gfni")]
+        fn with_gfni(simd: impl Simd, kernel: impl Kernel) {
             kernel.run(simd);
         }
         // SAFETY: `self` came from `detect`.
-        unsafe { compiled(self, kernel) }
+        unsafe { if GFNI { with_gfni(self, kernel) } else { plain(self, kernel) } }
     }
 }
 
-impl Simd for Avx512 {
+impl<const GFNI: bool> Simd for Avx512<GFNI> {
     const TILE: Tile = Tile { rows: 6, panels: 2 };
     type Floats = __m512;
     type Weights = __m512i;
@@ -88,6 +94,11 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn high_nibbles(self, quads: &Quads) -> __m512i {
+        if GFNI {
+            // A matrix of bits that moves each byte's bits 4 to 7 to its bits 0 to 3.
+            let shift = avx512!(_mm512_set1_epi64(0x1020_4080_0000_0000));
+            return avx512!(_mm512_gf2p8affine_epi64_epi8::<0>(self.bytes(quads), shift));
+        }
         avx512!(_mm512_and_si512(_mm512_srli_epi16::<4>(self.bytes(quads)), _mm512_set1_epi8(15)))
     }
 

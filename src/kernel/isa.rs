@@ -19,7 +19,9 @@ pub enum Isa {
     #[cfg(target_arch = "x86_64")]
     AvxVnni(Avx2<true>),
     #[cfg(target_arch = "x86_64")]
-    Avx512(Avx512),
+    Avx512(Avx512<false>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512Gfni(Avx512<true>),
     #[cfg(target_arch = "aarch64")]
     Neon(Neon<false>),
     #[cfg(target_arch = "aarch64")]
@@ -30,6 +32,8 @@ impl Isa {
     /// Every instruction set this CPU claims, fastest first.
     pub fn detected() -> Vec<Self> {
         let candidates = [
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512Gfni),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
@@ -54,6 +58,8 @@ impl Isa {
             Self::AvxVnni(_) => "avx-vnni",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512-vnni",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Gfni(_) => "avx512-vnni-gfni",
             #[cfg(target_arch = "aarch64")]
             Self::Neon(_) => "neon",
             #[cfg(target_arch = "aarch64")]
@@ -64,7 +70,7 @@ impl Isa {
     pub(super) fn tile(self) -> Tile {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Self::Avx512(_) => Avx512::TILE,
+            Self::Avx512(_) | Self::Avx512Gfni(_) => Avx512::<false>::TILE,
             _ => Portable::TILE,
         }
     }
@@ -78,6 +84,8 @@ impl Isa {
             Self::AvxVnni(simd) => simd.run(kernel),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(simd) => simd.run(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512Gfni(simd) => simd.run(kernel),
             #[cfg(target_arch = "aarch64")]
             Self::Neon(simd) => simd.run(kernel),
             #[cfg(target_arch = "aarch64")]
