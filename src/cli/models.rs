@@ -51,8 +51,8 @@ pub enum Command {
     Bundle {
         /// A new or empty folder, or an older bundle
         folder: PathBuf,
-        /// Personas whose prompts are computed now, so that their first talk starts sooner
-        #[arg(long, value_name = "NAME_OR_FILE", num_args = 1..)]
+        /// A persona whose prompt is computed now, so that its first talk starts sooner; may be repeated
+        #[arg(long, value_name = "NAME_OR_FILE")]
         persona: Vec<PathBuf>,
         #[command(flatten)]
         roles: Box<Roles>,
@@ -132,6 +132,7 @@ fn bundle(folder: &Path, personas: &[PathBuf], roles: &Roles) -> Result<()> {
         ));
     }
     add_prefixes(folder, &personas, threads)?;
+    personas.iter().try_for_each(|own| print(format!("Computed the prompt of {}.", own.name)))?;
     print(format!("Wrote {0}. Try it: townsfolk chat --bundle \"{0}\"", folder.display()))
 }
 

@@ -51,7 +51,9 @@ impl PromptCache {
             .load(tokens.len(), &mut saved)
             .and_then(|()| saved.get_mut().read_exact(&mut sum));
         let is_sound = read.is_ok() && saved.crc().sum() == u32::from_le_bytes(sum);
-        if !is_sound {
+        if is_sound {
+            tracing::debug!("{} tokens were read from {}", tokens.len(), path.display());
+        } else {
             tracing::warn!("{} is damaged, and is being made again", path.display());
         }
         Some(is_sound)

@@ -74,7 +74,7 @@ fn a_bundle_carries_its_personas_prompts_and_outlives_damage_to_them() {
     let bundle = "models bundle game --model smollm2-135m --persona";
     terminal.fails(&format!("{bundle} nobody.toml"), "", "nobody.toml");
     assert!(!terminal.path("game").exists());
-    terminal.text(&format!("{bundle} blacksmith merchant"), "");
+    terminal.text(&format!("{bundle} blacksmith --persona merchant"), "");
     let files = |folder: std::path::PathBuf| {
         Vec::from_iter(fs::read_dir(folder).into_iter().flatten().map(|own| own.unwrap().path()))
     };
