@@ -139,6 +139,13 @@ pub fn write_whole(
     })
 }
 
+/// The copy appears whole or not at all.
+#[cfg(feature = "cli")]
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let mut file = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
+    write_whole(to, |out| io::copy(&mut file, out).map(drop))
+}
+
 #[cfg(all(test, feature = "cli"))]
 mod tests {
     #[test]

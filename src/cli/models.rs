@@ -123,10 +123,7 @@ fn bundle(folder: &Path, personas: &[PathBuf], roles: &Roles) -> Result<()> {
     let personas: Vec<Persona> = personas.iter().map(Persona::load).collect::<Result<_>>()?;
     let config = Config { reads_whole_files: true, ..roles.config() };
     let (threads, loader) = (config.threads, Loader::new(config, Default::default())?);
-    if !personas.is_empty() {
-        loader.check_takes_prefixes()?;
-    }
-    for model in loader.bundle(folder)? {
+    for model in loader.bundle(folder, !personas.is_empty())? {
         warn(format!(
             "note: {model} came with no licence text; add it to the bundle before you ship"
         ));

@@ -1,12 +1,12 @@
 //! Adds to a bundle the computed beginning of each persona's prompt.
 
-use std::{fs, io::Write, path::Path};
+use std::{fs, path::Path};
 
 use crate::{
     config::{Config, Device},
     engine::Engine,
     error::{Error, Result},
-    files::write_whole,
+    files::copy,
     model::PROMPTS,
     persona::Persona,
 };
@@ -35,7 +35,6 @@ pub fn add_prefixes(folder: &Path, personas: &[Persona], threads: usize) -> Resu
     let failure = |cause| Error::io("read", &computed, cause);
     fs::read_dir(&computed).map_err(failure)?.try_for_each(|file| {
         let file = file.map_err(failure)?;
-        let bytes = fs::read(file.path()).map_err(failure)?;
-        write_whole(&target.join(file.file_name()), |out| out.write_all(&bytes))
+        copy(&file.path(), &target.join(file.file_name()))
     })
 }

@@ -27,7 +27,7 @@ use super::{
     remote::{Meter, Remote},
     t5::T5,
     text::Vocabulary,
-    weights::{Adapter, Checkpoint, Gguf, Label, Packed, Plan, Use},
+    weights::{Adapter, Checkpoint, Gguf, Label, Packed, Plan},
 };
 use crate::{
     config::{Config, Device, Endpoint},
@@ -202,8 +202,7 @@ impl Loader {
             || Label::of(&source)?.is_some_and(|label| label.adapter.is_some());
 
         let context = self.config.context.min(shape.positions);
-        let mut matrices = plan.weights.iter().filter(|weight| weight.role == Use::Matrix);
-        let has_four_bits = matrices.all(|weight| weight.format < Format::Q8);
+        let has_four_bits = plan.projections().all(|weight| weight.format < Format::Q8);
         let token_cost = plan.token_cost(layout.head.weight);
         let blueprint = Blueprint { shape, layout, positions: context, has_four_bits };
         let cache = blueprint.cache();
@@ -212,11 +211,8 @@ impl Loader {
         let cached = self.config.talk_memory_mb.saturating_mul(1 << 20) / position_bytes;
         let limits = Limits { context, tokens: blueprint.shape.vocabulary, cached };
         // A GGUF file's 4-bit weights are rounded already, and must stay as they are.
-        let is_rounded_here = !source.is_gguf()
-            && plan
-                .weights
-                .iter()
-                .any(|weight| weight.role == Use::Matrix && weight.format == Format::Q4);
+        let is_rounded_here =
+            !source.is_gguf() && plan.projections().any(|weight| weight.format == Format::Q4);
         let calibrate = |rough: Packed| {
             let (mut backend, usage) =
                 (Cpu::new(Rc::clone(&self.cores), rough.into(), cache), Rc::default());

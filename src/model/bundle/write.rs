@@ -2,8 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    fs::{self, File},
-    io::{self, Write},
+    fs,
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +13,7 @@ use super::{FORMAT, MANIFEST, Manifest};
 use crate::{
     config::Languages,
     error::{Error, Result},
-    files::write_whole,
+    files::{copy, write_whole},
     kernel::Format,
     model::{
         Builtin, Loader, ModelInfo, Trained,
@@ -45,11 +45,6 @@ fn put(path: &Path, text: impl AsRef<[u8]>) -> Result<()> {
     write_whole(path, |out| out.write_all(text.as_ref()))
 }
 
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    let mut file = File::open(from).map_err(|cause| Error::io("read", from, cause))?;
-    write_whole(to, |out| io::copy(&mut file, out).map(drop))
-}
-
 fn names_in(folder: &Path) -> impl Iterator<Item = String> {
     fs::read_dir(folder)
         .into_iter()
@@ -78,24 +73,9 @@ fn is_licence(name: &str) -> bool {
 }
 
 impl Loader {
-    /// A prefix belongs to packed weights, and only those are the same on every machine.
-    pub fn check_takes_prefixes(&self) -> Result<()> {
-        let writer = Writer {
-            loader: self,
-            folder: Path::new(""),
-            notices: Vec::new(),
-            unlicensed: Vec::new(),
-        };
-        let name = &self.config.model;
-        writer.prepare(name)?.1.map(drop).ok_or_else(|| {
-            Error::input(format!(
-                "{name} is bundled as it is, and so cannot carry personas' prompts; leave out --persona"
-            ))
-        })
-    }
-
     /// Bundles the models of the settings, and returns those whose licence text is still wanted.
-    pub fn bundle(&self, folder: &Path) -> Result<Vec<String>> {
+    /// With `takes_prefixes`, a model that could not carry personas' prompts is refused.
+    pub fn bundle(&self, folder: &Path, takes_prefixes: bool) -> Result<Vec<String>> {
         let is_ours = |name: &str| {
             ROLES.contains(&name)
                 || [MANIFEST, NOTICE, LINE_READER].contains(&name)
@@ -143,6 +123,13 @@ impl Loader {
                     .transpose()
             })
             .collect::<Result<_>>()?;
+        // A prefix belongs to packed weights, and only those are the same on every machine.
+        if takes_prefixes && matches!(prepared[0], Some((_, None))) {
+            return Err(Error::input(format!(
+                "{} is bundled as it is, and so cannot carry personas' prompts; leave out --persona",
+                config.model
+            )));
+        }
         put(&folder.join(NOTICE), "")?;
         let _ = fs::remove_file(folder.join(MANIFEST));
         let mut places = ROLES.into_iter().zip(prepared).map(|(role, prepared)| {

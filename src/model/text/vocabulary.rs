@@ -148,12 +148,12 @@ impl Vocabulary {
         !matches!(self.frame, Frame::Chat(_))
     }
 
-    /// Tokens for just this text, with no space added and no control token.
     /// The token that the tokenizer's file spells so.
     pub fn id(&self, token: &str) -> Option<u32> {
         self.tokenizer.token_to_id(token)
     }
 
+    /// Tokens for just this text, with no space added and no control token.
     pub fn encode(&self, text: &str) -> Result<Vec<u32>> {
         Ok(self.tokenizer.encode_fast(text, false).map_err(failure)?.get_ids().to_vec())
     }

@@ -106,10 +106,13 @@ impl Plan {
         self.weights[weight.0].parts.iter_mut().for_each(|part| part.offset = offset);
     }
 
+    pub fn projections(&self) -> impl Iterator<Item = &Weight> {
+        self.weights.iter().filter(|weight| weight.role == Use::Matrix)
+    }
+
     /// The rows and columns of each projection's tensor, by its name.
     pub fn matrices(&self) -> HashMap<&str, [usize; 2]> {
-        let matrices = self.weights.iter().filter(|weight| weight.role == Use::Matrix);
-        let parts = matrices.flat_map(|weight| {
+        let parts = self.projections().flat_map(|weight| {
             weight.parts.iter().map(|part| (part.name.as_str(), [part.rows, weight.columns]))
         });
         parts.collect()
@@ -117,10 +120,9 @@ impl Plan {
 
     /// The multiply-adds of one row by every projection, and their bytes with those of `head`.
     pub fn token_cost(&self, head: WeightId) -> (usize, usize) {
-        let matrices = || self.weights.iter().filter(|weight| weight.role == Use::Matrix);
-        let read = matrices().chain([&self.weights[head.0]]);
+        let read = self.projections().chain([&self.weights[head.0]]);
         (
-            matrices().map(|weight| weight.rows() * weight.columns).sum(),
+            self.projections().map(|weight| weight.rows() * weight.columns).sum(),
             read.map(|weight| weight.format.packed_bytes(weight.rows(), weight.columns)).sum(),
         )
     }

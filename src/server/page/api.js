@@ -9,10 +9,11 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+export const tableRow = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+
 /** Fills a table's body, and hides the table if there are no rows. */
 export function fill(id, rows) {
-  const row = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-  byId(id).replaceChildren(...rows.map(row));
+  byId(id).replaceChildren(...rows.map(tableRow));
   byId(id).parentElement.hidden = rows.length === 0;
 }
 

@@ -1,6 +1,6 @@
 // The panel of what the NPC remembers.
 
-import { byId, element, reporting } from "./api.js";
+import { byId, element, reporting, tableRow } from "./api.js";
 import { addPanel, call, changing, refresh } from "./workbench-calls.js";
 import { setField, sync } from "./workbench-fields.js";
 
@@ -27,8 +27,7 @@ function makeRow(memory) {
           element("textarea", { rows: 1, ariaLabel: "Text", onchange: edit("text", String) }),
           element("input", { type: "number", min: 1, max: 10, ariaLabel: "Rating", onchange: edit("rating", Number) }),
         ];
-  const cells = [...fields, speaker ?? origin, element("button", { onclick }, "Forget")];
-  return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
+  return tableRow([...fields, speaker ?? origin, element("button", { onclick }, "Forget")]);
 }
 
 function updateRow(row, { text, rating }) {
